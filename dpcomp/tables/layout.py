@@ -1,0 +1,138 @@
+"""Where the table starts in a file and how it is written, judged from the first lines."""
+
+import csv
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from dpcomp.errors import InputError
+from dpcomp.tables.cells import Style, Texts, quote
+from dpcomp.tables.columns import counted, find_customs
+from dpcomp.tables.header import distinct_names, find_header
+from dpcomp.tables.separator import DECLARATION, SEPARATORS, find_separator
+from dpcomp.tables.source import Source
+
+MAX_COLUMNS = 5_000
+HEAD_LINES = 400
+HEAD_LENGTH = 2**19
+# Stands in for the separator of a single column, so that no line is split.
+NO_SEPARATOR = "\x1f"
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header_line: int | None
+    first_data_line: int
+    names: tuple[str, ...]
+    positions: tuple[int, ...]  # of the named columns among a row's fields
+    fields: int  # in the header, or in a usual row if there is none
+    most_fields: int  # in any row seen so far
+    customs: frozenset[Style]
+    notes: tuple[str, ...]
+
+
+def find_layout(source: Source) -> Layout:
+    lines, complete = _head(source)
+    if not any(line.strip(SEPARATORS + ' "\n\xa0') for line in lines):
+        raise InputError("The file is empty. Choose a file with a table in it.")
+    separator = find_separator(lines) or NO_SEPARATOR
+    if DECLARATION.fullmatch(lines[0]):
+        lines[0] = "\n"
+    records = _split(lines, separator)
+    lengths = np.array([len(record) for record in records])
+    check_width(int(lengths.max()))
+    rows = np.full((len(records), max(lengths.max(), 1)), "", dtype=object)
+    for row, record in zip(rows, records, strict=True):
+        row[: len(record)] = [cell if cell.strip(SEPARATORS + " ") else "" for cell in record]
+    filled = rows != ""
+    header, start = find_header(rows) if filled.any() else (None, len(rows))
+    if not filled[start:].any():
+        raise no_rows()
+
+    body = np.flatnonzero(filled[start:].any(axis=1)) + start
+    fields = int(lengths[header] if header is not None else np.bincount(lengths[body]).argmax())
+    cells = rows[header, :fields] if header is not None else [""] * fields
+    # Unnamed and empty: a margin, or a separator that ends each line. In a longer file, values
+    # may still come further down.
+    in_use = filled[start if header is None else header :][:, :fields]
+    if header is not None:
+        in_use = filled[[header, *body], :fields]
+    positions = np.flatnonzero(in_use.any(axis=0) | (not complete and header is None))
+    if not len(positions):
+        raise no_rows()
+    customs = find_customs(rows[body][:, positions])
+    return Layout(
+        separator=separator,
+        header_line=None if header is None else header + 1,
+        first_data_line=start + 1,
+        names=distinct_names(cells[position] for position in positions),
+        positions=tuple(positions.tolist()),
+        fields=fields,
+        most_fields=rows.shape[1],
+        customs=frozenset(customs | _separator_custom(separator, rows[body], customs)),
+        notes=tuple(_notes(rows, header, start)),
+    )
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns and the limit is {MAX_COLUMNS:,}. "
+            "Keep only the columns you need, with one record on each line."
+        )
+
+
+def no_rows() -> InputError:
+    return InputError("The table has no data rows. Put one record on each line below the header.")
+
+
+def _head(source: Source) -> tuple[list[str], bool]:
+    """The first lines, and whether they are the whole file."""
+    lines: list[str] = []
+    length = 0
+    with closing(source.blocks()) as blocks:
+        for line in (line for block in blocks for line in block.split("\n")[:-1]):
+            if len(lines) >= HEAD_LINES or (length > HEAD_LENGTH and len(lines) >= 10):
+                return lines, False
+            lines.append(line + "\n")
+            length += len(line)
+    return lines, True
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+    try:
+        return list(islice(reader, HEAD_LINES))
+    except csv.Error as error:
+        raise InputError(
+            f"Line {reader.line_num} has a cell of over {csv.field_size_limit():,} characters. "
+            "Look for a quote that is never closed, or remove that column."
+        ) from error
+
+
+def _separator_custom(separator: str, rows: Texts, customs: set[Style]) -> set[Style]:
+    """Commas between fields imply decimal points, unless cells have commas of their own."""
+    commas = any("," in cell and cell.replace(",", "").strip("-$ ").isdigit() for cell in rows.flat)
+    return (
+        {Style.POINT} if separator == "," and not commas and Style.COMMA not in customs else set()
+    )
+
+
+def _notes(rows: Texts, header: int | None, start: int) -> list[str]:
+    def skipped(block: Texts, where: str) -> list[str]:
+        texts = [" ".join(row) for row in block if "".join(row).strip()]
+        return [
+            f"Skipped {counted(len(texts), 'line')} {where}, starting with {quote(first)}."
+            for first in texts[:1]
+        ]
+
+    if header is None:
+        unnamed = "No header was found, so the columns are numbered."
+        return [*skipped(rows[:start], "above the table"), unnamed]
+    return [
+        *skipped(rows[:header], "above the header"),
+        *skipped(rows[header + 1 : start], "between the header and the data"),
+    ]
