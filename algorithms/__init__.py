@@ -1,0 +1,1 @@
+"""The contestants. They release data; they never score themselves."""

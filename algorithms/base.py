@@ -1,0 +1,84 @@
+"""What every algorithm declares, whatever its task."""
+
+import dataclasses
+import enum
+import math
+from abc import ABC
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self, TypeVar
+
+from dpcomp.errors import InputError
+
+ParameterValue = bool | int | float
+_Value = TypeVar("_Value", bool, int, float)
+
+
+class Guarantee(enum.Enum):
+    PURE_DP = "ε-differential privacy"
+    NONE = "no privacy guarantee"
+
+
+def parameter(
+    default: _Value, meaning: str, *, low: float = -math.inf, high: float = math.inf
+) -> _Value:
+    """Declare a parameter. Its type is its default's, and `low` and `high` are both allowed."""
+    return dataclasses.field(
+        default=default, metadata={"meaning": meaning, "low": low, "high": high}
+    )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Algorithm(ABC):
+    """An algorithm with its parameters chosen. Parameters are fields made by `parameter`."""
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    citation: ClassVar[str]
+    guarantee: ClassVar[Guarantee] = Guarantee.PURE_DP
+    # Part of every setting's key: raise it whenever the same seed would give another output.
+    version: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value, low, high = (
+                getattr(self, field.name),
+                field.metadata["low"],
+                field.metadata["high"],
+            )
+            if not low <= value <= high:
+                raise InputError(
+                    f"{field.name} of {self.name} must be from {low:,} to {high:,}, not {value}."
+                )
+
+    @classmethod
+    def from_text(cls, texts: Mapping[str, str]) -> Self:
+        """Build the algorithm from parameter values as a user types them."""
+        fields = {field.name: field for field in dataclasses.fields(cls)}
+        for name in texts:
+            if name not in fields:
+                offer = f"It takes {', '.join(fields)}." if fields else "It takes none."
+                raise InputError(f"{cls.name} has no parameter “{name}”. {offer}")
+        return cls(**{name: cls._convert(fields[name], text) for name, text in texts.items()})
+
+    @classmethod
+    def _convert(cls, field: dataclasses.Field[Any], text: str) -> ParameterValue:
+        kind: Any = type(field.default)
+        try:
+            value: ParameterValue = (
+                {"true": True, "false": False}[text] if kind is bool else kind(text)
+            )
+        except (KeyError, ValueError):
+            wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+            raise InputError(
+                f"{field.name} of {cls.name} must be {wanted}, not “{text}”."
+            ) from None
+        return value
+
+    @property
+    def parameters(self) -> dict[str, ParameterValue]:
+        return dataclasses.asdict(self)
+
+    @property
+    def public(self) -> tuple[str, ...]:
+        """Facts about the data that the algorithm uses without paying for them."""
+        return ()

@@ -1,0 +1,1 @@
+"""Algorithms that release a histogram for range queries, one to a file."""

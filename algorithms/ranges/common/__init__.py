@@ -1,0 +1,1 @@
+"""What range-query algorithms share: their contract, queries, blocks and trees."""

@@ -1,0 +1,60 @@
+"""The contract of a range-query algorithm."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from dpcomp.algorithms.base import Algorithm, parameter
+from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.noise import Floats, Noise
+from dpcomp.algorithms.ranges.common.queries import Workload
+
+STRICT_SHARE = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class RangeAlgorithm(Algorithm):
+    """Releases an estimate of a histogram. Only `release` is required.
+
+    Neighbouring histograms differ by adding or removing one record. The domain and the workload
+    are public.
+    """
+
+    dimensions: ClassVar[tuple[int, ...]] = (1, 2)
+    # A rough figure is enough: it only puts cheap work first and sizes a worker's claim.
+    nanoseconds_per_cell: ClassVar[float] = 30
+
+    @abstractmethod
+    def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
+        """One estimate of `x` for each stream of `noise`, with trials as the first axis.
+
+        A trial's estimate must not depend on which other trials run beside it.
+        """
+
+    def declines(self, workload: Workload) -> str | None:
+        """Why the algorithm does not take this domain or these queries, if it does not."""
+        if len(workload.shape) not in self.dimensions:
+            return f"it does not take {len(workload.shape)}D data"
+        return None
+
+    def seconds_per_trial(self, workload: Workload) -> float:
+        return 1e-9 * self.nanoseconds_per_cell * math.prod(workload.shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublicCountAlgorithm(RangeAlgorithm):
+    """An algorithm whose authors take the number of records as known."""
+
+    strict: bool = parameter(False, "spend 5% of epsilon on the record count")
+
+    @property
+    def public(self) -> tuple[str, ...]:
+        return () if self.strict else ("record count",)
+
+    def record_counts(self, x: Floats, budget: Budget, noise: Noise) -> list[float]:
+        """The number of records that each trial may use: exact, or noisy and paid for."""
+        if not self.strict:
+            return [float(x.sum())] * len(noise)
+        epsilon = budget.spend("record count", STRICT_SHARE * budget.epsilon)
+        return [max(1.0, float(count)) for count in noise.measure(x.sum(), 1 / epsilon)]

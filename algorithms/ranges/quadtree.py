@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+
+from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.noise import Floats, Noise
+from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.ranges.common.trees import height, release_tree
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuadTree(RangeAlgorithm):
+    """A full quadtree (Cormode, Procopiuc, Srivastava, Shen and Yu, ICDE 2012).
+
+    Each level gets 2^(1/3) times the epsilon of the level above it. The tree's shape is fixed and
+    a record lies in one node of each level, so the shares add up. Inference is post-processing.
+    """
+
+    name = "quadtree"
+    summary = "Measures quarters within quarters, spending most on the smallest."
+    citation = "Cormode, Procopiuc, Srivastava, Shen and Yu, ICDE 2012"
+    dimensions = (2,)
+    nanoseconds_per_cell = 50
+
+    def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
+        weights = [2 ** (-level / 3) for level in range(height(max(x.shape), 2) + 1)]
+        unit = budget.spend_rest("tree") / sum(weights)
+        return release_tree(x, 2, [unit * weight for weight in weights], noise)
