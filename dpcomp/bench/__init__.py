@@ -1,0 +1,1 @@
+"""The referee: tasks, settings, trials and the statistics that rank algorithms."""

@@ -1,0 +1,54 @@
+"""An experiment before it runs: every algorithm at every epsilon on one problem."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.setting import Setting
+from dpcomp.bench.task import Problem, get_task
+from dpcomp.errors import InputError
+
+
+@dataclass(frozen=True)
+class Plan:
+    problem: Problem
+    algorithms: Mapping[str, Algorithm]
+    """By label: the name and parameters as the user gave them."""
+    declined: Mapping[str, str]
+    epsilons: Sequence[float]
+    trials: int
+    seed: int
+
+    def settings(self) -> Iterator[tuple[str, Setting]]:
+        for label, algorithm in self.algorithms.items():
+            for epsilon in self.epsilons:
+                yield label, Setting(self.problem, algorithm, epsilon, self.seed)
+
+    @property
+    def total_trials(self) -> int:
+        return len(self.algorithms) * len(self.epsilons) * self.trials
+
+
+def default_labels(task_name: str) -> list[str]:
+    """Every installed algorithm that has the guarantee which the task asks for."""
+    guarantee = get_task(task_name).guarantee
+    algorithms = registry.installed(task_name)
+    return [name for name, algorithm in algorithms.items() if algorithm.guarantee is guarantee]
+
+
+def make_plan(
+    problem: Problem, labels: Sequence[str], epsilons: Sequence[float], trials: int, seed: int
+) -> Plan:
+    algorithms: dict[str, Algorithm] = {}
+    declined = {}
+    for label in labels:
+        algorithm = registry.resolve(problem.task_name, label)
+        if reason := problem.declined_by(algorithm):
+            declined[label] = reason
+        elif algorithm not in algorithms.values():
+            algorithms[label] = algorithm
+    if not algorithms:
+        reasons = "; ".join(f"{label}: {reason}" for label, reason in declined.items())
+        raise InputError(f"None of these algorithms can run here ({reasons}). Choose others.")
+    return Plan(problem, algorithms, declined, epsilons, trials, seed)

@@ -1,0 +1,1 @@
+"""Range queries, by the method of DPBench (Hay et al., SIGMOD 2016)."""

@@ -1,0 +1,63 @@
+"""Intervals and tests over independent units: trials, or samples where the data is resampled."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from dpcomp.algorithms.noise import Floats
+
+SIGNIFICANCE = 0.05
+
+Units = Mapping[int, float]
+"""A score for each independent unit, by the unit's number."""
+
+
+def margin(units: Units) -> float | None:
+    """Half the width of the mean's 95% t interval, or None with fewer than two units."""
+    if len(units) < 2:
+        return None
+    quantile = stdtrit(len(units) - 1, 1 - SIGNIFICANCE / 2)
+    return float(quantile * math.sqrt(_variance_of_mean(_values(units))))
+
+
+def competitive_set(entries: Mapping[str, Units], best: str, *, paired: bool) -> set[str]:
+    """`best`, and every entry that a two-sided t test cannot separate from it.
+
+    The level is Bonferroni-corrected for the number of rivals, as in DPBench (Hay et al., 2016).
+    """
+    level = SIGNIFICANCE / max(1, len(entries) - 1)
+    test = _paired_p_value if paired else _welch_p_value
+    return {name for name, units in entries.items() if test(units, entries[best]) >= level}
+
+
+def _paired_p_value(first: Units, second: Units) -> float:
+    differences = np.array([first[unit] - second[unit] for unit in first if unit in second])
+    if len(differences) < 2:
+        return 1.0
+    return _p_value(differences.mean(), _variance_of_mean(differences), len(differences) - 1)
+
+
+def _welch_p_value(first: Units, second: Units) -> float:
+    if min(len(first), len(second)) < 2:
+        return 1.0
+    a, b = _values(first), _values(second)
+    of_a, of_b = _variance_of_mean(a), _variance_of_mean(b)
+    share = of_a / (of_a + of_b) if of_a else 0.0
+    freedom = 1 / (share**2 / (len(a) - 1) + (1 - share) ** 2 / (len(b) - 1))
+    return _p_value(a.mean() - b.mean(), of_a + of_b, freedom)
+
+
+def _p_value(difference: float, variance: float, freedom: float) -> float:
+    if variance == 0:
+        return float(difference == 0)
+    return float(2 * stdtr(freedom, -abs(difference) / math.sqrt(variance)))
+
+
+def _values(units: Units) -> Floats:
+    return np.fromiter(units.values(), float)
+
+
+def _variance_of_mean(values: Floats) -> float:
+    return float(values.var(ddof=1)) / len(values)

@@ -1,0 +1,94 @@
+"""What the engine needs from a task. The queue, storage and statistics know no task by name."""
+
+import functools
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import ClassVar, Self
+
+import numpy as np
+
+from dpcomp.algorithms.base import Algorithm, Guarantee
+from dpcomp.algorithms.noise import Floats, Noise
+
+Scores = Mapping[str, Floats]
+"""Named scores, each with one value per trial."""
+
+Figures = dict[str, float | None]
+
+
+def content_key(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def seeded(key: str, number: int) -> np.random.Generator:
+    """The random stream with this number among those that belong to a key."""
+    return np.random.default_rng(np.random.SeedSequence(int(key, 16), spawn_key=(number,)))
+
+
+@dataclass(frozen=True)
+class Task:
+    """A kind of contest."""
+
+    name: str
+    problem_type: type["Problem"]
+    guarantee: Guarantee
+    """An algorithm that lacks it is run on request, but never ranked."""
+    ranked_by: str
+    """The score that decides the contest. Lower is better."""
+
+
+class Problem(ABC):
+    """The data and the questions that all algorithms of an experiment meet."""
+
+    task_name: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def key(self) -> str:
+        """A hash of everything here that can change a score."""
+
+    @property
+    @abstractmethod
+    def resampled(self) -> bool:
+        """Whether samples differ. If they do, runs on one sample are not independent."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """The stored form, which every later version must read."""
+
+    @classmethod
+    @abstractmethod
+    def from_bytes(cls, stored: bytes) -> Self: ...
+
+    @abstractmethod
+    def declined_by(self, algorithm: Algorithm) -> str | None:
+        """The algorithm's reason not to take this problem, if it has one."""
+
+    @abstractmethod
+    def seconds_per_trial(self, algorithm: Algorithm) -> float:
+        """A rough estimate, for scheduling."""
+
+    @abstractmethod
+    def score(
+        self, algorithm: Algorithm, epsilon: float, seed: int, sample: int, noise: Noise
+    ) -> Scores:
+        """Run the algorithm on a sample, once for each stream of `noise`, and score each run.
+
+        The sample may depend on the problem, `seed` and `sample` alone.
+        """
+
+    @classmethod
+    @abstractmethod
+    def summarise(cls, scores: Scores) -> Figures:
+        """The task's figures beyond the ranking score's. A score never recorded is empty."""
+
+
+@functools.cache
+def get_task(name: str) -> Task:
+    """Tasks, the built-in ones too, are entry points in the group `dpcomp.tasks`."""
+    task: Task = entry_points(group="dpcomp.tasks")[name].load()
+    return task

@@ -1,0 +1,96 @@
+"""Counts of records over one or two labelled axes."""
+
+import dataclasses
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpcomp.errors import InputError
+
+MAX_CELLS = 2**20
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Cells that cover `lo` to `hi`, both included.
+
+    With a `step`, the values are the whole numbers lo, lo + step, ... and no cell falls between
+    two of them. With step 0 they are continuous, and the cells equally wide.
+    """
+
+    name: str
+    lo: float
+    hi: float
+    cells: int
+    step: int = 0
+
+    @property
+    def values(self) -> int:
+        """How many values a whole-number axis can take."""
+        return int(self.hi - self.lo) // self.step + 1
+
+    @property
+    def edges(self) -> NDArray[np.float64]:
+        """Each cell's lowest value, then where a next cell would start."""
+        if not self.step:
+            return np.linspace(self.lo, self.hi, self.cells + 1)
+        each, spare = divmod(self.values, self.cells)
+        cell = np.arange(self.cells + 1)
+        return float(self.lo) + float(self.step) * (cell * each + cell * spare // self.cells)
+
+    def cell_of(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
+        """Values beyond the bounds go to the nearest cell."""
+        return np.searchsorted(self.edges[1:-1], values, side="right")
+
+    def span(self, first: NDArray[np.int64], last: NDArray[np.int64]) -> NDArray[np.float64]:
+        """The lowest and highest values of ranges of cells, as two rows."""
+        edges = self.edges
+        return np.stack([edges[first], edges[last + 1] - self.step])
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    counts: NDArray[np.int64]
+    axes: tuple[Axis, ...]
+    notes: tuple[str, ...] = ()
+    """What a reader of the results should know about how the counts were made."""
+
+    def coarsened(self, shape: tuple[int, ...]) -> "Histogram":
+        """Sum equal blocks of neighbouring cells, as DPBench does."""
+        source = self.counts.shape
+        shape = fit_domain(shape, len(source))
+        if any(have % want for have, want in zip(source, shape, strict=True)):
+            halved = tuple(side // 2 if side % 2 == 0 else side for side in source)
+            raise InputError(
+                f"Counts in {domain_text(source)} cells cannot be merged evenly into "
+                f"{domain_text(shape)}. Choose a size that divides it, such as "
+                f"{domain_text(halved)}.",
+                "domain",
+            )
+        blocks = [n for have, want in zip(source, shape, strict=True) for n in (want, have // want)]
+        counts = self.counts.reshape(blocks).sum(axis=tuple(range(1, len(blocks), 2)))
+        axes = [dataclasses.replace(a, cells=n) for a, n in zip(self.axes, shape, strict=True)]
+        return Histogram(counts, tuple(axes), self.notes)
+
+
+def domain_text(shape: tuple[int, ...]) -> str:
+    return "x".join(map(str, shape))
+
+
+def fit_domain(shape: tuple[int, ...], dimensions: int) -> tuple[int, ...]:
+    """Check a requested domain against the data's dimensions and the limit on cells."""
+    if len(shape) != dimensions:
+        example = "one size, such as 512" if dimensions == 1 else "two sizes, such as 64x64"
+        raise InputError(
+            f"The domain {domain_text(shape)} does not fit {dimensions}D data. Give {example}.",
+            "domain",
+        )
+    if math.prod(shape) > MAX_CELLS:
+        raise InputError(
+            f"A domain of {domain_text(shape)} is past the limit of {MAX_CELLS:,} cells. "
+            "Choose fewer.",
+            "domain",
+        )
+    return shape
