@@ -1,7 +1,6 @@
 """Where the table starts in a file and how it is written, judged from the first lines."""
 
 import csv
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,7 +11,7 @@ from dpcomp.tables.cells import Style, Texts, quote
 from dpcomp.tables.columns import counted, find_customs
 from dpcomp.tables.header import distinct_names, find_header
 from dpcomp.tables.separator import DECLARATION, SEPARATORS, find_separator
-from dpcomp.tables.source import Source
+from dpcomp.tables.source import Source, empty_file
 
 MAX_COLUMNS = 5_000
 HEAD_LINES = 400
@@ -37,7 +36,7 @@ class Layout:
 def find_layout(source: Source) -> Layout:
     lines, complete = _head(source)
     if not any(line.strip(SEPARATORS + ' "\n\xa0') for line in lines):
-        raise InputError("The file is empty. Choose a file with a table in it.")
+        raise empty_file()
     separator = find_separator(lines) or NO_SEPARATOR
     if DECLARATION.fullmatch(lines[0]):
         lines[0] = "\n"
@@ -93,12 +92,11 @@ def _head(source: Source) -> tuple[list[str], bool]:
     """The first lines, and whether they are the whole file."""
     lines: list[str] = []
     length = 0
-    with closing(source.blocks()) as blocks:
-        for line in (line for block in blocks for line in block.split("\n")[:-1]):
-            if len(lines) >= HEAD_LINES or (length > HEAD_LENGTH and len(lines) >= 10):
-                return lines, False
-            lines.append(line + "\n")
-            length += len(line)
+    for line in (line for block in source.blocks() for line in block.split("\n")[:-1]):
+        if len(lines) >= HEAD_LINES or (length > HEAD_LENGTH and len(lines) >= 10):
+            return lines, False
+        lines.append(line + "\n")
+        length += len(line)
     return lines, True
 
 
@@ -115,7 +113,8 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 
 def _separator_custom(separator: str, rows: Texts, customs: set[Style]) -> set[Style]:
     """Commas between fields imply decimal points, unless cells have commas of their own."""
-    commas = any("," in cell and cell.replace(",", "").strip("-$ ").isdigit() for cell in rows.flat)
+    cells: list[str] = rows.ravel().tolist()
+    commas = any("," in cell and cell.replace(",", "").strip("-$ ").isdigit() for cell in cells)
     return (
         {Style.POINT} if separator == "," and not commas and Style.COMMA not in customs else set()
     )

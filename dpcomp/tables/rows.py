@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -54,14 +53,13 @@ class Scan:
     def __iter__(self) -> Iterator[Texts]:
         chunks = self._filled_rows()
         rows, lengths, lines = next(chunks)
-        for chunk in chunks:
+        for new_rows, new_lengths, new_lines in chunks:
             # The last rows are held back until it is known whether they are a footer.
             cut = max(len(rows) - 3 * MAX_FOOTER_ROWS, 0)
             yield self._accept(rows[:cut], lengths[:cut], lines[:cut])
-            rows, lengths, lines = (
-                np.concatenate([held[cut:], new])
-                for held, new in zip((rows, lengths, lines), chunk, strict=True)
-            )
+            rows = np.concatenate([rows[cut:], new_rows])
+            lengths = np.concatenate([lengths[cut:], new_lengths])
+            lines = np.concatenate([lines[cut:], new_lines])
         end = find_footer(rows, lines.tolist()) if len(rows) else 0
         if end < len(rows):
             self._remarks.append(
@@ -96,27 +94,26 @@ class Scan:
         layout = self._layout
         width = layout.most_fields + SPARE_FIELDS + 1
         seen = 0
-        with closing(self._source.blocks()) as blocks:
-            text = _MarkedText(blocks, layout.separator)
-            try:
-                for frame in pd.read_csv(  # type: ignore[call-overload]
-                    text,
-                    engine="c",
-                    sep=layout.separator,
-                    skipinitialspace=layout.separator != " ",
-                    names=range(width),
-                    index_col=False,
-                    dtype=object,
-                    na_filter=False,
-                    low_memory=False,
-                    chunksize=CHUNK_CELLS // width,
-                ):
-                    lines = np.arange(len(frame)) + seen + 1
-                    skip = max(layout.first_data_line - 1 - seen, 0)
-                    seen += len(frame)
-                    yield frame.to_numpy(copy=True)[skip:], lines[skip:]
-            except pd.errors.ParserError as error:
-                raise self._explain(str(error)) from error
+        text = _MarkedText(self._source.blocks(), layout.separator)
+        try:
+            for frame in pd.read_csv(
+                text,
+                engine="c",
+                sep=layout.separator,
+                skipinitialspace=layout.separator != " ",
+                names=range(width),
+                index_col=False,
+                dtype=object,
+                na_filter=False,
+                low_memory=False,
+                chunksize=CHUNK_CELLS // width,
+            ):
+                lines = np.arange(len(frame)) + seen + 1
+                skip = max(layout.first_data_line - 1 - seen, 0)
+                seen += len(frame)
+                yield frame.to_numpy(copy=True)[skip:], lines[skip:]
+        except pd.errors.ParserError as error:
+            raise self._explain(str(error)) from error
         if text.lines > seen:
             self._remarks.append(
                 f"Quoted cells run over {counted(text.lines - seen, 'line end')}. "

@@ -3,16 +3,14 @@
 import gzip
 import io
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, cast
 
 from bs4 import UnicodeDammit
 
 from dpcomp.errors import InputError
 
-MAX_BYTES = 4 * 2**30
+MAX_BYTES = 2**29
 MAX_LINES = 100_000_000
 MAX_LINE_LENGTH = 1_000_000
 BLOCK = 2**18
@@ -26,76 +24,68 @@ UNSUPPORTED = {
 
 
 class Source:
-    """Text that can be read from the start any number of times."""
+    """A file's text, in which every line ends in a line feed."""
 
     def __init__(self, origin: Path | bytes) -> None:
-        self._origin = origin
-        self.encoding = self._find_encoding()
-
-    def blocks(self) -> Generator[str, None, None]:
-        """The text in runs of whole lines, each of which ends in a line feed."""
-        lines = 0
-        with self._open() as stream:
-            text = io.TextIOWrapper(stream, self.encoding, errors="replace")
-            while block := text.read(BLOCK):
-                start = block.rfind("\n") + 1
-                block += text.readline(MAX_LINE_LENGTH + 1)
-                lines += block.count("\n")
-                _check_size(stream.tell())
-                if len(block[start:].removesuffix("\n")) > MAX_LINE_LENGTH:
-                    raise InputError(
-                        f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters. "
-                        "Save the table as CSV, with one record on each line."
-                    )
-                if lines > MAX_LINES:
-                    raise InputError(f"The file has over {MAX_LINES:,} lines. Use a sample of it.")
-                # Joined files have byte-order marks midway; fixed-width exports pad with NULs.
-                block = block.replace("\ufeff", "").replace("\0", " ")
-                yield block if block.endswith("\n") else block + "\n"
-
-    @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
-        origin = self._origin
-        try:
-            with ExitStack() as stack:
-                stream: IO[bytes] = stack.enter_context(
-                    io.BytesIO(origin) if isinstance(origin, bytes) else origin.open("rb")
-                )
-                packed = stream.read(len(GZIP)) == GZIP
-                _check_size(stream.seek(0, io.SEEK_END))
-                stream.seek(0)
-                if packed:
-                    stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
-                yield stream
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(
-                "The gzip file is cut short or damaged. Download or compress it again."
-            ) from error
-        except OSError as error:
-            raise InputError(f"Cannot read {origin!s}: {error.strerror or error}.") from error
-
-    def _find_encoding(self) -> str:
-        with self._open() as stream:
-            head = block = stream.read(BLOCK)
-            for magic, kind in UNSUPPORTED.items():
-                if head.startswith(magic):
-                    raise InputError(
-                        f"This is {kind}, which is not supported yet. Save the table as CSV."
-                    )
-            # ASCII fits every encoding, so the sample starts where the file stops being ASCII.
-            while block and block.isascii():
-                _check_size(stream.tell())
-                block = stream.read(BLOCK)
-            rest = stream.read(BLOCK)
-        # No character continues past two low bytes that end on a multiple of four.
-        end = len(rest)
-        while len(rest) == BLOCK and not rest[end - 2 : end].isascii():
-            end -= 4
-        sample = block + rest[:end] or head
-        encoding = UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
-        if _is_binary(head.decode(encoding or "utf-8", errors="replace")):
+        decoded = UnicodeDammit(_content(origin), user_encodings=["utf-8", "cp1252"])
+        self.encoding = decoded.original_encoding
+        text = decoded.unicode_markup or ""
+        if _is_binary(text[:BLOCK]):
             raise InputError("This is not a text file. Save the table as CSV in UTF-8.")
-        return encoding or "utf-8"
+        if "\r" in text:
+            # Python's csv module writes two carriage returns on Windows unless told otherwise.
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        if text.count("\n") > MAX_LINES:
+            raise InputError(f"The file has over {MAX_LINES:,} lines. Use a sample of it.")
+        # Joined files have byte-order marks midway; old exports end in NULs or Ctrl-Z.
+        self._text = text.replace("\ufeff", "").replace("\0", " ").removesuffix("\x1a")
+
+    def blocks(self) -> Iterator[str]:
+        """The text from its start, in runs of whole lines."""
+        text, start = self._text, 0
+        while start < len(text):
+            end = text.find("\n", start + BLOCK) + 1 or len(text)
+            if end - max(text.rfind("\n", start, end - 1) + 1, start) > MAX_LINE_LENGTH:
+                raise InputError(
+                    f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters. "
+                    "Save the table as CSV, with one record on each line."
+                )
+            block, start = text[start:end], end
+            yield block if block.endswith("\n") else block + "\n"
+
+
+def _content(origin: Path | bytes) -> bytes:
+    try:
+        content = origin if isinstance(origin, bytes) else _read(origin.open("rb"))
+        if content.startswith(GZIP):
+            content = _read(gzip.GzipFile(fileobj=io.BytesIO(content)))
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(
+            "The gzip file is cut short or damaged. Download or compress it again."
+        ) from error
+    except OSError as error:
+        raise InputError(f"Cannot read {origin!s}: {error.strerror or error}.") from error
+    _check_size(len(content))
+    if not content:
+        raise empty_file()
+    for magic, kind in UNSUPPORTED.items():
+        if content.startswith(magic):
+            raise InputError(f"This is {kind}, which is not supported yet. Save the table as CSV.")
+    return content
+
+
+def empty_file() -> InputError:
+    return InputError("The file is empty. Choose a file with a table in it.")
+
+
+def _read(stream: io.BufferedIOBase) -> bytes:
+    """Piece by piece, because a small gzip file can unpack to any size."""
+    content = io.BytesIO()
+    with stream:
+        while piece := stream.read(BLOCK):
+            content.write(piece)
+            _check_size(content.tell())
+    return content.getvalue()
 
 
 def _is_binary(text: str) -> bool:
@@ -107,6 +97,6 @@ def _is_binary(text: str) -> bool:
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"The file holds more than the limit of {MAX_BYTES / 2**30:g} GiB of text. "
+            f"The file holds more than the limit of {MAX_BYTES / 2**20:g} MiB of text. "
             "Keep only the columns you need, or use a sample of the rows."
         )
