@@ -3,14 +3,18 @@
 import dataclasses
 import enum
 import math
+import numbers
 from abc import ABC
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
 
 from dpcomp.errors import InputError
 
 ParameterValue = bool | int | float
 _Value = TypeVar("_Value", bool, int, float)
+_WANTED = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
 class Guarantee(enum.Enum):
@@ -27,6 +31,12 @@ def parameter(
     )
 
 
+def _is_of_kind(value: object, kind: type) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return kind is bool
+    return kind is not bool and isinstance(value, numbers.Integral if kind is int else numbers.Real)
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Algorithm(ABC):
     """An algorithm with its parameters chosen. Parameters are fields made by `parameter`."""
@@ -40,15 +50,19 @@ class Algorithm(ABC):
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
-            value, low, high = (
-                getattr(self, field.name),
-                field.metadata["low"],
-                field.metadata["high"],
-            )
+            value = getattr(self, field.name)
+            kind: Any = type(field.default)
+            if not _is_of_kind(value, kind):
+                raise InputError(
+                    f"{field.name} of {self.name} must be {_WANTED[kind]}, not {value!r}."
+                )
+            low, high = field.metadata["low"], field.metadata["high"]
             if not low <= value <= high:
                 raise InputError(
                     f"{field.name} of {self.name} must be from {low:,} to {high:,}, not {value}."
                 )
+            # Parameters are hashed as text, where 10 and 10.0 would be two settings.
+            object.__setattr__(self, field.name, kind(value))
 
     @classmethod
     def from_text(cls, texts: Mapping[str, str]) -> Self:
@@ -68,9 +82,8 @@ class Algorithm(ABC):
                 {"true": True, "false": False}[text] if kind is bool else kind(text)
             )
         except (KeyError, ValueError):
-            wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
             raise InputError(
-                f"{field.name} of {cls.name} must be {wanted}, not “{text}”."
+                f"{field.name} of {cls.name} must be {_WANTED[kind]}, not “{text}”."
             ) from None
         return value
 

@@ -3,12 +3,21 @@
 import functools
 import hashlib
 import itertools
+from typing import TypeVar
 
 import numpy as np
 
 from dpcomp.algorithms.noise import Floats, Ints
 
 Shape = tuple[int, ...]
+_Array = TypeVar("_Array", Floats, Ints)
+
+
+def read_only(array: _Array) -> _Array:
+    """A view for contestants, who must not change the data or queries that they are scored on."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def running_sums(cells: Floats, dimensions: int) -> Floats:
@@ -31,11 +40,11 @@ class Workload:
 
     @property
     def lo(self) -> Ints:
-        return self._lo
+        return read_only(self._lo)
 
     @property
     def hi(self) -> Ints:
-        return self._hi
+        return read_only(self._hi)
 
     def __len__(self) -> int:
         return len(self.lo)
