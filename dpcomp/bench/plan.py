@@ -1,5 +1,6 @@
 """An experiment before it runs: every algorithm at every epsilon on one problem."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -40,6 +41,10 @@ def default_labels(task_name: str) -> list[str]:
 def make_plan(
     problem: Problem, labels: Sequence[str], epsilons: Sequence[float], trials: int, seed: int
 ) -> Plan:
+    if not labels:
+        raise InputError("Choose at least one algorithm.", "algorithms")
+    if trials < 1:
+        raise InputError(f"Ask for at least one trial, not {trials}.", "trials")
     algorithms: dict[str, Algorithm] = {}
     declined = {}
     for label in labels:
@@ -51,4 +56,15 @@ def make_plan(
     if not algorithms:
         reasons = "; ".join(f"{label}: {reason}" for label, reason in declined.items())
         raise InputError(f"None of these algorithms can run here ({reasons}). Choose others.")
-    return Plan(problem, algorithms, declined, epsilons, trials, seed)
+    return Plan(problem, algorithms, declined, _distinct_epsilons(epsilons), trials, seed)
+
+
+def _distinct_epsilons(epsilons: Sequence[float]) -> list[float]:
+    if len(epsilons) == 0:
+        raise InputError("Give at least one epsilon, such as 0.1.", "epsilons")
+    for epsilon in epsilons:
+        if not 0 < epsilon < math.inf:
+            raise InputError(
+                f"Epsilon must be positive and finite, such as 0.1, not {epsilon:g}.", "epsilons"
+            )
+    return list(dict.fromkeys(map(float, epsilons)))

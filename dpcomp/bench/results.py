@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.noise import Floats
+from dpcomp.bench.setting import NOT_FINITE, all_finite
 from dpcomp.bench.statistics import Units, competitive_set, margin
 from dpcomp.bench.task import Figures, Scores, Task
 
@@ -29,6 +30,7 @@ class Measured:
 
 def summarise(task: Task, settings: Sequence[Measured], *, resampled: bool) -> list[Row]:
     """One row for each setting that has trials or has failed, with the competitive ones marked."""
+    settings = [_without_invalid_batches(setting) for setting in settings]
     failures = {each.label: each.failure for each in settings if each.failure}
     rows = []
     contests: dict[float, list[tuple[Row, Units]]] = defaultdict(list)
@@ -47,6 +49,14 @@ def summarise(task: Task, settings: Sequence[Measured], *, resampled: bool) -> l
         for row, _ in contest:
             row["competitive"] = row["algorithm"] in winners
     return rows
+
+
+def _without_invalid_batches(setting: Measured) -> Measured:
+    """NaN compares as neither better nor worse, so it could pass for the best score."""
+    valid = {sample: scores for sample, scores in setting.batches.items() if all_finite(scores)}
+    if len(valid) == len(setting.batches):
+        return setting
+    return replace(setting, batches=valid, failure=setting.failure or NOT_FINITE)
 
 
 def _unranked(task: Task, setting: Measured, failure: str | None) -> str | None:

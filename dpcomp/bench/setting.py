@@ -15,9 +15,15 @@ from dpcomp.bench.task import Problem, Scores, content_key, seeded
 RUNS_PER_SAMPLE = 5
 """Trial t is run t % 5 on sample t // 5. A sample's runs are computed together, as one batch."""
 
+NOT_FINITE = "its output is not finite"
+
 
 class TrialError(RuntimeError):
     """An algorithm gave no usable result. The message says why."""
+
+
+def all_finite(scores: Scores) -> bool:
+    return all(np.isfinite(values).all() for values in scores.values())
 
 
 def batch_sizes(trials: int) -> list[int]:
@@ -46,7 +52,7 @@ class Setting:
         algorithm = self.algorithm
         identity = [algorithm.name, algorithm.version, algorithm.parameters]
         problem = [self.problem.task_name, self.problem.key]
-        return content_key(problem, identity, self.epsilon, self.seed)
+        return content_key(problem, identity, float(self.epsilon), int(self.seed))
 
     def noise(self, trials: Iterable[int]) -> Noise:
         return Noise(Stream(seeded(self.key, trial)) for trial in trials)
@@ -58,9 +64,11 @@ class Setting:
         noise = self.noise(range(first, first + runs))
         try:
             scores = self.problem.score(self.algorithm, self.epsilon, self.seed, sample, noise)
+        except TrialError:
+            raise
         except Exception as error:
             # One algorithm's fault must not cost the user the others' results.
             raise TrialError(f"{type(error).__name__}: {error}") from error
-        if not all(np.isfinite(values).all() for values in scores.values()):
-            raise TrialError("its output is not finite")
+        if not all_finite(scores):
+            raise TrialError(NOT_FINITE)
         return {**scores, "cpu_seconds": np.full(runs, (time.thread_time() - started) / runs)}

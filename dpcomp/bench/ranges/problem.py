@@ -13,11 +13,15 @@ from dpcomp.algorithms.base import Algorithm, Guarantee
 from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.noise import Floats, Ints, Noise
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
-from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload
+from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
 from dpcomp.bench.ranges.metrics import query_errors
 from dpcomp.bench.results import mean_or_none
+from dpcomp.bench.setting import NOT_FINITE, TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, Task, content_key, seeded
 from dpcomp.errors import InputError
+
+# Samples are held as float64, which is exact a little beyond this.
+MAX_SCALE = 10**15
 
 _AVERAGED = ("mae", "max_error", "scaled_l1", "scaled_l2", "scaled_linf", "population_rmse")
 
@@ -32,8 +36,25 @@ class RangeProblem(Problem):
     """The records in each sample. Without it, every sample is `counts` itself."""
 
     def __post_init__(self) -> None:
-        if self.scale and not self.counts.any():
+        if not (np.isfinite(self.counts) & (self.counts >= 0)).all():
+            raise InputError("A count is negative, missing or infinite. Give counts of 0 or more.")
+        if self.workload.shape != self.counts.shape:
+            asked, held = ("x".join(map(str, each.shape)) for each in (self.workload, self.counts))
+            raise InputError(
+                f"The workload is for {asked} cells and the data has {held}. Choose another.",
+                "workload",
+            )
+        if self.scale is None:
+            return
+        if not 1 <= self.scale <= MAX_SCALE or self.scale % 1:
+            raise InputError(
+                f"The scale must be a whole number from 1 to {MAX_SCALE:,}, not {self.scale}.",
+                "scale",
+            )
+        if not self.counts.any():
             raise InputError("There are no records to resample. Leave the scale out.", "scale")
+        # The scale is hashed as text, where 1000 and 1e3 would be two problems.
+        object.__setattr__(self, "scale", int(self.scale))
 
     @property
     def key(self) -> str:
@@ -41,7 +62,10 @@ class RangeProblem(Problem):
 
     @functools.cached_property
     def _data_key(self) -> str:
-        cells = hashlib.sha256(self.counts.astype("<i8").tobytes()).hexdigest()
+        # Casting weighted counts to integers would give different data one key.
+        fits_integers = not (self.counts % 1).any() and float(self.counts.max()) < 2**63
+        stored = self.counts.astype("<i8" if fits_integers else "<f8")
+        cells = hashlib.sha256(stored.tobytes()).hexdigest()
         return content_key(cells, self.counts.shape, self.scale)
 
     @property
@@ -51,6 +75,11 @@ class RangeProblem(Problem):
     @property
     def records(self) -> int:
         return self.scale or int(self.counts.sum())
+
+    @property
+    def _shares(self) -> Floats:
+        counts = self.counts.astype(np.float64)
+        return counts / float(counts.sum())
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {"counts": self.counts, "scale": self.scale or 0}
@@ -83,20 +112,19 @@ class RangeProblem(Problem):
             return self.counts.astype(np.float64)
         # Drawing over occupied cells alone keeps rounding from putting records in an empty one.
         occupied = self.counts > 0
-        shares = self.counts[occupied] / self.counts.sum()
+        rng = seeded(content_key(self._data_key, int(seed)), number)
         x = np.zeros(self.counts.shape)
-        x[occupied] = seeded(content_key(self._data_key, seed), number).multinomial(
-            self.scale, shares
-        )
+        x[occupied] = rng.multinomial(self.scale, self._shares[occupied])
         return x
 
     def release(self, algorithm: Algorithm, epsilon: float, x: Floats, noise: Noise) -> Floats:
-        # The referee scores against x, so a contestant gets no way to change it.
-        readable = x.view()
-        readable.flags.writeable = False
-        estimates = _for_ranges(algorithm).release(readable, self.workload, Budget(epsilon), noise)
+        budget = Budget(float(epsilon))
+        estimates = _for_ranges(algorithm).release(read_only(x), self.workload, budget, noise)
         if estimates.shape != (expected := (len(noise), *x.shape)):
             raise ValueError(f"expected estimates of shape {expected}, not {estimates.shape}")
+        # The scores would not show a fault in a cell that no query reads.
+        if not np.isfinite(estimates).all():
+            raise TrialError(NOT_FINITE)
         return estimates
 
     def score(
@@ -112,13 +140,13 @@ class RangeProblem(Problem):
             "overlap": errors.overlap,
             "earlier_runs": np.arange(len(noise), dtype=np.float64),
         }
-        if records := self.records:
+        if records := float(x.sum()):
             # DPBench divides the L2 norm by the number of queries, not by its root.
             scores["scaled_l2"] = errors.rmse / (math.sqrt(len(self.workload)) * records)
             scores["scaled_l1"] = errors.mean_absolute / records
             scores["scaled_linf"] = errors.largest / records
         if self.scale:
-            population = self.counts * (self.scale / self.counts.sum())
+            population = self.scale * self._shares
             scores["population_rmse"] = query_errors(self.workload, estimates - population).rmse
         return scores
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Shape, Workload
@@ -45,6 +46,8 @@ def standard_workload(label: str, shape: Shape) -> Workload:
 
 def listed_workload(lo: Floats, hi: Floats, shape: Shape) -> Workload:
     """A workload from a user's ranges, each checked against the domain."""
+    if lo.ndim != 2 or lo.shape != hi.shape:
+        raise InputError("Give each query of the workload a start and an end on every axis.")
     if lo.shape[1] != len(shape):
         raise InputError(
             f"The workload has {lo.shape[1]}D ranges and the data is {len(shape)}D. "
@@ -52,7 +55,7 @@ def listed_workload(lo: Floats, hi: Floats, shape: Shape) -> Workload:
         )
     _check_count(len(lo))
     faults = {
-        "has an end that is missing or not a whole number": (lo != lo // 1) | (hi != hi // 1),
+        "has an end that is missing or not a whole number": ~(_is_whole(lo) & _is_whole(hi)),
         "ends before it starts": hi < lo,
         f"lies outside the domain of {'x'.join(map(str, shape))} cells": (lo < 0) | (hi >= shape),
     }
@@ -65,6 +68,10 @@ def listed_workload(lo: Floats, hi: Floats, shape: Shape) -> Workload:
                 "Cells are numbered from 0, and both ends are included."
             )
     return Workload(shape, lo.astype(np.int64), hi.astype(np.int64))
+
+
+def _is_whole(ends: Floats) -> NDArray[np.bool_]:
+    return np.asarray(np.isfinite(ends) & (ends == np.floor(ends)))
 
 
 def _check_count(queries: int) -> None:
