@@ -1,0 +1,125 @@
+"""A privacy check by record and replay.
+
+An algorithm runs on x while each noisy output is recorded. It then runs on other data and is handed
+those same outputs. If true values reach its estimate through the primitives alone, it takes the
+same steps and gives the same estimate. The log of the ratio of the outputs' densities is then at
+most the sum of the steps' losses, which must not exceed epsilon.
+
+To add a primitive, define a `Step` with its loss, and override the method in both streams.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.noise import Noise, Stream
+
+_ROUNDING = 1e-9
+
+
+class PrivacyError(AssertionError):
+    pass
+
+
+class Step:
+    """One use of a primitive: what it was asked, and in `output` what it answered."""
+
+
+@dataclass(frozen=True)
+class Measurement(Step):
+    values: np.ndarray
+    scale: np.ndarray
+    output: np.ndarray
+
+    def loss(self, values, scale):
+        if np.shape(values) != self.values.shape or not np.array_equal(scale, self.scale):
+            raise PrivacyError("the data decides a measurement's shape or scale")
+        return float((np.abs(values - self.values) / self.scale).sum())
+
+
+class Recorder(Stream):
+    def __init__(self, generator):
+        super().__init__(generator)
+        self.steps = []
+
+    def measure(self, values, scale):
+        output = super().measure(values, scale)
+        if output.shape != np.shape(values):
+            raise PrivacyError("several outputs share one draw of noise")
+        # Copies, since an algorithm may go on to change its arrays in place.
+        self.steps.append(Measurement(np.array(values, float), np.array(scale), output.copy()))
+        return output
+
+
+class Replayer(Stream):
+    """Has no generator, so an algorithm that draws around the primitives fails."""
+
+    def __init__(self, steps):
+        self._steps = iter(steps)
+        self._loss = 0.0
+
+    def measure(self, values, scale):
+        step = self._next(Measurement)
+        self._loss += step.loss(values, scale)
+        return step.output.copy()
+
+    def _next(self, kind):
+        step = next(self._steps, None)
+        if not isinstance(step, kind):
+            raise PrivacyError("the data decides which steps are taken")
+        return step
+
+    def finish(self):
+        """The loss over all steps."""
+        if next(self._steps, None):
+            raise PrivacyError("the data decides which steps are taken")
+        return self._loss
+
+
+class Recording:
+    """A few trials on x, ready to be replayed on other data."""
+
+    def __init__(self, algorithm, x, workload, epsilon, trials=2):
+        self._run = lambda data, streams: algorithm.release(
+            data, workload, Budget(epsilon), Noise(streams)
+        )
+        self._recorders = [Recorder(np.random.default_rng(trial)) for trial in range(trials)]
+        self._estimates = self._run(x, self._recorders)
+
+    def replay(self, other):
+        """The largest loss of any trial. Raises if the data shows in any other way."""
+        replayers = [Replayer(recorder.steps) for recorder in self._recorders]
+        estimates = self._run(other, replayers)
+        losses = [replayer.finish() for replayer in replayers]
+        if not np.array_equal(estimates, self._estimates):
+            raise PrivacyError("the data reaches the estimate around the noise")
+        return float(np.max(losses))
+
+
+def check_privacy(algorithm, x, workload, epsilon, cells=None):
+    """Replay on each neighbour that gains a record in `cells` (by default all), or loses one.
+
+    Returns the largest loss as a share of what is allowed.
+    """
+    cells = range(x.size) if cells is None else cells
+    occupied = [cell for cell in cells if x.flat[cell] >= 1]
+    recording = Recording(algorithm, x, workload, epsilon)
+    # Adding a record would change a public count. A move is a removal and an addition.
+    if "record count" in algorithm.public:
+        changes = [{source: -1, to: 1} for source in occupied for to in cells if to != source]
+        allowed, stranger = 2 * epsilon, np.zeros(x.shape)
+        stranger.flat[x.argmin()] = x.sum()
+    else:
+        changes = [{cell: 1} for cell in cells] + [{cell: -1} for cell in occupied]
+        allowed, stranger = epsilon, 1000 * (x.max() - x) + 7
+    # One record seldom tips a threshold on true values, but very different data does.
+    recording.replay(stranger)
+    losses = []
+    for change in changes:
+        neighbour = x.copy()
+        neighbour.flat[list(change)] += list(change.values())
+        losses.append(recording.replay(neighbour))
+        if not losses[-1] <= allowed * (1 + _ROUNDING):
+            raise PrivacyError(f"the change {change} loses {losses[-1]:g}, above {allowed:g}")
+    return max(losses) / allowed
