@@ -16,6 +16,7 @@ Values = NDArray[np.float64]
 DEFAULT_CELLS_PER_AXIS = {1: 512, 2: 64}
 _CROWDED_SHARE = 0.9
 _OUTLYING_SHARE = 0.005
+_SLIVER_OF_AXIS = 0.05
 
 
 def bin_columns(
@@ -29,6 +30,8 @@ def bin_columns(
     A row with a missing value is dropped, and a value beyond its bounds is counted in the nearest
     cell. The notes say how often each happened.
     """
+    if len(names) not in DEFAULT_CELLS_PER_AXIS:
+        raise InputError(f"Choose one or two columns, not {len(names)}.", "columns")
     if bounds and len(bounds) != len(names):
         raise InputError(
             f"Give one pair of bounds for each column: {len(names)} here, not {len(bounds)}.",
@@ -61,13 +64,13 @@ def complete_rows(values: Values) -> Values:
 
 
 def tighter_bounds(histogram: Histogram, values: Values) -> list[Bounds] | None:
-    """Bounds without the outliers, where those crowd nearly all records into one cell."""
+    """Bounds without the outliers, where those crowd nearly all records into very few cells."""
     offered, helps = [], False
     for axis, column in zip(histogram.axes, complete_rows(values).T, strict=True):
         lo = float(np.quantile(column, _OUTLYING_SHARE, method="higher"))
         hi = float(np.quantile(column, 1 - _OUTLYING_SHARE, method="lower"))
         crowded = np.bincount(axis.cell_of(column)).max() >= _CROWDED_SHARE * len(column)
-        narrower = crowded and 0 < hi - lo < (axis.hi - axis.lo) / 2
+        narrower = 0 < hi - lo < (axis.hi - axis.lo) * (0.5 if crowded else _SLIVER_OF_AXIS)
         offered.append((lo, hi) if narrower else (axis.lo, axis.hi))
         helps |= bool(narrower)
     return offered if helps else None
@@ -75,6 +78,11 @@ def tighter_bounds(histogram: Histogram, values: Values) -> list[Bounds] | None:
 
 def _axis(name: str, column: Values, given: Bounds | None, size: int | None, most: int) -> Axis:
     lo, hi = given or (float(column.min()), float(column.max()))
+    if not lo <= hi:
+        raise InputError(
+            f"The bounds of {name}, {lo:g} to {hi:g}, are not a range. Give the lower one first.",
+            "bounds",
+        )
     if not math.isfinite(hi - lo):
         raise InputError(f"The range of {name} is too wide to bin. Give tighter bounds.", "bounds")
     is_whole = (column == np.floor(column)).all() and max(abs(lo), abs(hi)) < MAX_RECORDS / 2

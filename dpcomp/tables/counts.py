@@ -24,8 +24,8 @@ def read_npy(content: bytes) -> Histogram:
     if len(content) > MAX_NPY_BYTES:
         raise InputError(_TOO_LARGE)
     try:
-        array = np.load(io.BytesIO(content), allow_pickle=False)
-    except (ValueError, EOFError, MemoryError, OverflowError, SyntaxError, TokenError) as error:
+        array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    except (ValueError, TypeError, MemoryError, OverflowError, SyntaxError, TokenError) as error:
         raise InputError(
             "The .npy file is damaged or holds objects. Save an array of numbers with numpy.save."
         ) from error

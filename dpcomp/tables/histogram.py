@@ -87,6 +87,10 @@ def fit_domain(shape: tuple[int, ...], dimensions: int) -> tuple[int, ...]:
             f"The domain {domain_text(shape)} does not fit {dimensions}D data. Give {example}.",
             "domain",
         )
+    if min(shape) < 1:
+        raise InputError(
+            f"A domain of {domain_text(shape)} has no cells. Give sizes of 1 or more.", "domain"
+        )
     if math.prod(shape) > MAX_CELLS:
         raise InputError(
             f"A domain of {domain_text(shape)} is past the limit of {MAX_CELLS:,} cells. "
