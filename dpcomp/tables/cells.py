@@ -24,6 +24,8 @@ class Style(IntEnum):
 
 NUMBER_STYLES = (Style.POINT, Style.COMMA)
 DATE_STYLES = (Style.DAY_FIRST, Style.MONTH_FIRST)
+# Longer cells are prose, on which the patterns below would take quadratic time.
+LONGEST_VALUE = 100
 
 MISSING = re.compile(
     r"[-–—−?.*…]*|#?n[/.]?a\.?|-?nan|nat|null|none|nil|missing|<na>|\\n|:|#[a-z/0]+[!?]", re.I
@@ -86,6 +88,8 @@ def read_cells(column: NDArray[Any]) -> Cells:
     dates: dict[int, tuple[str, str]] = {}
     for index in np.flatnonzero(np.isnan(plain)).tolist():
         text = unicodedata.normalize("NFKC", texts[index]).strip()
+        if len(text) > LONGEST_VALUE:
+            continue
         if MISSING.fullmatch(text):
             missing[index] = True
         elif numbers := _spelt_number(text):

@@ -42,6 +42,8 @@ class Tally:
         self._highs = np.full(len(Style), -np.inf)
         self._rejects: list[list[str]] = [[] for _ in Style]
         self._disputed: dict[tuple[Style, Style], str] = {}
+        self._two_way: dict[tuple[Style, Style], str] = {}
+        self._proofs: dict[Style, str] = {}
         self._units: set[str] = set()
 
     def add(self, cells: Cells) -> None:
@@ -61,6 +63,11 @@ class Tally:
             differs = (values[one] != values[other]) & (usable[one] | usable[other])
             if differs.any():
                 self._disputed.setdefault((one, other), cells.texts[differs.argmax()])
+            if (two_way := differs & usable[one] & usable[other]).any():
+                self._two_way.setdefault((one, other), cells.texts[two_way.argmax()])
+            for style, rival in ((one, other), (other, one)):
+                if (proofs := usable[style] & ~usable[rival]).any():
+                    self._proofs.setdefault(style, cells.texts[proofs.argmax()])
 
     @property
     def style(self) -> Style | None:
@@ -104,7 +111,7 @@ class Tally:
 
     def notes(self) -> list[str]:
         summary, notes = self.summary(), []
-        if self.style is Style.COMMA and NUMBER_STYLES in self._disputed:
+        if self.style is Style.COMMA and NUMBER_STYLES in self._disputed and not summary.problem:
             example = quote(self._disputed[NUMBER_STYLES])
             notes.append(f"Column {self.name!r} is read with decimal commas, as in {example}.")
         if self._units and summary.type == "number":
@@ -128,6 +135,14 @@ class Tally:
 
     def _problem(self) -> str | None:
         leaders = tuple(self._leaders())
+        rivals = NUMBER_STYLES if self.style in NUMBER_STYLES else DATE_STYLES
+        mixed = all(style in self._proofs for style in rivals)
+        if mixed and (rivals in self._two_way or len(leaders) > 1):
+            one, other = (quote(self._proofs[style]) for style in rivals)
+            return (
+                f"Column {self.name!r} mixes two ways of writing, as in {one} and {other}. "
+                "Write all its cells the same way."
+            )
         if leaders not in self._disputed:
             return None
         example = quote(self._disputed[leaders[0], leaders[1]])

@@ -1,17 +1,24 @@
 """Finding the header and the first data row among the rows at the top of a file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpcomp.tables.cells import Texts, kinds
+from dpcomp.tables.cells import MISSING, Texts, kinds, read_cells
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 # Export details: a comment, or a label with its value in the next cell.
 DETAIL = re.compile(r"#.*|.*:", re.S)
 UNIT_NAME = re.compile(r"[(\[].*[)\]]|in .*|\W*|°.|[kcm]?[gm]|m?s|years?|EUR|USD")
+# What people type where they have no exact number.
+STAND_IN = re.compile(
+    r"(?:about|approx\.?|ca\.|over|under|[<>~≈≤≥]=?) ?[-\d.,]+|\d+\+"
+    r"|unknown|refused|tbd|no (?:data|answer)|not (?:available|applicable|known)",
+    re.I,
+)
 
 
 def column_kinds(labels: NDArray[np.str_]) -> NDArray[np.str_]:
@@ -50,7 +57,7 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
     candidates: list[int] = []
     start = len(rows)
     for row in present.tolist():
-        if _is_detail(rows, row, body):
+        if _is_detail(rows, row, body) or (row == 0 and _has_positions_as_names(rows, row, body)):
             is_data = False
         elif _has_year_names(rows, row, body, typed):
             is_data = any(not agrees[above] and used.sum() > 2 for above in candidates[-1:]) and (
@@ -58,7 +65,13 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
             )
         elif candidates:
             recurs = (rows[row + 1 :, typed] == rows[row, typed]).any(axis=0).all()
-            is_data = bool(agrees[row] or not clashes[row] or (recurs and used.sum() == 1))
+            is_data = bool(
+                agrees[row]
+                or not clashes[row]
+                or (recurs and used.sum() == 1)
+                or any(STAND_IN.fullmatch(cell.strip()) for cell in rows[row, typed])
+                or _repeats_categories(rows, row, body, usual == "text")
+            )
         else:
             is_data = bool(
                 not clashes[row]
@@ -88,21 +101,44 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
 def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
     """Column names in which blanks are numbered and repeats get a suffix."""
     given = [" ".join(cell.split()) for cell in cells]
-    names: list[str] = []
+    reserved = set(given)
+    names: dict[str, None] = {}
+    copies: Counter[str] = Counter()
     for position, cell in enumerate(given, start=1):
         name = stem = cell or f"column{position}"
-        copy = 1
-        while name in names or (name != cell and name in given):
-            copy += 1
-            name = f"{stem}_{copy}"
-        names.append(name)
+        while name in names or (name != cell and name in reserved):
+            copies[stem] += 1
+            name = f"{stem}_{copies[stem] + 1}"
+        names[name] = None
     return tuple(names)
 
 
 def _is_detail(rows: Texts, row: int, body: NDArray[np.intp]) -> bool:
-    return bool(DETAIL.fullmatch(rows[row, 0].strip())) and not any(
-        DETAIL.fullmatch(cell.strip()) for cell in rows[body[body != row], 0]
-    )
+    def looks_so(cell: str) -> bool:
+        # A spreadsheet's error, such as #N/A, starts like a comment.
+        return bool(DETAIL.fullmatch(cell.strip())) and not MISSING.fullmatch(cell.strip())
+
+    return looks_so(rows[row, 0]) and not any(map(looks_so, rows[body[body != row], 0]))
+
+
+def _repeats_categories(
+    rows: Texts, row: int, body: NDArray[np.intp], text: NDArray[np.bool_]
+) -> bool:
+    """Whether every text column holds a value here that it also holds in records below."""
+    cells = rows[row, text]
+    recur = (rows[body[body > row]][:, text] == cells).any(axis=0) & (cells != "")
+    return bool(text.any() and recur.all())
+
+
+def _has_positions_as_names(rows: Texts, row: int, body: NDArray[np.intp]) -> bool:
+    """Whether the row is 0, 1, 2 and so on, as pandas heads the columns of a bare array."""
+    cells = [cell.strip() for cell in rows[row]]
+    indexed = not cells[0]
+    if len(cells) < 2 or cells[indexed:] != [str(n) for n in range(len(cells) - indexed)]:
+        return False
+    if indexed:
+        return list(rows[row + 1 : row + 3, 0]) == ["0", "1"]
+    return all("." in cell for cell in rows[body[body > row]].ravel().tolist() if cell)
 
 
 def _has_year_names(
@@ -113,6 +149,13 @@ def _has_year_names(
     if not all(map(YEAR.fullmatch, cells)):
         return False
     years = np.array(cells, dtype=int)
+    if len(years) == 1:
+        # One year could be a value, unless it follows a name and no value comes near it.
+        below = read_cells(rows[body[body > row]][:, typed].ravel()).values
+        near = (below > years[0] / 2) & (below < years[0] * 2)
+        return bool(below.size and not near.any() and not typed[0] and rows[row, 0]) and (
+            rows[row, 0] not in rows[row + 1 :, 0] and row == np.argmax((rows != "").all(axis=1))
+        )
     steps = np.diff(years)
     regular = len(set(steps.tolist())) == 1 and 0 < abs(steps[0]) <= 10
     return bool(regular) and not all(YEAR.fullmatch(c.strip()) for c in rows[body[-1], typed])

@@ -1,6 +1,7 @@
 """Where the table starts in a file and how it is written, judged from the first lines."""
 
 import csv
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,6 +19,10 @@ HEAD_LINES = 400
 HEAD_LENGTH = 2**19
 # Stands in for the separator of a single column, so that no line is split.
 NO_SEPARATOR = "\x1f"
+PADDING = re.compile(rf"[{SEPARATORS}\s]*")
+MARKUP = re.compile(
+    r'\s*(?:(?P<JSON>(?:\[\s*)?\{\s*")|(?P<XML><\?xml)|(?P<HTML><!doctype|<html))', re.I
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ def find_layout(source: Source) -> Layout:
     lines, complete = _head(source)
     if not any(line.strip(SEPARATORS + ' "\n\xa0') for line in lines):
         raise empty_file()
+    if markup := MARKUP.match("".join(lines)):
+        raise InputError(f"This is {markup.lastgroup}, not delimited text. Save the table as CSV.")
     separator = find_separator(lines) or NO_SEPARATOR
     if DECLARATION.fullmatch(lines[0]):
         lines[0] = "\n"
@@ -45,7 +52,7 @@ def find_layout(source: Source) -> Layout:
     check_width(int(lengths.max()))
     rows = np.full((len(records), max(lengths.max(), 1)), "", dtype=object)
     for row, record in zip(rows, records, strict=True):
-        row[: len(record)] = [cell if cell.strip(SEPARATORS + " ") else "" for cell in record]
+        row[: len(record)] = ["" if PADDING.fullmatch(cell) else cell for cell in record]
     filled = rows != ""
     header, start = find_header(rows) if filled.any() else (None, len(rows))
     if not filled[start:].any():
@@ -56,12 +63,12 @@ def find_layout(source: Source) -> Layout:
     cells = rows[header, :fields] if header is not None else [""] * fields
     # Unnamed and empty: a margin, or a separator that ends each line. In a longer file, values
     # may still come further down.
-    in_use = filled[start if header is None else header :][:, :fields]
-    if header is not None:
-        in_use = filled[[header, *body], :fields]
+    in_use = filled[body if header is None else [header, *body], :fields]
     positions = np.flatnonzero(in_use.any(axis=0) | (not complete and header is None))
     if not len(positions):
         raise no_rows()
+    if header is not None and separator == NO_SEPARATOR:
+        _check_not_wrapped(rows[header, 0], rows[body, 0].tolist())
     customs = find_customs(rows[body][:, positions])
     return Layout(
         separator=separator,
@@ -101,7 +108,7 @@ def _head(source: Source) -> tuple[list[str], bool]:
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         return list(islice(reader, HEAD_LINES))
     except csv.Error as error:
@@ -109,6 +116,17 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
             f"Line {reader.line_num} has a cell of over {csv.field_size_limit():,} characters. "
             "Look for a quote that is never closed, or remove that column."
         ) from error
+
+
+def _check_not_wrapped(name: str, cells: list[str]) -> None:
+    """A spreadsheet that opened a file with the wrong separator saves each line as one cell."""
+    for mark in SEPARATORS:
+        splits_name = mark in name.replace(", ", "")
+        if splits_name and all(cell.count(mark) >= name.count(mark) for cell in cells):
+            raise InputError(
+                f"Whole lines are in quotes, as in {quote(name)}, so they form a single column. "
+                "Remove the quotes round each line."
+            )
 
 
 def _separator_custom(separator: str, rows: Texts, customs: set[Style]) -> set[Style]:
@@ -129,7 +147,7 @@ def _notes(rows: Texts, header: int | None, start: int) -> list[str]:
         ]
 
     if header is None:
-        unnamed = "No header was found, so the columns are numbered."
+        unnamed = f"No header was found: line {start + 1} is read as data and columns are numbered."
         return [*skipped(rows[:start], "above the table"), unnamed]
     return [
         *skipped(rows[:header], "above the header"),

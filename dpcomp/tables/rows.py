@@ -3,16 +3,18 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
-from dpcomp.tables.cells import Texts, quote
+from dpcomp.tables.cells import NUMBER_STYLES, Floats, Texts, quote
 from dpcomp.tables.columns import counted
-from dpcomp.tables.footer import MAX_FOOTER_ROWS, find_footer
-from dpcomp.tables.layout import Layout
+from dpcomp.tables.footer import TAIL_ROWS, column_sums, find_footer
+from dpcomp.tables.layout import Layout, no_rows
+from dpcomp.tables.sections import check_one_table, find_totals
 from dpcomp.tables.separator import SEPARATORS
 from dpcomp.tables.source import Source
 
@@ -46,21 +48,28 @@ class Scan:
 
     def __init__(self, source: Source, layout: Layout) -> None:
         self._source, self._layout = source, layout
+        self._width = layout.most_fields + SPARE_FIELDS + 1
         self._oddities: dict[str, tuple[int, int]] = {}
         self._next_line = layout.first_data_line
         self._remarks: list[str] = []
 
     def __iter__(self) -> Iterator[Texts]:
-        chunks = self._filled_rows()
-        rows, lengths, lines = next(chunks)
-        for new_rows, new_lengths, new_lines in chunks:
+        rows = np.empty((0, self._width), dtype=object)
+        lengths = lines = np.empty(0, dtype=np.intp)
+        passed = 0
+        for new_rows, new_lengths, new_lines in self._filled_rows():
+            rows = np.concatenate([rows, new_rows])
+            lengths = np.concatenate([lengths, new_lengths])
+            lines = np.concatenate([lines, new_lines])
             # The last rows are held back until it is known whether they are a footer.
-            cut = max(len(rows) - 3 * MAX_FOOTER_ROWS, 0)
-            yield self._accept(rows[:cut], lengths[:cut], lines[:cut])
-            rows = np.concatenate([rows[cut:], new_rows])
-            lengths = np.concatenate([lengths[cut:], new_lengths])
-            lines = np.concatenate([lines[cut:], new_lines])
-        end = find_footer(rows, lines.tolist()) if len(rows) else 0
+            if (cut := len(rows) - TAIL_ROWS) > 0:
+                yield self._accept(rows[:cut], lengths[:cut], lines[:cut])
+                rows, lengths, lines = rows[cut:], lengths[cut:], lines[cut:]
+                passed += cut
+        if not len(rows):
+            raise no_rows()
+        earlier_sums = cache(partial(self._sums, passed)) if passed else None
+        end = find_footer(rows, lines.tolist(), earlier_sums)
         if end < len(rows):
             self._remarks.append(
                 f"Left out {counted(len(rows) - end, 'line')} of totals or notes below the table, "
@@ -81,7 +90,11 @@ class Scan:
         for rows, lines in self._records():
             lengths = np.full(len(rows), self._layout.fields)
             uneven = np.flatnonzero(rows[:, self._layout.fields] != END)
-            lengths[uneven] = (rows[uneven] == END).argmax(axis=1)
+            ends = rows[uneven] == END
+            # pandas cuts off the first row of a chunk where it would refuse any other.
+            for row in uneven[~ends.any(axis=1)]:
+                raise self._too_wide(lines[row], "several")
+            lengths[uneven] = ends.argmax(axis=1)
             rows[np.arange(len(rows)), lengths] = ""
             empty = np.arange(len(rows))
             for column in rows.T[: lengths.max(initial=0)]:
@@ -92,7 +105,6 @@ class Scan:
 
     def _records(self) -> Iterator[tuple[Texts, Counts]]:
         layout = self._layout
-        width = layout.most_fields + SPARE_FIELDS + 1
         seen = 0
         text = _MarkedText(self._source.blocks(), layout.separator)
         try:
@@ -100,13 +112,13 @@ class Scan:
                 text,
                 engine="c",
                 sep=layout.separator,
-                skipinitialspace=layout.separator != " ",
-                names=range(width),
+                skipinitialspace=True,
+                names=range(self._width),
                 index_col=False,
                 dtype=object,
                 na_filter=False,
                 low_memory=False,
-                chunksize=CHUNK_CELLS // width,
+                chunksize=CHUNK_CELLS // self._width,
             ):
                 lines = np.arange(len(frame)) + seen + 1
                 skip = max(layout.first_data_line - 1 - seen, 0)
@@ -130,12 +142,26 @@ class Scan:
         self._count("Too few fields, so the last columns count as missing", lines[short])
         self._count("Extra fields, all empty, were ignored", lines[long])
         cells = rows[:, layout.positions]
-        if len(layout.positions) == 1 and len(lines):
-            # In a single column, an empty line is how a missing value is written.
-            spread = np.full((lines[-1] + 1 - self._next_line, 1), "", dtype=object)
-            spread[lines - self._next_line] = cells
-            cells, self._next_line = spread, lines[-1] + 1
-        return cells
+        skipped = np.diff(lines, prepend=self._next_line - 1) - 1
+        self._next_line = lines[-1] + 1
+        gaps = np.flatnonzero(skipped)
+        if len(layout.positions) == 1:
+            # In a single column these may be missing values, so the user is told how many.
+            self._count("Empty lines were skipped", np.repeat(lines - skipped, skipped))
+        elif len(gaps):
+            check_one_table(cells, lines, gaps, layout.names)
+        totals, subtotals = find_totals(cells[:, 0])
+        self._count("Rows labelled as totals count as records", lines[totals])
+        self._count("Subtotals were left out", lines[subtotals])
+        return np.delete(cells, subtotals, axis=0) if len(subtotals) else cells
+
+    def _sums(self, count: int) -> Floats:
+        """The column sums of the first `count` rows, from a pass of its own."""
+        sums = np.zeros((len(NUMBER_STYLES), self._width))
+        for rows, _, _ in Scan(self._source, self._layout)._filled_rows():
+            sums += column_sums(rows[:count])
+            count = max(count - len(rows), 0)
+        return sums
 
     def _count(self, what: str, lines: Counts) -> None:
         if len(lines):

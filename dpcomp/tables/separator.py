@@ -6,11 +6,14 @@ from collections.abc import Sequence
 import clevercsv
 import numpy as np
 
-from dpcomp.tables.cells import kinds
+from dpcomp.errors import InputError
+from dpcomp.tables.cells import kinds, quote
+from dpcomp.tables.header import UNIT_NAME
 
 SEPARATORS = "\t;|,"
 DECLARATION = re.compile(r'"?sep=([\t -~])"?[\t;|, ]*\n', re.I)
 QUOTED = re.compile(r'"[^"]*"')
+LOOSE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SAMPLE_LINES = 60
 SAMPLE_LINE_LENGTH = 2_000
 
@@ -23,6 +26,9 @@ def find_separator(lines: Sequence[str]) -> str | None:
     bare = [line for line in QUOTED.sub("x", "".join(lines)).split("\n") if line.strip()]
     own = [line for line in bare if re.search(r"\d", line)] or bare
     candidates = [mark for mark in SEPARATORS if 2 * sum(mark in line for line in own) >= len(own)]
+    only_decimal_commas = candidates == [","] and not any(LOOSE_COMMA.search(line) for line in bare)
+    if (not candidates or (only_decimal_commas and "," not in bare[0])) and _is_spaced(bare):
+        return " "
     if not candidates:
         # A few rows may be all that is split; commas alone may be decimal commas.
         candidates = [mark for mark in SEPARATORS if any(mark in line for line in bare)]
@@ -47,8 +53,45 @@ def _is_one_number_a_line(lines: Sequence[str]) -> bool:
     if not len(numbers):
         return False
     first, last = numbers[0], numbers[-1]
-    if first and "," in lines[first - 1]:
-        return False
     body = zip(lines[first : last + 1], labels[first : last + 1], strict=True)
     commas = [("," in line, label == "number") for line, label in body]
-    return (True, False) not in commas and (first > 0 or (False, True) in commas)
+    if (True, False) in commas:
+        return False
+    some_whole = (False, True) in commas
+    if first and "," in lines[first - 1]:
+        # The comma of a name such as "Weight, kg" has a space after it, unlike those below.
+        _, spaced, rest = lines[first - 1].partition(", ")
+        has_decimals = (True, True) in commas
+        if spaced and has_decimals and (some_whole or UNIT_NAME.fullmatch(rest.strip())):
+            raise _one_or_two(lines[first + commas.index((True, True))])
+        return False
+    if first or some_whole:
+        return True
+    if padded := next((line for line in lines if re.fullmatch(r"-?\d+,0\d+", line)), None):
+        raise _one_or_two(padded)
+    return False
+
+
+def _is_spaced(lines: Sequence[str]) -> bool:
+    """Whether most lines hold several numbers, with as many words in each as in the header."""
+    lines = [line for line in lines if not line.startswith("#")][:SAMPLE_LINES]
+    words = [[word for word in line[:SAMPLE_LINE_LENGTH].split(" ") if word] for line in lines]
+    labels = [kinds(np.array(row, dtype=object)) for row in words]
+    body = [row for row, label in enumerate(labels) if (label == "number").sum() > 1]
+    if not body or 2 * len(body) < len(lines):
+        return False
+    first = body[0]
+    cut_short = len(lines[first]) > SAMPLE_LINE_LENGTH
+    if first and not cut_short and len(words[first - 1]) != len(words[first]):
+        return False
+    whole = kinds(np.array([lines[row] for row in body], dtype=object))
+    if (whole == "number").all() and {len(row) for row in words[first:]} == {len(words[first])}:
+        raise _one_or_two(lines[first])
+    return bool((whole == "text").any())
+
+
+def _one_or_two(line: str) -> InputError:
+    return InputError(
+        f"The file does not show whether {quote(line)} is one number or several columns. Add a "
+        "header of one word for each column, and put semicolons between columns."
+    )
