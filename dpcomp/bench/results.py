@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from dpcomp.algorithms.base import Algorithm
+from dpcomp.algorithms.base import Guarantee
 from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.setting import NOT_FINITE, all_finite
 from dpcomp.bench.statistics import Units, competitive_set, margin
@@ -16,12 +16,22 @@ from dpcomp.bench.task import Figures, Scores, Task
 Row = dict[str, Any]
 
 
+class Claims(Protocol):
+    """What ranking needs of an algorithm. A stored result has it without the algorithm."""
+
+    @property
+    def guarantee(self) -> Guarantee: ...
+
+    @property
+    def public(self) -> Sequence[str]: ...
+
+
 @dataclass
 class Measured:
     """What is known so far of one setting. `label` names the algorithm as the user did."""
 
     label: str
-    algorithm: Algorithm
+    algorithm: Claims
     epsilon: float
     batches: dict[int, Scores] = field(default_factory=dict)
     versions: set[str] = field(default_factory=set)

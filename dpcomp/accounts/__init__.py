@@ -1,0 +1,1 @@
+"""Who may change things: the local owner, sign-in links and API tokens."""

@@ -1,0 +1,112 @@
+"""Anyone may read. Changing anything takes a token from `dpcomp token`."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import Error, connection, transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, NinjaAPI, Schema, Status, UploadedFile
+from ninja.errors import AuthenticationError, ValidationError
+from ninja.security import HttpBearer
+
+from dpcomp.accounts.access import user_of_token
+from dpcomp.catalog.uploads import read_dataset, store_dataset
+from dpcomp.errors import InputError
+from dpcomp.experiments import progress
+from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.ranges import submit_ranges
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.ranges import plan_ranges
+
+# The interactive documentation page would load its scripts from another host.
+api = NinjaAPI(title="DPComp", version="1", description=__doc__, docs_url=None)
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := user_of_token(token):
+            request.user = user
+        return user
+
+
+class RunOptions(Schema):
+    columns: str = Field("", description="One or two number columns, as in age,hours.")
+    bounds: str = Field("", description="LO:HI for each column. Default: read from the data.")
+    domain: str = Field("", description="Cells, as in 512 or 64x64.")
+    scale: str = Field("", description="Resample to this many records.")
+    workload: str = Field("", description="prefix, random, identity or all-ranges.")
+    algorithms: str = Field("", description="Comma-separated. Default: all that apply.")
+    epsilons: str = Field("", description="Comma-separated.")
+    trials: str = ""
+    seed: str = ""
+
+
+class Created(Schema):
+    id: int
+    experiment: int
+
+
+class ExperimentState(Schema):
+    id: int
+    dataset: int
+    status: progress.Status
+    trials_done: int
+    trials_total: int
+    notes: list[str]
+    results: list[dict[str, Any]] = Field(description="The rows of `dpcomp run`, so far.")
+
+
+class Refusal(Schema):
+    detail: str
+    field: str | None = None
+
+
+@api.post("/datasets", auth=TokenAuth(), response={201: Created, 400: Refusal, 401: Refusal})
+def create_dataset(
+    request: HttpRequest, file: File[UploadedFile], options: Form[RunOptions]
+) -> Status[Created]:
+    """Store a table or a .npy of counts, publish it, and start its evaluation."""
+    assert isinstance(request.user, User)
+    parsed = Options.parse(**options.model_dump(exclude={"workload"}))
+    dataset = read_dataset(file, request.user)
+    job = plan_ranges(dataset.open(), parsed, options.workload)
+    with transaction.atomic():
+        experiment = submit_ranges(job, store_dataset(dataset), request.user)
+    return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
+
+
+@api.get("/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal})
+def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
+    """An experiment's progress, and its results so far."""
+    experiment = get_object_or_404(Experiment, pk=experiment_id, dataset__public=True)
+    facts = {"id": experiment.pk, "dataset": experiment.dataset_id, "notes": experiment.notes}
+    return facts | vars(progress.progress_of(experiment))
+
+
+@api.exception_handler(InputError)
+def _refuse_input(request: HttpRequest, error: InputError) -> HttpResponse:
+    return JsonResponse({"detail": str(error), "field": error.field}, status=400)
+
+
+@api.exception_handler(ValidationError)
+def _refuse_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    field, reason = error.errors[0]["loc"][-1], error.errors[0]["msg"]
+    return _refuse_input(
+        request, InputError(f"{field}: {reason}. Send multipart form data.", field)
+    )
+
+
+@api.exception_handler(AuthenticationError)
+def _refuse_stranger(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    detail = "Send the header “Authorization: Bearer TOKEN”, with a token from dpcomp token."
+    return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return JsonResponse({"status": "the database does not answer"}, status=503)
+    return JsonResponse({"status": "ok"})

@@ -1,0 +1,1 @@
+"""What users bring: datasets and workloads, each kept as the file it came in."""

@@ -1,0 +1,69 @@
+"""Taking files in. A file that cannot be read is refused, and nothing is stored."""
+
+import dataclasses
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from dpcomp.bundled import Example
+from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
+from dpcomp.errors import InputError, blame
+from dpcomp.jobs.sources import describe, open_content
+
+MAX_UPLOAD_BYTES = 256 * 2**20
+
+
+def read_dataset(upload: "UploadedFile[bytes]", owner: User) -> Dataset:
+    """A dataset that can be opened, but is not stored until `store_dataset`."""
+    with blame("file"):
+        content = _content(upload)
+        summary = describe(open_content(content))
+    name = upload.name or "upload"
+    dataset = Dataset(title=name, source=name, owner=owner, summary=summary)
+    dataset.file = DatasetFile(content=content)
+    return dataset
+
+
+@transaction.atomic
+def store_dataset(dataset: Dataset) -> Dataset:
+    file = dataset.file
+    dataset.save()
+    file.dataset = dataset
+    file.save(force_insert=True)
+    return dataset
+
+
+def store_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
+    workload = WorkloadFile(name=upload.name or "upload", owner=owner, content=_content(upload))
+    workload.ranges()
+    workload.save()
+    return workload
+
+
+@transaction.atomic
+def store_example(example: Example) -> Dataset:
+    histogram = example.histogram()
+    dataset, _ = Dataset.objects.update_or_create(
+        source=example.name,
+        example=True,
+        defaults={
+            "title": example.title,
+            "description": example.description,
+            "credit": f"{example.credit}. {example.licence}.",
+            "public": True,
+            "summary": describe(histogram),
+            "axes": [dataclasses.asdict(axis) for axis in histogram.axes],
+        },
+    )
+    DatasetFile.objects.update_or_create(dataset=dataset, defaults={"content": example.npy()})
+    return dataset
+
+
+def _content(upload: "UploadedFile[bytes]") -> bytes:
+    if (upload.size or 0) > MAX_UPLOAD_BYTES:
+        raise InputError(
+            f"The file is past the site's limit of {MAX_UPLOAD_BYTES // 2**20} MB. Gzip it, or "
+            "use dpcomp run on the command line."
+        )
+    return bytes(upload.read())

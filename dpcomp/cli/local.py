@@ -1,0 +1,127 @@
+"""Commands that run on this machine alone, with no server or database."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from dpcomp.bench.local import run_plan
+from dpcomp.bench.results import Row
+from dpcomp.cli.output import format_option, print_json, print_notes, print_table
+from dpcomp.jobs.export import csv_text, figure_text
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, parse_jobs
+from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.jobs.sources import describe, open_source
+from dpcomp.jobs.workloads import open_workload
+from dpcomp.tables.histogram import domain_text
+
+
+@click.command(short_help="Benchmark the algorithms on some data.")
+@click.argument("source")
+@click.option("--columns", metavar="A[,B]", help="One or two number columns of a table.")
+@click.option("--bounds", metavar="LO:HI[,LO:HI]", help="Default: read from the data.")
+@click.option("--domain", metavar="512|64x64", help="Cells. An array keeps its shape by default.")
+@click.option(
+    "--scale", metavar="N", help="Resample to N records. Default: the counts as they are."
+)
+@click.option(
+    "--workload",
+    metavar="NAME|FILE",
+    help="prefix (the default in 1D), random (in 2D), identity, all-ranges, or a file of ranges.",
+)
+@click.option(
+    "--algorithms",
+    metavar="A,B,...",
+    help="Names, with parameters as in partition:width=8. Default: every private one that applies.",
+)
+@click.option(
+    "--epsilons",
+    metavar="E,F,...",
+    default=",".join(f"{epsilon:g}" for epsilon in EPSILONS),
+    show_default=True,
+    help="Smaller is more private.",
+)
+@click.option("--trials", metavar="N", default=str(TRIALS), show_default=True)
+@click.option("--seed", metavar="N", default=str(SEED), show_default=True)
+@click.option("--jobs", metavar="N", help="Processes. Default: one, or every core for a long run.")
+@format_option
+def run(
+    source: str, workload: str | None, jobs: str | None, output_format: str, **given: str | None
+) -> None:
+    """Benchmark range-query algorithms on SOURCE: a table, a .npy of counts or an example's name.
+
+    \b
+    dpcomp run flight-delays
+    dpcomp run people.csv --columns age,hours --domain 64x64 --epsilons 0.1,1
+    """
+    options, processes = Options.parse(**given), parse_jobs(jobs)
+    job = plan_ranges(open_source(source), options, open_workload(workload))
+    counts = job.binned.histogram.counts
+    resampled = f", resampled to {options.scale:,}" if options.scale else ""
+    print_notes(
+        [
+            f"{counts.sum():,} records in {domain_text(counts.shape)} cells{resampled}; "
+            f"workload {job.workload}.",
+            *job.notes,
+        ]
+    )
+    with tqdm(total=job.plan.total_trials, unit=" trials", leave=False, disable=None) as bar:
+        rows = run_plan(job.plan, processes, bar.update)
+    if output_format == "json":
+        print_json(rows)
+    elif output_format == "csv":
+        click.echo(csv_text(rows), nl=False)
+    else:
+        header = ["epsilon", "algorithm", "error", "±95%", "95th pct", "trials", ""]
+        print_table(header, _ranking(rows), "><>>>><")
+        print_notes(
+            ["", "Error is the root mean squared error of the workload's answers, in records."]
+        )
+
+
+def _ranking(rows: list[Row]) -> Iterator[list[str]]:
+    ordered = sorted(rows, key=lambda r: (r["epsilon"], bool(r["unranked"]), r["rmse_mean"] or 0))
+    for _, group in itertools.groupby(ordered, key=lambda row: row["epsilon"]):
+        yield []
+        for row in group:
+            remarks = [
+                row["competitive"] and "competitive",
+                row["public"] and f"takes the {row['public']} as public",
+                row["unranked"] and f"not ranked: {row['unranked']}",
+            ]
+            yield [
+                f"{row['epsilon']:g}",
+                row["algorithm"],
+                *(figure_text(row[key]) for key in ("rmse_mean", "rmse_margin", "rmse_p95")),
+                f"{row['trials']:,}",
+                "; ".join(filter(None, remarks)),
+            ]
+
+
+@click.command()
+@click.argument("file")
+@format_option
+def inspect(file: str, output_format: str) -> None:
+    """Show how FILE is read."""
+    description = describe(open_source(file))
+    if output_format == "json":
+        print_json(description)
+        return
+    columns = description["columns"]
+    if output_format == "csv":
+        click.echo(csv_text(columns), nl=False)
+    else:
+        facts = {"rows": description["rows"], **description.get("reading", {})}
+        if "domain" in description:
+            facts["cells"] = domain_text(description["domain"])
+        click.echo(", ".join(f"{key.replace('_', ' ')}: {fact!r}" for key, fact in facts.items()))
+        keys = ["name", "type", "count", "min", "max", "missing", "unparsed"]
+        rows = [[_plain(column.get(key)) for key in keys] for column in columns]
+        print_table(keys, rows, "<<>>>>>")
+    print_notes([*description["notes"], *filter(None, (each.get("problem") for each in columns))])
+
+
+def _plain(value: Any) -> str:
+    return "" if value is None else str(value)

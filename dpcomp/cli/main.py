@@ -1,0 +1,35 @@
+"""The command group. Commands that need no database never load Django."""
+
+from typing import Any
+
+import click
+
+from dpcomp.cli.local import inspect, run
+from dpcomp.cli.site import django_command, serve, token, worker
+from dpcomp.errors import InputError
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return super().get_command(ctx, cmd_name) or django_command(cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[serve, worker, token, inspect, run],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Django's own commands, such as migrate and createsuperuser, work too.",
+)
+@click.version_option(package_name="dpcomp")
+def main() -> None:
+    """See what differential privacy costs in accuracy on your data, and which algorithm to use."""

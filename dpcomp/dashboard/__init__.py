@@ -1,0 +1,1 @@
+"""The pages: server-rendered templates, htmx for the live parts, and Plotly figures."""

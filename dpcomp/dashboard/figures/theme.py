@@ -1,0 +1,78 @@
+"""The look that all figures share."""
+
+import html
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+Figure = dict[str, Any]
+
+INK = "#1c2430"
+GREY = "#a3abb5"
+HIGHLIGHT = "#d55e00"
+_GRID = "#e9ecf0"
+
+# From the palettes of Okabe and Ito and of Paul Tol. No two algorithms share colour and marker, so
+# a reader who cannot tell two colours apart still has the shape.
+_BLUE, _RED, _GREEN, _AMBER = "#0072b2", "#d55e00", "#009e73", "#e69f00"
+_PINK, _SKY, _INDIGO, _WINE, _OLIVE = "#cc79a7", "#56b4e9", "#332288", "#882255", "#807a1f"
+_MARKS = {
+    "identity": (INK, "circle"),
+    "uniform": (_OLIVE, "square"),
+    "partition": (_AMBER, "diamond"),
+    "h": (_SKY, "triangle-down"),
+    "hb": (_BLUE, "triangle-up"),
+    "privelet": (_PINK, "cross"),
+    "quadtree": (_SKY, "square"),
+    "ugrid": (_AMBER, "x"),
+    "agrid": (_GREEN, "diamond"),
+}
+_SPARE_COLOURS = (_RED, _INDIGO, _WINE, _GREEN, _PINK, _BLUE)
+_SPARE_SYMBOLS = ("hourglass", "bowtie", "hexagram", "diamond-tall", "diamond-wide")
+
+
+@dataclass(frozen=True)
+class Mark:
+    colour: str
+    symbol: str
+
+
+def mark_of(label: str) -> Mark:
+    """An algorithm keeps its colour everywhere. Its variants differ in their marker."""
+    name, _, parameters = label.partition(":")
+    spare_colour = _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
+    spare_symbol = _SPARE_SYMBOLS[zlib.crc32(label.encode()) % len(_SPARE_SYMBOLS)]
+    colour, symbol = _MARKS.get(name, (spare_colour, spare_symbol))
+    return Mark(colour, spare_symbol if parameters else symbol)
+
+
+def as_text(text: str) -> str:
+    """Plotly reads a few HTML tags in labels, links among them."""
+    return html.escape(text, quote=False)
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": as_text(title), "standoff": 8},
+        "automargin": True,
+        "gridcolor": _GRID,
+        "zerolinecolor": GREY,
+        "linecolor": GREY,
+        "ticks": "outside",
+        "tickcolor": GREY,
+        "exponentformat": "SI",
+        "minexponent": 6,
+        "separatethousands": True,
+        **more,
+    }
+
+
+def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    defaults = {
+        "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
+        "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "align": "left"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    }
+    return {"data": traces, "layout": defaults | layout}

@@ -1,0 +1,54 @@
+"""A histogram's outline as inline SVG, so that the home page needs no script."""
+
+import functools
+
+import numpy as np
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from dpcomp.algorithms.noise import Floats
+from dpcomp.bench.ranges.problem import RangeProblem
+from dpcomp.experiments.models import load_problem
+
+_BARS, _HEIGHT = 160, 60
+_SQUARES, _SHADES = 64, 6
+
+
+@functools.lru_cache(maxsize=128)
+def thumbnail(problem_key: str) -> SafeString:
+    problem = load_problem(problem_key)
+    assert isinstance(problem, RangeProblem)
+    counts = problem.counts.astype(float)
+    width, height, paths = _outline(counts) if counts.ndim == 1 else _shades(counts)
+    return format_html(
+        '<svg viewBox="0 0 {} {}" preserveAspectRatio="none" aria-hidden="true">{}</svg>',
+        width,
+        height,
+        format_html_join("", '<path d="{}" fill-opacity="{}"/>', paths),
+    )
+
+
+def _outline(counts: Floats) -> tuple[int, int, list[tuple[str, float]]]:
+    peaks = _peaks(counts, _BARS)
+    tops = _HEIGHT * (1 - peaks / max(1, peaks.max()))
+    steps = "".join(f"V{top:.1f}h1" for top in tops)
+    return len(peaks), _HEIGHT, [(f"M0 {_HEIGHT}{steps}V{_HEIGHT}z", 1)]
+
+
+def _shades(counts: Floats) -> tuple[int, int, list[tuple[str, float]]]:
+    image = np.log1p(_peaks(counts, _SQUARES)).T[::-1]
+    levels = np.ceil(_SHADES * image / max(1, image.max()))
+    paths = []
+    for shade in range(1, _SHADES + 1):
+        # Runs of equal squares along a row share one rectangle.
+        changes = np.argwhere(np.diff(levels == shade, prepend=False, append=False))
+        runs = zip(changes[0::2], changes[1::2, 1], strict=True)
+        outline = "".join(f"M{start} {row}H{end}v1H{start}z" for (row, start), end in runs)
+        paths.append((outline, round(shade / _SHADES, 2)))
+    return image.shape[1], image.shape[0], paths
+
+
+def _peaks(counts: Floats, most: int) -> Floats:
+    for axis, side in enumerate(counts.shape):
+        counts = np.maximum.reduceat(counts, np.arange(0, side, -(-side // most)), axis=axis)
+    return counts

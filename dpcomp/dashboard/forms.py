@@ -1,0 +1,183 @@
+"""The upload form and the evaluation form. The checks are those of the command line."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+
+from dpcomp.bench.plan import default_labels
+from dpcomp.bench.ranges.problem import RangeProblem
+from dpcomp.bench.ranges.workloads import STANDARD
+from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.uploads import store_workload
+from dpcomp.errors import InputError, blame
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options
+from dpcomp.jobs.ranges import range_algorithms
+from dpcomp.jobs.workloads import Ranges
+
+_WORKLOADS_OFFERED = 20
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="Your table",
+        help_text="CSV, gzipped or not, with one row for each record. A .npy of counts works too.",
+        error_messages={
+            "required": "Choose a file to upload.",
+            "empty": "The file is empty. Choose one that has a header and some rows.",
+        },
+    )
+
+
+def _text(label: str, help_text: str, placeholder: str = "", initial: str = "") -> forms.CharField:
+    attrs = {"placeholder": placeholder, "autocomplete": "off", "spellcheck": "false"}
+    return forms.CharField(
+        label=label,
+        help_text=help_text,
+        initial=initial,
+        required=False,
+        widget=forms.TextInput(attrs),
+    )
+
+
+class BinningForm(forms.Form):
+    """The options that decide the histogram."""
+
+    columns = forms.ChoiceField(label="Column")
+    second_column = forms.ChoiceField(label="Second column", required=False)
+    bounds = _text("Bounds", "Lowest and highest, as in 0:100 or 17:90,1:99.", "From the data")
+    domain = _text("Cells", "As in 512, or 64x64 for two columns.", "Automatic")
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+        self.dataset = dataset
+        if dataset.is_counts:
+            for name in ("columns", "second_column", "bounds"):
+                del self.fields[name]
+            return
+        columns = dataset.summary["columns"]
+        numeric = [(each["name"], each["name"]) for each in columns if each["type"] == "number"]
+        others = [(each["name"], each["name"]) for each in columns if each["type"] != "number"]
+        groups = [group for group in [("Numbers", numeric), ("Not numbers", others)] if group[1]]
+        self._choose_from("columns", groups)
+        self._choose_from("second_column", [("", "None"), *groups])
+        self.initial.setdefault("columns", (numeric or others)[0][0])
+
+    def _choose_from(self, name: str, choices: Any) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = choices
+
+    def clean(self) -> None:
+        """Read each option alone, so that all faults show at once."""
+        for name, value in self._given().items():
+            try:
+                Options.parse(**{name: value})
+            except InputError as error:
+                self.refuse(error)
+
+    def refuse(self, error: InputError) -> None:
+        self.add_error(error.field if error.field in self.fields else None, str(error))
+
+    def options(self) -> Options:
+        return Options.parse(**self._given())
+
+    def _given(self) -> dict[str, Any]:
+        chosen = [self.cleaned_data.get(name) for name in ("columns", "second_column")]
+        typed = {name: self.cleaned_data.get(name) for name in ("bounds", "domain")}
+        return {"columns": [name for name in chosen if name] or None, **typed}
+
+
+class EvaluationForm(BinningForm):
+    workload = forms.ChoiceField(
+        label="Workload", required=False, help_text="The range queries whose answers are scored."
+    )
+    workload_file = forms.FileField(
+        label="Or your own ranges",
+        required=False,
+        help_text="CSV of cell numbers from 0, ends included: lo,hi or lo0,hi0,lo1,hi1.",
+    )
+    algorithms = forms.MultipleChoiceField(required=False)
+    variants = _text("With parameters", "More entries, as in partition:width=8,ugrid:strict=true.")
+    epsilons = _text(
+        "Epsilons",
+        "The privacy levels to try. A smaller ε is more private.",
+        initial=", ".join(f"{each:g}" for each in EPSILONS),
+    )
+    trials = _text("Trials", "Runs of each algorithm at each ε.", initial=str(TRIALS))
+    scale = _text("Scale", "Resample to this many records.", "As it is")
+    seed = _text("Seed", "The same seed gives the same figures.", initial=str(SEED))
+
+    def __init__(self, dataset: Dataset, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(dataset, *args, **kwargs)
+        self._user = user
+        self._offer_workloads()
+        self._choose_from("algorithms", [(name, name) for name in range_algorithms()])
+        self.initial.setdefault("algorithms", default_labels(RangeProblem.task_name))
+
+    def _offer_workloads(self) -> None:
+        files = self._user.workloads.order_by("-pk").values_list("pk", "name")[:_WORKLOADS_OFFERED]
+        self._choose_from(
+            "workload",
+            [
+                ("", "Automatic: prefix in 1D, random in 2D"),
+                *((name, f"{name}: {meaning}") for name, meaning in STANDARD.items()),
+                *((str(pk), f"Your file {name}") for pk, name in files),
+            ],
+        )
+
+    def clean_workload_file(self) -> None:
+        """A browser cannot refill a file field, so the file is stored and chosen in the list."""
+        if upload := self.cleaned_data["workload_file"]:
+            try:
+                chosen = str(store_workload(upload, self._user).pk)
+            except InputError as error:
+                raise forms.ValidationError(str(error)) from error
+            self._offer_workloads()
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["workload"] = self.cleaned_data["workload"] = chosen
+
+    def chosen_workload(self) -> str | Ranges:
+        chosen: str = self.cleaned_data["workload"]
+        with blame("workload"):
+            return self._user.workloads.get(pk=chosen).ranges() if chosen.isdecimal() else chosen
+
+    def algorithm_boxes(self) -> list[dict[str, Any]]:
+        ticked = self["algorithms"].value()
+        return [
+            {"name": name, "about": algorithm, "ticked": name in ticked}
+            for name, algorithm in range_algorithms().items()
+        ]
+
+    def _given(self) -> dict[str, Any]:
+        given = super()._given()
+        dimensions = len(given["columns"] or self.dataset.summary["columns"])
+        # The boxes of algorithms for the other dimension are hidden, and stay ticked.
+        known = range_algorithms()
+        ticked = self.cleaned_data.get("algorithms", [])
+        labels = [name for name in ticked if dimensions in known[name].dimensions]
+        labels += filter(str.strip, self.cleaned_data.get("variants", "").split(","))
+        typed = {key: self.cleaned_data.get(key) for key in ("epsilons", "trials", "scale", "seed")}
+        return given | typed | {"algorithms": labels}
+
+
+def initial_from(options: dict[str, Any], user: User) -> dict[str, Any]:
+    """Fill the form with an earlier experiment's options."""
+    known = range_algorithms()
+    dimensions = len(options["columns"])
+    hidden = [
+        name
+        for name in default_labels(RangeProblem.task_name)
+        if dimensions and dimensions not in known[name].dimensions
+    ]
+    file = user.workloads.filter(name=options["workload"]).values_list("pk", flat=True).last()
+    return (
+        options
+        | dict(zip(["columns", "second_column"], options["columns"], strict=False))
+        | {
+            "workload": str(file or options["workload"]),
+            "algorithms": [label for label in options["algorithms"] if label in known] + hidden,
+            "variants": ", ".join(label for label in options["algorithms"] if label not in known),
+        }
+    )

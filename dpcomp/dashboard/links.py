@@ -1,0 +1,26 @@
+"""Ways back to a result: a page's address, or the command that gives the same figures."""
+
+import shlex
+from urllib.parse import urlencode
+
+from dpcomp.experiments.models import Experiment
+from dpcomp.jobs.options import SEED, TRIALS
+from dpcomp.jobs.ranges import default_algorithms
+
+
+def release_query(label: str, epsilon: float, **more: int) -> str:
+    return urlencode({"algorithm": label, "epsilon": epsilon, **more}, safe=":")
+
+
+def equivalent_command(experiment: Experiment) -> str:
+    defaults = {
+        "algorithms": default_algorithms(len(experiment.details["axes"])),
+        "trials": str(TRIALS),
+        "seed": str(SEED),
+    }
+    source = experiment.dataset.source
+    words = ["dpcomp", "run", f"./{source}" if source.startswith("-") else source]
+    for name, value in sorted(experiment.options.items()):
+        if value and value != defaults.get(name):
+            words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
+    return shlex.join(words)

@@ -1,0 +1,47 @@
+"""How figures, epsilons and algorithms are written on a page."""
+
+from typing import Any
+
+from django import template
+
+from dpcomp.bench.results import Row
+from dpcomp.dashboard.figures.theme import mark_of
+from dpcomp.dashboard.links import release_query
+from dpcomp.jobs.export import figure_text
+
+register = template.Library()
+register.filter("figure", figure_text)
+
+
+@register.filter
+def exact(value: float | str | None) -> str:
+    """A value from the data, or an epsilon, without rounding that a reader would notice."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"
+
+
+@register.filter
+def share_of(error: float, records: int) -> str:
+    return f"{figure_text(100 * error / records)}%" if records else "–"
+
+
+@register.filter
+def colour(label: str) -> str:
+    return mark_of(label).colour
+
+
+@register.filter
+def release_link(row: Row) -> str:
+    return release_query(row["algorithm"], row["epsilon"])
+
+
+@register.filter
+def cells(axes: list[dict[str, Any]]) -> str:
+    return " × ".join(f"{axis['cells']:,}" for axis in axes)
+
+
+@register.filter
+def separator_name(separator: str | None) -> str:
+    names = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
+    return names.get(separator or "", f"“{separator}”")

@@ -1,0 +1,1 @@
+"""What was asked for, what is still owed, and what was measured."""

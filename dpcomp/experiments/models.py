@@ -1,0 +1,150 @@
+import functools
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.urls import reverse
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Guarantee
+from dpcomp.bench import setting, task
+from dpcomp.catalog.models import Dataset
+from dpcomp.errors import InputError
+
+
+class Problem(models.Model):
+    """The data and questions of some settings, ready for a worker that has no other copy."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    task = models.CharField(max_length=64)
+    resampled = models.BooleanField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+@functools.lru_cache(maxsize=16)
+def load_problem(key: str) -> task.Problem:
+    """The key hashes the content, so a cached problem cannot be stale."""
+    stored = Problem.objects.get(key=key)
+    return task.get_task(stored.task).problem_type.from_bytes(bytes(stored.content))
+
+
+class Setting(models.Model):
+    """Shared by all experiments that ask for it."""
+
+    key = models.CharField(max_length=64, unique=True)
+    problem = models.ForeignKey(Problem, on_delete=models.CASCADE, related_name="settings")
+    algorithm = models.TextField(help_text="Its name and parameters.")
+    epsilon = models.FloatField()
+    seed = models.BigIntegerField()
+    # What the algorithm claimed when it ran: results outlive its version and its installation.
+    guarantee_name = models.CharField(max_length=32)
+    public = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.algorithm} at ε = {self.epsilon:g}"
+
+    @property
+    def guarantee(self) -> Guarantee:
+        return Guarantee[self.guarantee_name]
+
+    def runnable(self) -> setting.Setting:
+        """The setting as the referee runs it, if the installed algorithm is the one it means."""
+        problem = load_problem(self.problem_id)
+        try:
+            algorithm = registry.resolve(problem.task_name, self.algorithm)
+        except InputError as error:
+            raise setting.TrialError(f"{self.algorithm} is not installed") from error
+        runnable = setting.Setting(problem, algorithm, self.epsilon, self.seed)
+        if runnable.key != self.key:
+            raise setting.TrialError(f"another version of {self.algorithm} is installed now")
+        return runnable
+
+
+class Pool(models.Model):
+    """One supervisor's worker processes."""
+
+    workers = models.PositiveIntegerField()
+    seen = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"pool {self.pk}"
+
+
+class Lease(models.Model):
+    """A worker's hold on some batches. Once it is gone, that worker's results are refused."""
+
+    pool = models.ForeignKey(Pool, null=True, on_delete=models.SET_NULL, related_name="leases")
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"lease {self.pk}"
+
+
+class Batch(models.Model):
+    """The runs of one setting on one sample: the unit of work, and of stored scores."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    class Priority(models.IntegerChoices):
+        AWAITED = 10
+        BACKGROUND = 20
+
+    setting = models.ForeignKey(Setting, on_delete=models.CASCADE, related_name="batches")
+    sample = models.PositiveIntegerField()
+    runs = models.PositiveSmallIntegerField(help_text="The most that any experiment wants.")
+
+    state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
+    priority = models.PositiveSmallIntegerField(choices=Priority)
+    follow_up = models.BooleanField(help_text="Waits until every setting has a first batch.")
+    seconds = models.FloatField(help_text="A rough estimate of the cost.")
+    lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="batches")
+    crashes = models.PositiveSmallIntegerField(default=0)
+
+    scored = models.PositiveSmallIntegerField(default=0, help_text="The runs that `scores` holds.")
+    scores = models.JSONField(default=dict, help_text="By name, one value for each run.")
+    versions = models.TextField(blank=True)
+    failure = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["setting", "sample"], name="one_per_sample")]
+        indexes = [
+            models.Index(fields=["state", "priority", "follow_up", "seconds", "id"], name="urgency")
+        ]
+
+    def __str__(self) -> str:
+        return f"sample {self.sample} of setting {self.setting_id}"
+
+
+class Experiment(models.Model):
+    key = models.CharField(max_length=64, unique=True, help_text="The same request finds it again.")
+    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
+    owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="experiments")
+    problem = models.ForeignKey(Problem, on_delete=models.PROTECT, related_name="experiments")
+    trials = models.PositiveIntegerField()
+    options = models.JSONField(help_text="What was asked for, as the command line spells it.")
+    details = models.JSONField(help_text="What the task's pages need, such as the axes.")
+    notes = models.JSONField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"experiment {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[self.pk])
+
+
+class Entry(models.Model):
+    """A setting's place in an experiment, under the name that the user gave its algorithm."""
+
+    experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="entries")
+    setting = models.ForeignKey(Setting, on_delete=models.PROTECT, related_name="entries")
+    label = models.TextField()
+
+    def __str__(self) -> str:
+        return self.label

@@ -1,0 +1,59 @@
+"""An experiment's state and figures, from the batches stored so far."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from dpcomp.bench.results import Measured, Row, summarise
+from dpcomp.bench.setting import batch_sizes
+from dpcomp.bench.task import get_task
+from dpcomp.experiments.models import Batch, Experiment, Problem
+
+Status = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    status: Status
+    trials_done: int
+    trials_total: int
+    results: list[Row]
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in ("queued", "running")
+
+
+def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
+    """An experiment has failed only if nothing is owed and no algorithm gave a result."""
+    entries = experiment.entries.select_related("setting").order_by("pk")
+    if epsilon is not None:
+        entries = entries.filter(setting__epsilon=epsilon)
+    measured = {e.setting_id: Measured(e.label, e.setting, e.setting.epsilon) for e in entries}
+    sizes = batch_sizes(experiment.trials)
+    batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
+    done = 0
+    owed: dict[str, int] = defaultdict(int)
+    for batch in batches.values_list(
+        "setting", "sample", "state", "scored", "scores", "versions", "failure", named=True
+    ):
+        setting, runs = measured[batch.setting], sizes[batch.sample]
+        # Another experiment may have asked for more runs on this sample.
+        if scored := min(batch.scored, runs):
+            scores = {name: np.array(each[:runs], float) for name, each in batch.scores.items()}
+            setting.batches[batch.sample] = scores
+            setting.versions.add(batch.versions)
+            done += scored
+        if scored < runs and batch.state == Batch.State.FAILED:
+            setting.failure = batch.failure
+        elif scored < runs:
+            owed[batch.state] += 1
+
+    status: Status = "done" if done else "failed"
+    if owed:
+        status = "running" if done or owed[Batch.State.RUNNING] else "queued"
+    task, resampled = Problem.objects.values_list("task", "resampled").get(pk=experiment.problem_id)
+    rows = summarise(get_task(task), list(measured.values()), resampled=resampled)
+    return Progress(status, done, len(measured) * experiment.trials, rows)

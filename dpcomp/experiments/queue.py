@@ -1,0 +1,124 @@
+"""The queue of batches. The database owns the work; broker messages only wake the workers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Expression, F, QuerySet, Sum
+from django.db.models.functions import Now
+
+from dpcomp.bench.setting import TrialError, versions
+from dpcomp.bench.task import Scores
+from dpcomp.experiments.models import Batch, Lease, Pool, Setting
+
+# Short enough that urgent work soon overtakes, long enough that the database is not the cost.
+CLAIM_SECONDS = 0.25
+_MOST_CLAIMED = 64
+# Workers are also killed from outside, so only repeated crashes condemn a batch.
+MAX_CRASHES = 5
+_POOL_SILENCE = timedelta(seconds=10)
+
+Outcome = Scores | TrialError
+
+
+@dataclass(frozen=True)
+class Claim:
+    lease: int
+    batches: list[Batch]
+
+
+@transaction.atomic
+def claim(pool: int | None = None) -> Claim | None:
+    """Lease the most urgent batches: awaited ones, then first samples, then cheap ones."""
+    waiting = Batch.objects.filter(state=Batch.State.QUEUED).select_for_update(skip_locked=True)
+    urgent = waiting.order_by("priority", "follow_up", "seconds", "pk").defer("scores")
+    batches = _one_sitting(list(urgent[:_MOST_CLAIMED]))
+    if not batches:
+        return None
+    lease = Lease.objects.create(pool_id=pool, expires=_lease_end())
+    Batch.objects.filter(pk__in=[batch.pk for batch in batches]).update(
+        state=Batch.State.RUNNING, lease=lease
+    )
+    their_settings = Setting.objects.in_bulk({batch.setting_id for batch in batches})
+    for batch in batches:
+        batch.setting = their_settings[batch.setting_id]
+    return Claim(lease.pk, batches)
+
+
+def _one_sitting(urgent: list[Batch]) -> list[Batch]:
+    seconds = 0.0
+    for count, batch in enumerate(urgent):
+        seconds += batch.seconds
+        # A batch that was in a crash runs alone, so that it cannot take others down again.
+        if batch.crashes or batch.priority != urgent[0].priority or seconds > CLAIM_SECONDS:
+            return urgent[: max(1, count)]
+    return urgent
+
+
+def renew(lease: int) -> None:
+    Lease.objects.filter(pk=lease).update(expires=_lease_end())
+
+
+@transaction.atomic
+def finish(lease: int, outcomes: Mapping[int, Outcome]) -> None:
+    """Store outcomes by batch, unless the lease was lost, and hand back the batches without one."""
+    if not Lease.objects.select_for_update().filter(pk=lease).first():
+        return
+    for batch in _lock(Batch.objects.filter(lease=lease)):
+        Batch.objects.filter(pk=batch).update(lease=None, **_changes(outcomes.get(batch)))
+    Lease.objects.filter(pk=lease).delete()
+
+
+def _changes(outcome: Outcome | None) -> dict[str, Any]:
+    if outcome is None:
+        return {"state": Batch.State.QUEUED}
+    if isinstance(outcome, TrialError):
+        return {"state": Batch.State.FAILED, "failure": str(outcome), "versions": versions()}
+    scores = {name: values.tolist() for name, values in outcome.items()}
+    scored = len(scores["cpu_seconds"])
+    return {"state": Batch.State.DONE, "scores": scores, "scored": scored, "versions": versions()}
+
+
+def requeue_expired() -> None:
+    release(Lease.objects.filter(expires__lt=Now()), crashed=True)
+
+
+def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
+    """Take batches back from workers that are gone."""
+    if not leases.exists():
+        return
+    with transaction.atomic():
+        gone = list(leases.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        held = Batch.objects.filter(pk__in=_lock(Batch.objects.filter(lease__in=gone)))
+        held.update(state=Batch.State.QUEUED, lease=None, crashes=F("crashes") + int(crashed))
+        held.filter(crashes__gte=MAX_CRASHES).update(
+            state=Batch.State.FAILED,
+            failure=f"its worker stopped {MAX_CRASHES} times, perhaps for lack of memory",
+        )
+        Lease.objects.filter(pk__in=gone).delete()
+
+
+def update_batches(batches: QuerySet[Batch], **changes: Any) -> None:
+    Batch.objects.filter(pk__in=_lock(batches)).update(**changes)
+
+
+def _lock(batches: QuerySet[Batch]) -> list[int]:
+    """Rows are always locked in one order, so that two writers cannot wait for each other."""
+    return list(batches.select_for_update().order_by("pk").values_list("pk", flat=True))
+
+
+def work_waits() -> bool:
+    return Batch.objects.filter(state=Batch.State.QUEUED).exists()
+
+
+def live_workers() -> int:
+    alive = Pool.objects.filter(seen__gt=Now() - _POOL_SILENCE)
+    return int(alive.aggregate(workers=Sum("workers", default=0))["workers"])
+
+
+def _lease_end() -> Expression:
+    # The database's clock is the one that all hosts share.
+    return Now() + timedelta(seconds=settings.LEASE_SECONDS)

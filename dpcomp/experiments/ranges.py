@@ -1,0 +1,44 @@
+"""Range-query experiments: what is stored about one, beside its plan."""
+
+import dataclasses
+
+from django.contrib.auth.models import User
+
+from dpcomp.bench.ranges.problem import RangeProblem
+from dpcomp.catalog.models import Dataset
+from dpcomp.experiments.models import Experiment, load_problem
+from dpcomp.experiments.submit import submit
+from dpcomp.jobs.ranges import RangeJob, bounds_text
+from dpcomp.tables.histogram import Axis, domain_text
+
+
+def submit_ranges(job: RangeJob, dataset: Dataset, owner: User | None) -> Experiment:
+    options = job.options
+    return submit(
+        job.plan,
+        dataset,
+        owner,
+        options={
+            "columns": list(job.binned.columns),
+            "bounds": bounds_text(options.bounds or ()),
+            "domain": domain_text(options.domain or ()),
+            "scale": str(options.scale or ""),
+            "workload": job.workload,
+            "algorithms": list(job.plan.algorithms),
+            "epsilons": ",".join(repr(each).removesuffix(".0") for each in options.epsilons),
+            "trials": str(options.trials),
+            "seed": str(options.seed),
+        },
+        details={"axes": [dataclasses.asdict(axis) for axis in job.binned.histogram.axes]},
+        notes=job.notes,
+    )
+
+
+def axes_of(experiment: Experiment) -> tuple[Axis, ...]:
+    return tuple(Axis(**axis) for axis in experiment.details["axes"])
+
+
+def problem_of(experiment: Experiment) -> RangeProblem:
+    problem = load_problem(experiment.problem_id)
+    assert isinstance(problem, RangeProblem)
+    return problem

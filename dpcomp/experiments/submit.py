@@ -1,0 +1,155 @@
+"""Turning a plan into an experiment and the batches that it is still owed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.setting import batch_sizes
+from dpcomp.bench.task import content_key
+from dpcomp.catalog.models import Dataset
+from dpcomp.errors import InputError
+from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
+from dpcomp.experiments.queue import update_batches
+
+MAX_TRIALS = 100_000
+MAX_SECONDS = 2 * 3600
+
+
+@transaction.atomic
+def submit(
+    plan: Plan,
+    dataset: Dataset,
+    owner: User | None,
+    *,
+    options: Mapping[str, Any],
+    details: Mapping[str, Any],
+    notes: Sequence[str],
+) -> Experiment:
+    """Queue whatever no earlier experiment has computed. Work without an owner goes last."""
+    _check_size(plan)
+    problem = _lock_problem(plan)
+    settings = _store_settings(plan, problem)
+    key = content_key(
+        dataset.pk, owner and owner.pk, [(label, each.key) for label, each in settings], options
+    )
+    experiment, is_new = Experiment.objects.get_or_create(
+        key=key,
+        defaults={
+            "dataset": dataset,
+            "owner": owner,
+            "problem": problem,
+            "trials": plan.trials,
+            "options": options,
+            "details": details,
+            "notes": notes,
+        },
+    )
+    if is_new:
+        Entry.objects.bulk_create(
+            Entry(experiment=experiment, setting=each, label=label) for label, each in settings
+        )
+    _owe(experiment, plan, settings, Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND)
+    Dataset.objects.filter(pk=dataset.pk).update(public=True)
+    return experiment
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset) -> None:
+    """Remove a dataset with its experiments, and the counts and results that only they used."""
+    used = Problem.objects.filter(key__in=dataset.experiments.values("problem"))
+    keys = list(used.select_for_update().order_by("key").values_list("key", flat=True))
+    dataset.delete()
+    Setting.objects.filter(problem__in=keys, entries=None).delete()
+    Problem.objects.filter(key__in=keys, experiments=None).delete()
+
+
+def _check_size(plan: Plan) -> None:
+    remedy = "Ask for fewer, or use dpcomp run on the command line."
+    if plan.total_trials > MAX_TRIALS:
+        raise InputError(
+            f"That is {plan.total_trials:,} trials in all, past the site's limit of "
+            f"{MAX_TRIALS:,}. {remedy}",
+            "trials",
+        )
+    per_trial = sum(map(plan.problem.seconds_per_trial, plan.algorithms.values()))
+    if (seconds := per_trial * len(plan.epsilons) * plan.trials) > MAX_SECONDS:
+        raise InputError(
+            f"These trials would take about {seconds / 3600:,.1f} hours, past the site's limit of "
+            f"{MAX_SECONDS // 3600}. {remedy}",
+            "trials",
+        )
+
+
+def _lock_problem(plan: Plan) -> Problem:
+    """Only requests on one problem share settings, so its row makes them take turns."""
+    problem = plan.problem
+    return (
+        Problem.objects.select_for_update(no_key=True)
+        .defer("content")
+        .get_or_create(
+            key=content_key(problem.task_name, problem.key),
+            defaults={
+                "task": problem.task_name,
+                "resampled": problem.resampled,
+                "content": problem.to_bytes(),
+            },
+        )[0]
+    )
+
+
+def _store_settings(plan: Plan, problem: Problem) -> list[tuple[str, Setting]]:
+    wanted = list(plan.settings())
+    stored = Setting.objects.in_bulk([each.key for _, each in wanted], field_name="key")
+    added = Setting.objects.bulk_create(
+        Setting(
+            key=each.key,
+            problem=problem,
+            algorithm=label,
+            epsilon=each.epsilon,
+            seed=each.seed,
+            guarantee_name=each.algorithm.guarantee.name,
+            public=each.algorithm.public,
+        )
+        for label, each in wanted
+        if each.key not in stored
+    )
+    stored |= {each.key: each for each in added}
+    return [(label, stored[each.key]) for label, each in wanted]
+
+
+def _owe(
+    experiment: Experiment, plan: Plan, settings: Sequence[tuple[str, Setting]], priority: int
+) -> None:
+    sizes = batch_sizes(plan.trials)
+    batches = Batch.objects.filter(
+        setting__in=experiment.entries.values("setting"), sample__lt=len(sizes)
+    )
+    again = {"state": Batch.State.QUEUED, "lease": None, "crashes": 0, "failure": ""}
+    # A sample's runs stay together, so a part-filled batch that needs more is run anew.
+    update_batches(
+        batches.filter(sample__lt=len(sizes) - 1, runs__lt=sizes[0]), runs=sizes[0], **again
+    )
+    update_batches(batches.filter(runs__lt=sizes[-1]), runs=sizes[-1], **again)
+    update_batches(batches.filter(state=Batch.State.FAILED), **again)
+    unfinished = batches.exclude(state=Batch.State.DONE)
+    update_batches(unfinished.filter(priority__gt=priority), priority=priority)
+
+    present = set(batches.values_list("setting", "sample"))
+    seconds = {label: plan.problem.seconds_per_trial(a) for label, a in plan.algorithms.items()}
+    # Sample by sample, so that what an algorithm prepares for one serves its next epsilons.
+    Batch.objects.bulk_create(
+        Batch(
+            setting=setting,
+            sample=sample,
+            runs=runs,
+            priority=priority,
+            follow_up=sample > 0,
+            seconds=seconds[label] * runs,
+        )
+        for sample, runs in enumerate(sizes)
+        for label, setting in settings
+        if (setting.pk, sample) not in present
+    )

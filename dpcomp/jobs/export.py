@@ -1,0 +1,34 @@
+"""Rows as CSV and figures as text, the same on the site and on the command line."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(row.keys() for row in rows[:1])
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        value = "; ".join(value)
+    # A spreadsheet would run such text as a formula.
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return value
+
+
+def figure_text(value: float | None) -> str:
+    """Three significant digits, and whole numbers in full."""
+    if value is None:
+        return "–"
+    if 100 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}".removesuffix(".") if value else "0"

@@ -1,0 +1,127 @@
+"""The range-query job: data and options become a histogram and a plan."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.bench.plan import Plan, default_labels, make_plan
+from dpcomp.bench.ranges.problem import RangeProblem
+from dpcomp.bench.ranges.workloads import default_workload, listed_workload, standard_workload
+from dpcomp.errors import InputError, blame
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.sources import Data
+from dpcomp.jobs.workloads import Ranges
+from dpcomp.tables.binning import Bounds, bin_columns, tighter_bounds
+from dpcomp.tables.histogram import Histogram
+
+if TYPE_CHECKING:
+    from dpcomp.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Binned:
+    histogram: Histogram
+    columns: tuple[str, ...] = ()
+    tighter_bounds: str | None = None
+    """Bounds to offer, as they are typed, where outliers crowd the records into one cell."""
+
+
+@dataclass(frozen=True)
+class RangeJob:
+    plan: Plan
+    binned: Binned
+    options: Options
+    workload: str
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.binned.histogram.notes)
+        if offer := self.binned.tighter_bounds:
+            notes.append(f"Nearly all records share one cell. Try the bounds {offer}.")
+        return notes + [f"{label} was not run: {why}." for label, why in self.plan.declined.items()]
+
+
+def range_algorithms() -> dict[str, type[RangeAlgorithm]]:
+    installed = registry.installed(RangeProblem.task_name)
+    return {name: each for name, each in installed.items() if issubclass(each, RangeAlgorithm)}
+
+
+def default_algorithms(dimensions: int) -> list[str]:
+    known = range_algorithms()
+    private = default_labels(RangeProblem.task_name)
+    return [name for name in private if dimensions in known[name].dimensions]
+
+
+def plan_ranges(data: Data, options: Options, workload: str | Ranges | None = None) -> RangeJob:
+    binned = bin_data(data, options)
+    shape = binned.histogram.counts.shape
+    with blame("workload"):
+        if isinstance(workload, Ranges):
+            name, queries = workload.name, listed_workload(workload.lo, workload.hi, shape)
+        else:
+            name = (workload or default_workload(shape)).strip().lower()
+            queries = standard_workload(name, shape)
+    problem = RangeProblem(binned.histogram.counts, queries, options.scale)
+    with blame("algorithms"):
+        labels = options.algorithms or default_algorithms(len(shape))
+        plan = make_plan(problem, labels, options.epsilons, options.trials, options.seed)
+    return RangeJob(plan, binned, options, name)
+
+
+def bin_data(data: Data, options: Options) -> Binned:
+    if isinstance(data, Histogram):
+        for option in ("columns", "bounds"):
+            if getattr(options, option):
+                raise InputError(f"This data is counts already. Leave the {option} out.", option)
+        return Binned(data.coarsened(options.domain) if options.domain else data)
+    with blame("columns"):
+        names = _find_columns(data, options.columns)
+        numbers = data.numbers(names)
+    histogram = bin_columns(names, numbers.values, options.bounds, options.domain)
+    offer = None if options.bounds else tighter_bounds(histogram, numbers.values)
+    histogram = dataclasses.replace(histogram, notes=numbers.notes + histogram.notes)
+    return Binned(histogram, names, bounds_text(offer) if offer else None)
+
+
+def bounds_text(bounds: Sequence[Bounds | None]) -> str:
+    def typed(end: float) -> str:
+        return repr(float(end)).removesuffix(".0")
+
+    return ",".join(":".join(map(typed, pair or ())) for pair in bounds)
+
+
+def _find_columns(table: "Table", given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    if not given:
+        return (_only_number_column(table),)
+    names = _split_names(table, given) if isinstance(given, str) else tuple(map(table.find, given))
+    if len(names) > 2:
+        raise InputError(f"Choose one or two columns, not {len(names)}.")
+    if len(set(names)) < len(names):
+        raise InputError(f"{names[0]} is chosen twice. Choose two different columns, or one.")
+    return names
+
+
+def _split_names(table: "Table", text: str) -> tuple[str, ...]:
+    """A comma separates two names, unless it is part of one."""
+    parts = text.split(",")
+    cuts = [(",".join(parts[:cut]), ",".join(parts[cut:])) for cut in range(1, len(parts[:16]))]
+    for names in [(text,), *cuts]:
+        try:
+            return tuple(map(table.find, names))
+        except InputError:
+            continue
+    return tuple(map(table.find, parts))
+
+
+def _only_number_column(table: "Table") -> str:
+    if len(table.names) == 1:
+        return table.names[0]
+    numeric = [column.name for column in table.describe().columns if column.type == "number"]
+    if not numeric:
+        raise InputError("No column holds numbers. Choose a table that has one.")
+    if len(numeric) > 1:
+        raise InputError(f"Choose one or two columns from {', '.join(numeric[:40])}.")
+    return numeric[0]

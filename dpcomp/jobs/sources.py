@@ -1,0 +1,80 @@
+"""Opening what a user points to: an example's name, a file, an array or a DataFrame."""
+
+import dataclasses
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from dpcomp.bundled import examples
+from dpcomp.errors import InputError
+from dpcomp.tables.counts import MAX_NPY_BYTES, from_counts, is_npy, read_npy
+from dpcomp.tables.histogram import Histogram
+
+if TYPE_CHECKING:
+    from dpcomp.tables.table import Table
+
+Data: TypeAlias = "Table | Histogram"
+"""Records still to be binned, or counts."""
+
+_HEAD_BYTES = 16
+
+
+def open_source(source: Any) -> Data:
+    """Text is a path on this machine or an example's name, so the site never passes it here."""
+    if isinstance(source, str | os.PathLike):
+        return _open_named(os.fspath(source))
+    if isinstance(source, np.ndarray | list | tuple):
+        return from_counts(source)
+    import pandas as pd
+
+    from dpcomp.tables.table import frame_table
+
+    if not isinstance(source, pd.DataFrame | pd.Series):
+        raise InputError(
+            f"Cannot read data from a {type(source).__name__}. Give an example's name, a path, "
+            "a DataFrame or an array of counts."
+        )
+    return frame_table(pd.DataFrame(source))
+
+
+def open_content(content: bytes) -> Data:
+    return read_npy(content) if is_npy(content) else _open_table(content)
+
+
+def _open_named(name: str) -> Data:
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    try:
+        if name.lower() in examples() and not path.is_file():
+            return examples()[name.lower()].histogram()
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+            if is_npy(head):
+                return read_npy(head + file.read(MAX_NPY_BYTES))
+            # A pipe can be read only once.
+            return _open_table(path if path.is_file() else head + file.read())
+    except FileNotFoundError:
+        raise InputError(
+            f"There is no file or example “{name}”. The examples are {', '.join(examples())}."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot open “{name}”: {error.strerror}. Give a file.") from error
+
+
+def _open_table(source: Path | bytes) -> "Table":
+    from dpcomp.tables.table import open_table  # Counts need not wait for pandas to load.
+
+    return open_table(source)
+
+
+def describe(data: Data) -> dict[str, Any]:
+    """How the data is read, as JSON. For counts, a row is a record and a column is an axis."""
+    if not isinstance(data, Histogram):
+        return {**dataclasses.asdict(data.describe()), "reading": data.reading}
+    records = int(data.counts.sum())
+    columns = [
+        {"name": axis.name, "type": "number", "count": records, "min": axis.lo, "max": axis.hi}
+        for axis in data.axes
+    ]
+    return {"rows": records, "notes": [], "columns": columns, "domain": list(data.counts.shape)}

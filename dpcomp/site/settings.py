@@ -1,0 +1,109 @@
+"""Django's settings. `docs/running.md` lists the environment variables."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import dj_database_url
+import platformdirs
+
+_PACKAGE = Path(__file__).parent.parent
+
+DATA_DIR = Path(os.environ.get("DPCOMP_DATA_DIR") or platformdirs.user_data_dir("dpcomp"))
+DATA_DIR = DATA_DIR.expanduser().absolute()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _stored_secret() -> str:
+    path = DATA_DIR / "secret-key"
+    if not path.exists():
+        # Linking a finished file lets processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as draft:
+            print(secrets.token_urlsafe(48), file=draft, flush=True)
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+SECRET_KEY = os.environ.get("DPCOMP_SECRET_KEY") or _stored_secret()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += os.environ.get("DPCOMP_ALLOWED_HOSTS", "").replace(",", " ").split()
+
+REDIS_URL = os.environ.get("REDIS_URL")
+LEASE_SECONDS = float(os.environ.get("DPCOMP_LEASE_SECONDS") or 15)
+
+_EMBEDDED = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "dpcomp.sqlite3"}
+_url = os.environ.get("DATABASE_URL")
+DATABASES = {"default": dict(dj_database_url.parse(_url)) if _url else _EMBEDDED}
+DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"] == _EMBEDDED["ENGINE"]:
+    # A deferred transaction that later writes fails at once, where an immediate one waits its turn.
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "dpcomp.accounts",
+    "dpcomp.catalog",
+    "dpcomp.experiments",
+    "dpcomp.dashboard",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "dpcomp.site.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_PACKAGE / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ]
+        },
+    }
+]
+
+# Scripts are served straight from the installed packages, so there is nothing to collect.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+_plotly = find_spec("plotly")
+assert _plotly and _plotly.origin
+STATICFILES_DIRS = [_PACKAGE / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
+
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+# Browsers share cookies among all ports of localhost, where other Django sites may run.
+SESSION_COOKIE_NAME = "dpcomp_session"
+CSRF_COOKIE_NAME = "dpcomp_csrf"
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

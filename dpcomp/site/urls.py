@@ -1,0 +1,10 @@
+from django.urls import include, path
+
+from dpcomp.api.routes import api, healthz
+
+urlpatterns = [
+    path("", include("dpcomp.dashboard.urls")),
+    path("accounts/", include("dpcomp.accounts.urls")),
+    path("api/v1/", api.urls),
+    path("healthz", healthz),
+]

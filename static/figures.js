@@ -1,0 +1,46 @@
+// Draws each <script id="figure-NAME"> into the element NAME, and opens a release on a click.
+
+const drawn = new WeakSet();
+const config = { responsive: true, displayModeBar: false };
+
+function drawNewFigures() {
+  for (const script of document.querySelectorAll('script[id^="figure-"]')) {
+    if (drawn.has(script)) continue;
+    drawn.add(script);
+    const plot = document.getElementById(script.id.replace("figure-", ""));
+    const isNew = !plot.data;
+    const { data, layout } = JSON.parse(script.textContent);
+    // On a touch screen, dragging should scroll the page and not zoom the figure.
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+    Plotly.react(plot, data, layout, config);
+    if (isNew) listenTo(plot);
+  }
+}
+
+function listenTo(plot) {
+  const linkOf = (event) => event.points[0].customdata;
+  plot.on("plotly_click", (event) => linkOf(event) && openRelease(linkOf(event), plot));
+  plot.on("plotly_hover", (event) => plot.classList.toggle("on-link", Boolean(linkOf(event))));
+  plot.on("plotly_unhover", () => plot.classList.remove("on-link"));
+}
+
+async function openRelease(query, origin) {
+  const panel = document.getElementById("release");
+  await htmx.ajax("GET", `${panel.dataset.url}?${query}`, { source: panel, target: panel });
+  if ("scrolls" in origin.dataset) {
+    panel.focus({ preventScroll: true });
+    panel.scrollIntoView({ block: "nearest" });
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-release]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  openRelease(link.search.slice(1), link);
+});
+document.addEventListener("htmx:afterSettle", drawNewFigures);
+// htmx strips the classes that Plotly gave a kept element while it settles.
+htmx.config.attributesToSettle = [];
+htmx.config.defaultSettleDelay = 0;
+drawNewFigures();

@@ -1,0 +1,1 @@
+"""The Celery workers that run trials, and the supervisor that keeps them going."""

@@ -1,0 +1,40 @@
+"""A Celery worker that lives only as long as the supervisor that started it."""
+
+import os
+import signal
+import sys
+import threading
+
+from dpcomp.site import set_up
+
+# Trials fill every core, and pages should still answer at once.
+_NICENESS = 5
+
+
+def main(processes: str) -> None:
+    threading.Thread(target=_follow_supervisor, daemon=True).start()
+    os.nice(_NICENESS)
+    set_up()
+    from dpcomp.workers.app import app
+
+    app.worker_main(
+        [
+            "--quiet",
+            "worker",
+            f"--concurrency={processes}",
+            f"--hostname={os.getpid()}@%h",
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ]
+    )
+
+
+def _follow_supervisor() -> None:
+    """Standard input closes when the supervisor ends, even by `kill -9`."""
+    os.read(0, 1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,107 @@
+"""Keeps one host's Celery worker alive and awake, and takes back the work of dead ones."""
+
+import contextlib
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from typing import NoReturn, Self
+
+from django.db import Error, connection
+from django.db.models.functions import Now
+from kombu.exceptions import OperationalError
+
+from dpcomp.experiments import queue
+from dpcomp.experiments.models import Lease, Pool
+from dpcomp.workers.app import POOL_VARIABLE, drain
+
+logger = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.2
+_HEARTBEAT_SECONDS = 2
+_RETRY_SECONDS = 2
+# Each process has a core of its own, so library threads would only fight over it.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+class Supervisor:
+    """A context in which `workers` processes run. Ctrl-C or a signal to stop leaves it quietly."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._process: subprocess.Popen[bytes] | None = None
+        self._pool = 0  # No row has this key, until the first heartbeat makes one.
+        self._next_heartbeat = 0.0
+
+    def __enter__(self) -> Self:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        self._tick()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> bool:
+        # `make` passes a signal on, so a second one may come while the first is handled.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        self._kill_worker()
+        connection.close()
+        with contextlib.suppress(Error):
+            self._release(crashed=False)
+            Pool.objects.filter(pk=self._pool).delete()
+        return kind is KeyboardInterrupt
+
+    def watch(self) -> NoReturn:
+        while True:
+            time.sleep(_TICK_SECONDS)
+            self._tick()
+
+    def _tick(self) -> None:
+        try:
+            self._beat()
+            queue.requeue_expired()
+            if self._workers:
+                self._keep_worker_alive()
+                self._wake_idle_workers()
+        except (Error, OperationalError) as error:
+            logger.warning("Waiting for the database or the broker: %s", error)
+            connection.close()
+            time.sleep(_RETRY_SECONDS)
+
+    def _beat(self) -> None:
+        if time.monotonic() < self._next_heartbeat:
+            return
+        if not Pool.objects.filter(pk=self._pool).update(seen=Now()):
+            self._pool = Pool.objects.create(workers=self._workers, seen=Now()).pk
+        self._next_heartbeat = time.monotonic() + _HEARTBEAT_SECONDS
+
+    def _keep_worker_alive(self) -> None:
+        if self._process:
+            if self._process.poll() is None:
+                return
+            logger.warning("The worker ended with status %s. Restarting.", self._process.returncode)
+            self._kill_worker()
+            self._release(crashed=True)
+        self._process = subprocess.Popen(
+            # -P: a file in the current folder must not shadow a module.
+            [sys.executable, "-P", "-m", "dpcomp.workers", str(self._workers)],
+            stdin=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD | {POOL_VARIABLE: str(self._pool)},
+            start_new_session=True,
+        )
+
+    def _wake_idle_workers(self) -> None:
+        if queue.work_waits():
+            for _ in range(self._workers - Lease.objects.filter(pool=self._pool).count()):
+                drain.delay()
+
+    def _kill_worker(self) -> None:
+        """No need to be gentle: results are stored in transactions, and leases are taken back."""
+        if process := self._process:
+            self._process = None
+            with contextlib.suppress(ProcessLookupError), process:
+                os.killpg(process.pid, signal.SIGKILL)
+
+    def _release(self, *, crashed: bool) -> None:
+        queue.release(Lease.objects.filter(pool=self._pool), crashed=crashed)

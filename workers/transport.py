@@ -1,0 +1,21 @@
+"""Kombu's filesystem transport, with messages that appear whole or not at all."""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        # Kombu writes in place, and a worker that reads a half-written message crashes.
+        draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.draft"
+        draft.write_text(dumps(message))
+        draft.replace(draft.with_suffix(f".{queue}.msg"))
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel
