@@ -11,7 +11,7 @@ from dpcomp.bench.local import run_plan
 from dpcomp.bench.results import Row
 from dpcomp.cli.output import format_option, print_json, print_notes, print_table
 from dpcomp.jobs.export import csv_text, figure_text
-from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, parse_jobs
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text, parse_jobs
 from dpcomp.jobs.ranges import plan_ranges
 from dpcomp.jobs.sources import describe, open_source
 from dpcomp.jobs.workloads import open_workload
@@ -39,7 +39,7 @@ from dpcomp.tables.histogram import domain_text
 @click.option(
     "--epsilons",
     metavar="E,F,...",
-    default=",".join(f"{epsilon:g}" for epsilon in EPSILONS),
+    default=epsilons_text(EPSILONS),
     show_default=True,
     help="Smaller is more private.",
 )

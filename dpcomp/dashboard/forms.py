@@ -11,7 +11,7 @@ from dpcomp.bench.ranges.workloads import STANDARD
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import store_workload
 from dpcomp.errors import InputError, blame
-from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
 from dpcomp.jobs.ranges import range_algorithms
 from dpcomp.jobs.workloads import Ranges
 
@@ -103,7 +103,7 @@ class EvaluationForm(BinningForm):
     epsilons = _text(
         "Epsilons",
         "The privacy levels to try. A smaller ε is more private.",
-        initial=", ".join(f"{each:g}" for each in EPSILONS),
+        initial=epsilons_text(EPSILONS),
     )
     trials = _text("Trials", "Runs of each algorithm at each ε.", initial=str(TRIALS))
     scale = _text("Scale", "Resample to this many records.", "As it is")

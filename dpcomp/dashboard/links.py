@@ -4,17 +4,18 @@ import shlex
 from urllib.parse import urlencode
 
 from dpcomp.experiments.models import Experiment
-from dpcomp.jobs.options import SEED, TRIALS
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text, number_text
 from dpcomp.jobs.ranges import default_algorithms
 
 
 def release_query(label: str, epsilon: float, **more: int) -> str:
-    return urlencode({"algorithm": label, "epsilon": epsilon, **more}, safe=":")
+    return urlencode({"algorithm": label, "epsilon": number_text(epsilon), **more}, safe=":")
 
 
 def equivalent_command(experiment: Experiment) -> str:
     defaults = {
         "algorithms": default_algorithms(len(experiment.details["axes"])),
+        "epsilons": epsilons_text(EPSILONS),
         "trials": str(TRIALS),
         "seed": str(SEED),
     }

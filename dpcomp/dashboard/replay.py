@@ -14,6 +14,7 @@ from dpcomp.bench.setting import RUNS_PER_SAMPLE, TrialError
 from dpcomp.dashboard.links import release_query
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Experiment, Setting
+from dpcomp.jobs.options import number_text
 
 # All ranges can number billions. A sample this large draws the same curve.
 _SAMPLED_QUERIES = 100_000
@@ -51,7 +52,7 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     label, epsilon = asked.get("algorithm", ""), asked.get("epsilon", "")
     entries = experiment.entries.select_related("setting")
     for entry in entries:
-        if entry.label == label and epsilon in _spellings(entry.setting.epsilon):
+        if entry.label == label and number_text(entry.setting.epsilon) == epsilon:
             break
     else:
         raise InputError("This experiment has no such point. Click one in the figure.")
@@ -71,10 +72,6 @@ def number_in(asked: Mapping[str, str], name: str, most: int) -> int | None:
     if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= most):
         raise InputError(f"There is no such {name}. Choose one from 1 to {most:,}.")
     return int(text)
-
-
-def _spellings(epsilon: float) -> tuple[str, str]:
-    return repr(epsilon), repr(epsilon).removesuffix(".0")
 
 
 @functools.lru_cache(maxsize=4)

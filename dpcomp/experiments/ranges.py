@@ -8,7 +8,8 @@ from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.catalog.models import Dataset
 from dpcomp.experiments.models import Experiment, load_problem
 from dpcomp.experiments.submit import submit
-from dpcomp.jobs.ranges import RangeJob, bounds_text
+from dpcomp.jobs.options import bounds_text, epsilons_text
+from dpcomp.jobs.ranges import RangeJob
 from dpcomp.tables.histogram import Axis, domain_text
 
 
@@ -25,7 +26,7 @@ def submit_ranges(job: RangeJob, dataset: Dataset, owner: User | None) -> Experi
             "scale": str(options.scale or ""),
             "workload": job.workload,
             "algorithms": list(job.plan.algorithms),
-            "epsilons": ",".join(repr(each).removesuffix(".0") for each in options.epsilons),
+            "epsilons": epsilons_text(options.epsilons),
             "trials": str(options.trials),
             "seed": str(options.seed),
         },

@@ -138,6 +138,19 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def bounds_text(bounds: Iterable[Bounds | None]) -> str:
+    return ",".join(":".join(map(number_text, pair or ())) for pair in bounds)
+
+
+def epsilons_text(epsilons: Iterable[float]) -> str:
+    return ",".join(map(number_text, epsilons))
+
+
 def _items(given: Any) -> list[Any]:
     if isinstance(given, str):
         return [item.strip() for item in given.split(",") if item.strip()]

@@ -1,7 +1,6 @@
 """The range-query job: data and options become a histogram and a plan."""
 
 import dataclasses
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,10 +10,10 @@ from dpcomp.bench.plan import Plan, default_labels, make_plan
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import default_workload, listed_workload, standard_workload
 from dpcomp.errors import InputError, blame
-from dpcomp.jobs.options import Options
+from dpcomp.jobs.options import Options, bounds_text
 from dpcomp.jobs.sources import Data
 from dpcomp.jobs.workloads import Ranges
-from dpcomp.tables.binning import Bounds, bin_columns, tighter_bounds
+from dpcomp.tables.binning import bin_columns, tighter_bounds
 from dpcomp.tables.histogram import Histogram
 
 if TYPE_CHECKING:
@@ -84,13 +83,6 @@ def bin_data(data: Data, options: Options) -> Binned:
     offer = None if options.bounds else tighter_bounds(histogram, numbers.values)
     histogram = dataclasses.replace(histogram, notes=numbers.notes + histogram.notes)
     return Binned(histogram, names, bounds_text(offer) if offer else None)
-
-
-def bounds_text(bounds: Sequence[Bounds | None]) -> str:
-    def typed(end: float) -> str:
-        return repr(float(end)).removesuffix(".0")
-
-    return ",".join(":".join(map(typed, pair or ())) for pair in bounds)
 
 
 def _find_columns(table: "Table", given: str | tuple[str, ...] | None) -> tuple[str, ...]:

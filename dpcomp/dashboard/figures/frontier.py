@@ -24,7 +24,7 @@ def frontier_figure(rows: Sequence[Row]) -> Figure:
     return figure(
         [_line(points) for points in ordered],
         xaxis=axis(
-            "← more private    Epsilon (ε)    less private →",
+            "Epsilon (ε): smaller is more private",
             type="log",
             **(ticks if len(epsilons) <= _MOST_LABELLED_EPSILONS else {}),
         ),

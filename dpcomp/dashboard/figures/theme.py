@@ -53,7 +53,7 @@ def as_text(text: str) -> str:
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
     return {
-        "title": {"text": as_text(title), "standoff": 8},
+        "title": {"text": as_text(title), "standoff": 8, "font": {"size": 13}},
         "automargin": True,
         "gridcolor": _GRID,
         "zerolinecolor": GREY,
