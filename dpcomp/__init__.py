@@ -1,6 +1,6 @@
 """See what differential privacy costs in accuracy on your data, and which algorithm to use.
 
-The names in `__all__` are the Python interface. `docs/python.md` describes them.
+The names in `__all__` are the Python interface. `docs/interfaces.md` describes them.
 """
 
 from typing import TYPE_CHECKING, Any
