@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
+
+.PHONY: run test lint requirements
+
+# Options go in ARGS, as in: make run ARGS="--port 9000"
+run: $(VENV)/.installed
+	@exec $(BIN)/dpcomp serve $(ARGS)
+
+test: $(VENV)/.installed-test
+	$(BIN)/python -m pytest $(ARGS)
+
+# mypy and makemigrations load the settings, which must not touch anyone's real data.
+lint: export DPCOMP_DATA_DIR := $(abspath $(VENV))/lint-data
+lint: export DATABASE_URL :=
+lint: $(VENV)/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy dpcomp
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/dpcomp makemigrations --check --dry-run
+
+# Run this after changing the dependencies in pyproject.toml. Only this target needs uv.
+requirements:
+	uv export --quiet --no-hashes --no-emit-project --no-dev --output-file requirements.txt
+
+# pip comes last in a new environment, so one that was left half made is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "DPComp needs Python 3.11 or newer, and $(PYTHON) is not that." >&2; \
+		echo "Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+	@echo "Installing DPComp in $(VENV). The first time takes a minute or two."
+	@$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.installed-%: $(VENV)/.installed
+	@echo "Installing the $* tools."
+	@$(INSTALL) --editable '.[$*]'
+	@touch $@
