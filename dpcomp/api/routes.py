@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Form, NinjaAPI, Schema, Status, UploadedFile
+from ninja import Field, File, Form, NinjaAPI, Router, Schema, Status, UploadedFile
 from ninja.errors import AuthenticationError, ValidationError
 from ninja.security import HttpBearer
 
@@ -82,6 +82,18 @@ def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     experiment = get_object_or_404(Experiment, pk=experiment_id, dataset__public=True)
     facts = {"id": experiment.pk, "dataset": experiment.dataset_id, "notes": experiment.notes}
     return facts | vars(progress.progress_of(experiment))
+
+
+# A router of its own is tried after every route above, wherever a later one is written.
+_fallback = Router()
+api.add_router("", _fallback)
+
+
+@_fallback.api_operation(
+    ["GET", "POST", "PUT", "PATCH", "DELETE"], "/{path:rest}", include_in_schema=False
+)
+def _unknown_address(request: HttpRequest, rest: str) -> HttpResponse:
+    return JsonResponse({"detail": "There is no such address. See openapi.json."}, status=404)
 
 
 @api.exception_handler(InputError)

@@ -46,6 +46,10 @@ class Dataset(models.Model):
     def is_counts(self) -> bool:
         return "domain" in self.summary
 
+    def is_open_to(self, user: User | AnonymousUser) -> bool:
+        """Evaluating a table shows any column of it, so that is for its owner alone."""
+        return user.is_authenticated and (self.is_counts or self.owner == user)
+
     def open(self) -> Data:
         data = open_content(bytes(self.file.content))
         if isinstance(data, Histogram) and self.axes:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from dpcomp.cli.local import inspect, run
+from dpcomp.cli.output import printable
 from dpcomp.cli.site import django_command, serve, token, worker
 from dpcomp.errors import InputError
 
@@ -21,7 +22,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise _BadInput(str(error)) from error
+            raise _BadInput(printable(str(error))) from error
 
 
 @click.group(

@@ -17,7 +17,7 @@ format_option = click.option(
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        click.echo(_printable(note), err=True)
+        click.echo(printable(note), err=True)
 
 
 def print_json(result: Any) -> None:
@@ -26,13 +26,13 @@ def print_json(result: Any) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> None:
     """`alignment` has < or > for each column. An empty row leaves a blank line."""
-    lines = [[_printable(cell) for cell in row] for row in [header, *rows]]
+    lines = [[printable(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*filter(None, lines), strict=True)]
     for line in lines:
         cells = zip(line, alignment, widths, strict=False)
         click.echo("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A column's name must not be able to steer the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

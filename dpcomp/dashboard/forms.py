@@ -1,16 +1,19 @@
 """The upload form and the evaluation form. The checks are those of the command line."""
 
+import functools
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
 
+from dpcomp.algorithms import registry
 from dpcomp.bench.plan import default_labels
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import STANDARD
-from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.models import Dataset, WorkloadFile
 from dpcomp.catalog.uploads import store_workload
 from dpcomp.errors import InputError, blame
+from dpcomp.experiments.models import Experiment
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
 from dpcomp.jobs.ranges import range_algorithms
 from dpcomp.jobs.workloads import Ranges
@@ -52,6 +55,7 @@ class BinningForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
         self.dataset = dataset
+        self._numeric = {c["name"] for c in dataset.summary["columns"] if c["type"] == "number"}
         if dataset.is_counts:
             for name in ("columns", "second_column", "bounds"):
                 del self.fields[name]
@@ -78,7 +82,11 @@ class BinningForm(forms.Form):
                 self.refuse(error)
 
     def refuse(self, error: InputError) -> None:
-        self.add_error(error.field if error.field in self.fields else None, str(error))
+        field = error.field
+        first, second = (self.cleaned_data.get(name) for name in ("columns", "second_column"))
+        if field == "columns" and second and first in self._numeric:
+            field = "second_column"
+        self.add_error(field if field in self.fields else None, str(error))
 
     def options(self) -> Options:
         return Options.parse(**self._given())
@@ -117,13 +125,17 @@ class EvaluationForm(BinningForm):
         self.initial.setdefault("algorithms", default_labels(RangeProblem.task_name))
 
     def _offer_workloads(self) -> None:
-        files = self._user.workloads.order_by("-pk").values_list("pk", "name")[:_WORKLOADS_OFFERED]
+        names = self._user.workloads.order_by("-pk").values_list("pk", "name")
+        files = dict(names[:_WORKLOADS_OFFERED])
+        # An earlier experiment's file stays on offer, however old it is.
+        if (chosen := self.data.get("workload") or self.initial.get("workload", "")).isdecimal():
+            files |= dict(names.filter(pk=chosen[:18]))
         self._choose_from(
             "workload",
             [
                 ("", "Automatic: prefix in 1D, random in 2D"),
                 *((name, f"{name}: {meaning}") for name, meaning in STANDARD.items()),
-                *((str(pk), f"Your file {name}") for pk, name in files),
+                *((str(pk), f"Your file {name}") for pk, name in files.items()),
             ],
         )
 
@@ -138,10 +150,23 @@ class EvaluationForm(BinningForm):
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data["workload"] = self.cleaned_data["workload"] = chosen
 
+    def clean_variants(self) -> list[str]:
+        labels = [label for label in self.cleaned_data["variants"].split(",") if label.strip()]
+        try:
+            for label in labels:
+                registry.resolve(RangeProblem.task_name, label)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        return labels
+
+    @functools.cached_property
+    def chosen_file(self) -> WorkloadFile | None:
+        chosen = self.cleaned_data["workload"]
+        return self._user.workloads.get(pk=chosen) if chosen.isdecimal() else None
+
     def chosen_workload(self) -> str | Ranges:
-        chosen: str = self.cleaned_data["workload"]
         with blame("workload"):
-            return self._user.workloads.get(pk=chosen).ranges() if chosen.isdecimal() else chosen
+            return self.chosen_file.ranges() if self.chosen_file else self.cleaned_data["workload"]
 
     def algorithm_boxes(self) -> list[dict[str, Any]]:
         ticked = self["algorithms"].value()
@@ -152,18 +177,20 @@ class EvaluationForm(BinningForm):
 
     def _given(self) -> dict[str, Any]:
         given = super()._given()
-        dimensions = len(given["columns"] or self.dataset.summary["columns"])
+        dimensions = len(given["columns"] or self.dataset.summary.get("domain", [])) or 1
         # The boxes of algorithms for the other dimension are hidden, and stay ticked.
         known = range_algorithms()
         ticked = self.cleaned_data.get("algorithms", [])
         labels = [name for name in ticked if dimensions in known[name].dimensions]
-        labels += filter(str.strip, self.cleaned_data.get("variants", "").split(","))
+        labels += self.cleaned_data.get("variants", [])
         typed = {key: self.cleaned_data.get(key) for key in ("epsilons", "trials", "scale", "seed")}
-        return given | typed | {"algorithms": labels}
+        # A refused variant has its own message, and must not read as no algorithm at all.
+        return given | typed | {"algorithms": None if "variants" in self.errors else labels}
 
 
-def initial_from(options: dict[str, Any], user: User) -> dict[str, Any]:
+def initial_from(earlier: Experiment) -> dict[str, Any]:
     """Fill the form with an earlier experiment's options."""
+    options: dict[str, Any] = earlier.options
     known = range_algorithms()
     dimensions = len(options["columns"])
     hidden = [
@@ -171,12 +198,11 @@ def initial_from(options: dict[str, Any], user: User) -> dict[str, Any]:
         for name in default_labels(RangeProblem.task_name)
         if dimensions and dimensions not in known[name].dimensions
     ]
-    file = user.workloads.filter(name=options["workload"]).values_list("pk", flat=True).last()
     return (
         options
         | dict(zip(["columns", "second_column"], options["columns"], strict=False))
         | {
-            "workload": str(file or options["workload"]),
+            "workload": str(earlier.details["workload_file"] or options["workload"]),
             "algorithms": [label for label in options["algorithms"] if label in known] + hidden,
             "variants": ", ".join(label for label in options["algorithms"] if label not in known),
         }

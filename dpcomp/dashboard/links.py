@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from dpcomp.experiments.models import Experiment
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text, number_text
 from dpcomp.jobs.ranges import default_algorithms
+from dpcomp.jobs.workloads import is_standard
 
 
 def release_query(label: str, epsilon: float, **more: int) -> str:
@@ -21,7 +22,10 @@ def equivalent_command(experiment: Experiment) -> str:
     }
     source = experiment.dataset.source
     words = ["dpcomp", "run", f"./{source}" if source.startswith("-") else source]
-    for name, value in sorted(experiment.options.items()):
+    options = dict(experiment.options)
+    if experiment.details["workload_file"] and is_standard(options["workload"]):
+        options["workload"] = f"./{options['workload']}"
+    for name, value in sorted(options.items()):
         if value and value != defaults.get(name):
             words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
     return shlex.join(words)

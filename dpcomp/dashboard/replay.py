@@ -8,6 +8,7 @@ import numpy as np
 
 from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.bench.ranges.metrics import query_errors
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import MAX_QUERIES
 from dpcomp.bench.setting import RUNS_PER_SAMPLE, TrialError
@@ -28,6 +29,8 @@ class Replay:
     """Counted from 1, as on the page."""
     truth: Floats
     estimate: Floats
+    rmse: float
+    """Over the whole workload, as it was scored."""
     queries: Workload
     is_sample_of_queries: bool
 
@@ -61,7 +64,7 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     if not Batch.objects.filter(setting=entry.setting, sample=sample, scored__gt=run).exists():
         raise InputError(f"Trial {trial} has no result yet. Choose another, or wait a moment.")
     try:
-        return _replay(label, entry.setting, trial)
+        return _replay(label, entry.setting.key, trial)
     except TrialError as error:
         raise InputError(f"This trial cannot be shown: {error}. Evaluate again.") from error
 
@@ -75,14 +78,15 @@ def number_in(asked: Mapping[str, str], name: str, most: int) -> int | None:
 
 
 @functools.lru_cache(maxsize=4)
-def _replay(label: str, stored: Setting, trial: int) -> Replay:
-    setting = stored.runnable()
+def _replay(label: str, setting_key: str, trial: int) -> Replay:
+    setting = Setting.objects.get(key=setting_key).runnable()
     problem = setting.problem
     assert isinstance(problem, RangeProblem)
     x = problem.sample(setting.seed, (trial - 1) // RUNS_PER_SAMPLE)
     (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, setting.noise([trial - 1]))
     queries = problem.workload
+    (rmse,) = query_errors(queries, (estimate - x)[np.newaxis]).rmse
     if is_sample := len(queries) > MAX_QUERIES:
         drawn = np.random.default_rng(0).choice(len(queries), _SAMPLED_QUERIES, replace=False)
         queries = queries.take(np.sort(drawn))
-    return Replay(label, setting.epsilon, trial, x, estimate, queries, is_sample)
+    return Replay(label, setting.epsilon, trial, x, estimate, float(rmse), queries, is_sample)

@@ -51,9 +51,11 @@ class Setting(models.Model):
 
     def runnable(self) -> setting.Setting:
         """The setting as the referee runs it, if the installed algorithm is the one it means."""
-        problem = load_problem(self.problem_id)
         try:
+            problem = load_problem(self.problem_id)
             algorithm = registry.resolve(problem.task_name, self.algorithm)
+        except Problem.DoesNotExist:
+            raise setting.TrialError("its dataset was deleted") from None
         except InputError as error:
             raise setting.TrialError(f"{self.algorithm} is not installed") from error
         runnable = setting.Setting(problem, algorithm, self.epsilon, self.seed)

@@ -28,11 +28,17 @@ class Progress:
 
 def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
     """An experiment has failed only if nothing is owed and no algorithm gave a result."""
+    sizes = batch_sizes(experiment.trials)
     entries = experiment.entries.select_related("setting").order_by("pk")
+    failures: dict[str, str] = {}
     if epsilon is not None:
         entries = entries.filter(setting__epsilon=epsilon)
-    measured = {e.setting_id: Measured(e.label, e.setting, e.setting.epsilon) for e in entries}
-    sizes = batch_sizes(experiment.trials)
+        # A failure at any other epsilon unranks an algorithm at this one too.
+        failures = _failures(experiment, sizes)
+    measured = {
+        e.setting_id: Measured(e.label, e.setting, e.setting.epsilon, failure=failures.get(e.label))
+        for e in entries
+    }
     batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
     done = 0
     owed: dict[str, int] = defaultdict(int)
@@ -57,3 +63,10 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
     task, resampled = Problem.objects.values_list("task", "resampled").get(pk=experiment.problem_id)
     rows = summarise(get_task(task), list(measured.values()), resampled=resampled)
     return Progress(status, done, len(measured) * experiment.trials, rows)
+
+
+def _failures(experiment: Experiment, sizes: list[int]) -> dict[str, str]:
+    failed = Batch.objects.filter(
+        setting__entries__experiment=experiment, state=Batch.State.FAILED, sample__lt=len(sizes)
+    ).values_list("setting__entries__label", "sample", "scored", "failure")
+    return {label: why for label, sample, scored, why in failed if scored < sizes[sample]}

@@ -5,7 +5,7 @@ import dataclasses
 from django.contrib.auth.models import User
 
 from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.models import Dataset, WorkloadFile
 from dpcomp.experiments.models import Experiment, load_problem
 from dpcomp.experiments.submit import submit
 from dpcomp.jobs.options import bounds_text, epsilons_text
@@ -13,7 +13,9 @@ from dpcomp.jobs.ranges import RangeJob
 from dpcomp.tables.histogram import Axis, domain_text
 
 
-def submit_ranges(job: RangeJob, dataset: Dataset, owner: User | None) -> Experiment:
+def submit_ranges(
+    job: RangeJob, dataset: Dataset, owner: User | None, workload_file: WorkloadFile | None = None
+) -> Experiment:
     options = job.options
     return submit(
         job.plan,
@@ -30,7 +32,10 @@ def submit_ranges(job: RangeJob, dataset: Dataset, owner: User | None) -> Experi
             "trials": str(options.trials),
             "seed": str(options.seed),
         },
-        details={"axes": [dataclasses.asdict(axis) for axis in job.binned.histogram.axes]},
+        details={
+            "axes": [dataclasses.asdict(axis) for axis in job.binned.histogram.axes],
+            "workload_file": workload_file.pk if workload_file else None,
+        },
         notes=job.notes,
     )
 

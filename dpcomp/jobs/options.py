@@ -123,7 +123,8 @@ def parse_seed(given: Any) -> int:
 
 
 def parse_jobs(given: Any) -> int | None:
-    return None if given is None else _whole(given, "The number of jobs", 1, 1024)
+    with blame("jobs"):
+        return None if given is None else _whole(given, "The number of jobs", 1, 1024)
 
 
 PARSERS: dict[str, Callable[[Any], Any]] = {
@@ -154,7 +155,10 @@ def epsilons_text(epsilons: Iterable[float]) -> str:
 def _items(given: Any) -> list[Any]:
     if isinstance(given, str):
         return [item.strip() for item in given.split(",") if item.strip()]
-    return list(given) if isinstance(given, Iterable) else [given]
+    try:
+        return list(given)
+    except TypeError:
+        return [given]
 
 
 def _number(given: Any) -> float:

@@ -61,8 +61,8 @@ def plan_ranges(data: Data, options: Options, workload: str | Ranges | None = No
         if isinstance(workload, Ranges):
             name, queries = workload.name, listed_workload(workload.lo, workload.hi, shape)
         else:
-            name = (workload or default_workload(shape)).strip().lower()
-            queries = standard_workload(name, shape)
+            typed = (workload or "").strip() or default_workload(shape)
+            name, queries = typed.lower(), standard_workload(typed, shape)
     problem = RangeProblem(binned.histogram.counts, queries, options.scale)
     with blame("algorithms"):
         labels = options.algorithms or default_algorithms(len(shape))
@@ -82,7 +82,9 @@ def bin_data(data: Data, options: Options) -> Binned:
     histogram = bin_columns(names, numbers.values, options.bounds, options.domain)
     offer = None if options.bounds else tighter_bounds(histogram, numbers.values)
     histogram = dataclasses.replace(histogram, notes=numbers.notes + histogram.notes)
-    return Binned(histogram, names, bounds_text(offer) if offer else None)
+    # Equal bounds would be refused, so a constant column's are left to the data.
+    typed = bounds_text((lo, hi) if lo < hi else None for lo, hi in offer) if offer else None
+    return Binned(histogram, names, typed)
 
 
 def _find_columns(table: "Table", given: str | tuple[str, ...] | None) -> tuple[str, ...]:

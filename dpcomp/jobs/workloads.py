@@ -34,9 +34,24 @@ def open_workload(given: Any) -> str | Ranges | None:
         if not isinstance(given, str | os.PathLike):
             return read_ranges("listed", open_source(given))
         text = os.fspath(given)
-        if text.partition(":")[0].strip().lower() in STANDARD or not os.access(text, os.F_OK):
+        if isinstance(given, str) and (is_standard(text) or not _looks_like_file(text)):
             return text
+        if not _exists(text):
+            raise InputError(f"There is no workload file “{text}”. Check its path.")
         return read_ranges(Path(text).name, open_source(given))
+
+
+def is_standard(text: str) -> bool:
+    return text.partition(":")[0].strip().lower() in STANDARD
+
+
+def _looks_like_file(text: str) -> bool:
+    return os.sep in text or "." in text or _exists(text)
+
+
+def _exists(text: str) -> bool:
+    # Unlike Path's methods, these two raise nothing for an impossible name.
+    return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
 
 
 def read_ranges(name: str, data: Data) -> Ranges:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
@@ -23,17 +24,18 @@ _EXPERIMENTS_LISTED = 50
 @require_safe
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = _visible(request, pk)
-    if not isinstance(request.user, User):
+    if not dataset.is_open_to(request.user):
         return _page(request, dataset, None)
+    assert isinstance(request.user, User)
     like = request.GET.get("like", "")
     earlier = dataset.experiments.filter(pk=like[:18]).first() if like.isdecimal() else None
-    initial = initial_from(earlier.options, request.user) if earlier else {}
+    initial = initial_from(earlier) if earlier else {}
     return _page(request, dataset, EvaluationForm(dataset, request.user, initial=initial))
 
 
 @login_required
 def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = _visible(request, pk)
+    dataset = _open(request, pk)
     if request.method != "POST":
         return redirect(dataset)
     assert isinstance(request.user, User)
@@ -41,7 +43,7 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         try:
             job = plan_ranges(dataset.open(), form.options(), form.chosen_workload())
-            return redirect(submit_ranges(job, dataset, request.user))
+            return redirect(submit_ranges(job, dataset, request.user, form.chosen_file))
         except InputError as error:
             form.refuse(error)
     return _page(request, dataset, form, status=400)
@@ -51,7 +53,7 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def histogram(request: HttpRequest, pk: int) -> HttpResponse:
     """What the form's present values would count."""
-    dataset = _visible(request, pk)
+    dataset = _open(request, pk)
     form = BinningForm(dataset, request.GET)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
@@ -81,6 +83,13 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _visible(request: HttpRequest, pk: int) -> Dataset:
     return get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+
+
+def _open(request: HttpRequest, pk: int) -> Dataset:
+    dataset = _visible(request, pk)
+    if not dataset.is_open_to(request.user):
+        raise PermissionDenied
+    return dataset
 
 
 def _page(

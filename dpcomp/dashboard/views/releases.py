@@ -43,7 +43,6 @@ def release_context(experiment: Experiment, asked: Mapping[str, str]) -> dict[st
     return {
         "replay": replay,
         "about": range_algorithms()[replay.label.partition(":")[0]],
-        "rmse": float(np.sqrt(np.square(replay.errors).mean())),
         "is_merged": is_merged(axes),
         "count_figures": release_figures(axes, replay.truth, replay.estimate, replay.label, ends),
         "error_figure": error_figure(replay, chosen),

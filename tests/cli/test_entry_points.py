@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from dpcomp.cli.main import main
+
+ROOT = Path(__file__).parents[2]
+
+
+def python(data_dir, *arguments):
+    environment = os.environ | {"DPCOMP_DATA_DIR": str(data_dir)}
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+def test_running_an_example_needs_no_django_pandas_or_data_folder(tmp_path):
+    command = "-X importtime -m dpcomp run adult-age --algorithms identity --trials 1"
+    result = python(tmp_path / "data", *command.split())
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "identity" in result.stdout
+    assert imported & {"numpy", "django", "pandas", "celery"} == {"numpy"}
+    assert not (tmp_path / "data").exists()
+
+
+def test_manage_py_reaches_django_and_no_migration_is_missing(tmp_path):
+    result = python(tmp_path, "manage.py", "makemigrations", "--check", "--dry-run")
+    assert (result.returncode, result.stdout) == (0, "No changes detected\n")
+
+
+def test_an_unknown_command_exits_2(monkeypatch):
+    # Looking among Django's commands sets this, and the test must not leave it changed.
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "tests.settings")
+    monkeypatch.setattr("django.setup", lambda: None)
+    result = CliRunner().invoke(main, "rnu")
+    assert result.exit_code == 2
+    assert "No such command 'rnu'" in result.stderr

@@ -1,0 +1,99 @@
+"""Fixtures for the Django apps. Only a test that asks for one touches the database."""
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from dpcomp.algorithms.ranges.identity import Identity
+from dpcomp.catalog.uploads import read_dataset, store_dataset
+from dpcomp.experiments.ranges import submit_ranges
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.workers.execute import run_next_claim
+
+
+@pytest.fixture(scope="session")
+def people():
+    """A small CSV, with two number columns and one of text."""
+    rng = np.random.default_rng(0)
+    records = enumerate(zip(rng.integers(18, 50, 200), rng.integers(-8, 8, 200), strict=True))
+    lines = [f"{age},{balance},person-{number}\n" for number, (age, balance) in records]
+    return "".join(["Age,balance,name\n", *lines]).encode()
+
+
+@pytest.fixture
+def owner(django_user_model):
+    return django_user_model.objects.create(username="alice")
+
+
+@pytest.fixture
+def outsider(django_user_model):
+    return django_user_model.objects.create(username="bob")
+
+
+@pytest.fixture
+def as_owner(owner):
+    return _signed_in(owner)
+
+
+@pytest.fixture
+def as_outsider(outsider):
+    return _signed_in(outsider)
+
+
+def _signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def store(owner, people):
+    def store(content=people, name="people.csv", by=owner):
+        return store_dataset(read_dataset(SimpleUploadedFile(name, content), by))
+
+    return store
+
+
+@pytest.fixture
+def dataset(store):
+    return store()
+
+
+@pytest.fixture
+def submit(dataset, owner):
+    """Queue a small experiment. With `by=None` it is background work."""
+
+    def submit(on=dataset, by=owner, workload=None, **options):
+        small = {"algorithms": "identity,uniform", "epsilons": "0.1,1", "trials": 5}
+        columns = {} if on.is_counts else {"columns": "age"}
+        job = plan_ranges(on.open(), Options.parse(**small | columns | options), workload)
+        return submit_ranges(job, on, by)
+
+    return submit
+
+
+@pytest.fixture
+def drain(db):
+    def drain():
+        while run_next_claim():
+            pass
+
+    return drain
+
+
+@pytest.fixture
+def break_identity(monkeypatch):
+    """Make `identity` raise, at one epsilon or at all."""
+    release = Identity.release
+
+    def break_identity(epsilon=None):
+        def faulty(self, x, workload, budget, noise):
+            if epsilon in (None, budget.epsilon):
+                raise ArithmeticError("out of luck")
+            return release(self, x, workload, budget, noise)
+
+        monkeypatch.setattr(Identity, "release", faulty)
+
+    return break_identity

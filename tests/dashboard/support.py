@@ -1,0 +1,31 @@
+"""Reading a page as a browser would."""
+
+import json
+
+from bs4 import BeautifulSoup
+
+
+def parse(response):
+    return BeautifulSoup(response.text, "html.parser")
+
+
+def errors(response):
+    """Each message by the name of the field beside it."""
+    return {
+        each.parent.select_one("[name]")["name"]: each.text
+        for each in parse(response).select(".errorlist")
+    }
+
+
+def entered(response):
+    """What the evaluation form would send, untouched."""
+    form = parse(response).select_one("form.evaluation")
+    values = {each["name"]: each.get("value", "") for each in form.select("input[type=text]")}
+    for menu in form.select("select"):
+        values[menu["name"]] = (menu.select_one("[selected]") or menu.option)["value"]
+    return values | {"algorithms": [box["value"] for box in form.select("[checked]")]}
+
+
+def figures(response):
+    scripts = parse(response).select("script[id^=figure-]")
+    return {each["id"].removeprefix("figure-"): json.loads(each.string) for each in scripts}
