@@ -1,0 +1,35 @@
+"""Tries an installed copy of DPComp: python -m tests.system.check_installed VENV/bin/dpcomp"""
+
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.system import jobs
+from tests.system.deployment import Deployment
+
+
+def check(deployment: Deployment) -> None:
+    table = deployment.folder / "people.csv"
+    jobs.people().to_csv(table, index=False)
+    expected = jobs.expected(table, jobs.PLAIN)
+
+    printed = deployment.output("run", str(table), "--format=json", *jobs.flags(jobs.PLAIN))
+    assert jobs.figures(json.loads(printed)) == expected
+
+    with deployment.serve(workers=1) as site:
+        assert 'class="card"' in site.get("/").text, "The home page shows no example."
+        experiment = site.submit(table, jobs.PLAIN)
+        assert jobs.figures(site.finished(experiment)["results"]) == expected
+        page = site.get(f"/experiments/{experiment}/").text
+        files = set(re.findall(r'"(/static/[^"]+)"', page))
+        assert {"/static/dpcomp.css", "/static/plotly/plotly.min.js"} <= files
+        for file in files:
+            assert site.get(file).content, f"{file} is empty."
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        check(Deployment(Path(folder), program=Path(sys.argv[1]).absolute()))
+    print("The installed copy runs, serves, and gives the checkout's figures.")
