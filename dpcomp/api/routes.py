@@ -68,12 +68,26 @@ def create_dataset(
 ) -> Status[Created]:
     """Store a table or a .npy of counts, publish it, and start its evaluation."""
     assert isinstance(request.user, User)
+    _check_fields(request)
     parsed = Options.parse(**options.model_dump(exclude={"workload"}))
     dataset = read_dataset(file, request.user)
     job = plan_ranges(dataset.open(), parsed, options.workload)
     with transaction.atomic():
         experiment = submit_ranges(job, store_dataset(dataset), request.user)
     return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
+
+
+def _check_fields(request: HttpRequest) -> None:
+    """A field that was passed over would start another experiment than the one asked for."""
+    known = RunOptions.model_fields
+    for name in request.POST:
+        if name not in known:
+            raise InputError(f"There is no option “{name}”. Choose from {', '.join(known)}.", name)
+        if len(request.POST.getlist(name)) > 1:
+            raise InputError(f"{name} is given twice. Give it once, with commas.", name)
+    for name in request.FILES:
+        if name != "file" or len(request.FILES.getlist(name)) > 1:
+            raise InputError("Send one file, as “file”, and each option as text.", name)
 
 
 @api.get("/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal})

@@ -66,6 +66,9 @@ def test_a_browser_session_is_no_token(as_owner):
         ({"domain": "8"}, "domain"),
         ({"epsilons": "0"}, "epsilons"),
         ({"trials": "99999"}, "trials"),
+        ({"epsilon": "0.5"}, "epsilon"),
+        ({"columns": ["age", "balance"]}, "columns"),
+        ({"workload": io.BytesIO(b"lo,hi\n0,1\n")}, "workload"),
     ],
 )
 def test_bad_input_names_its_field_and_stores_nothing(post, changes, field):
