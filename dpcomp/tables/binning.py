@@ -17,6 +17,9 @@ DEFAULT_CELLS_PER_AXIS = {1: 512, 2: 64}
 _CROWDED_SHARE = 0.9
 _OUTLYING_SHARE = 0.005
 _SLIVER_OF_AXIS = 0.05
+_STRAY_SHARE = 0.05
+# Fewer could share a divisor by chance, and should not narrow the bounds that a user gave.
+_VALUES_THAT_SHOW_A_STEP = 10
 
 
 def bin_columns(
@@ -88,13 +91,21 @@ def _axis(name: str, column: Values, given: Bounds | None, size: int | None, mos
     is_whole = (column == np.floor(column)).all() and max(abs(lo), abs(hi)) < MAX_RECORDS / 2
     if not is_whole or math.ceil(lo) > math.floor(hi):
         return Axis(name, lo, hi, (size or most) if lo < hi else 1)
-    # Values that come in fives or hundreds would leave stripes as surely as too many cells do.
-    step = 1 if given else max(1, int(np.gcd.reduce((column - lo).astype(np.int64))))
+    inside = column[(lo <= column) & (column <= hi)].astype(np.int64)
+    step = _step(inside, _VALUES_THAT_SHOW_A_STEP if given else 2)
+    on_grid = int(inside[0]) if len(inside) else 0
     lo, hi = math.ceil(lo), math.floor(hi)
+    lo, hi = lo + (on_grid - lo) % step, hi - (hi - on_grid) % step
     values = (hi - lo) // step + 1
     if size:
         return Axis(name, lo, hi, min(size, values), step)
     return Axis(name, lo, hi, math.ceil(values / math.ceil(values / most)), step)
+
+
+def _step(values: NDArray[np.int64], least_distinct: int) -> int:
+    """Values that come in fives or hundreds would leave stripes as surely as too many cells do."""
+    step = int(np.gcd.reduce(np.diff(values)))
+    return step if step > 1 and len(np.unique(values)) >= least_distinct else 1
 
 
 def _notes(axis: Axis, column: Values, given: Bounds | None, size: int | None) -> Iterator[str]:
@@ -110,6 +121,13 @@ def _notes(axis: Axis, column: Values, given: Bounds | None, size: int | None) -
         )
     elif axis.step and axis.values % axis.cells and (each := axis.values // axis.cells) < 10:
         yield f"{axis.name} takes whole numbers, and each cell holds {each} or {each + 1} of them."
+    elif not axis.step and axis.cells > axis.hi - axis.lo + 1:
+        fractions = column[column != np.floor(column)]
+        if 0 < len(fractions) < _STRAY_SHARE * len(column):
+            yield (
+                f"{axis.name} holds whole numbers but for {_rows(len(fractions))}, such as "
+                f"{fractions[0]:,.15g}, so many cells stay empty. Round those, or use fewer cells."
+            )
 
 
 def _rows(count: int) -> str:

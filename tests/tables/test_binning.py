@@ -36,6 +36,22 @@ def test_a_domain_shrinks_to_the_values_there_are() -> None:
     assert "74 in place of 512" in histogram.notes[-1]
 
 
+@pytest.mark.parametrize("bounds", [(20_000, 79_000), (19_500, 79_999)])
+def test_bounds_leave_no_stripes_between_multiples(bounds: tuple[int, int]) -> None:
+    histogram = bin_columns(["pay"], column([*range(20_000, 80_000, 1000), 123_456]), [bounds])
+    assert histogram.counts.tolist() == [1] * 59 + [2]
+
+
+def test_a_few_values_do_not_narrow_the_bounds() -> None:
+    assert bin_columns(["n"], column([10, 90]), [(0, 100)]).counts.shape == (101,)
+    assert bin_columns(["n"], column([500]), [(0, 100)]).counts[-1] == 1
+
+
+def test_a_stray_fraction_among_whole_numbers_is_named() -> None:
+    notes = bin_columns(["age"], column([*range(17, 91), 30.5])).notes
+    assert "1 row, such as 30.5" in notes[-1]
+
+
 def test_continuous_columns_agree_with_numpy() -> None:
     values = np.random.default_rng(0).normal(size=(500, 2))
     expected, _ = np.histogramdd(values, bins=(8, 5))
