@@ -65,6 +65,16 @@ class Algorithm(ABC):
             object.__setattr__(self, field.name, kind(value))
 
     @classmethod
+    def meanings(cls) -> dict[str, str]:
+        """What each parameter does, by `name=default` as a user would type it."""
+        return {
+            f"{field.name}={str(field.default).lower().removesuffix('.0')}": field.metadata[
+                "meaning"
+            ]
+            for field in dataclasses.fields(cls)
+        }
+
+    @classmethod
     def from_text(cls, texts: Mapping[str, str]) -> Self:
         """Build the algorithm from parameter values as a user types them."""
         fields = {field.name: field for field in dataclasses.fields(cls)}

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.bench.setting import Setting
+from dpcomp.bench.setting import RUNS_PER_SAMPLE, Setting
 from dpcomp.bench.task import Problem, get_task
 from dpcomp.errors import InputError
+
+_UNITS_TO_COMPARE = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,17 @@ class Plan:
     @property
     def total_trials(self) -> int:
         return len(self.algorithms) * len(self.epsilons) * self.trials
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [f"{label} was not run: {why}." for label, why in self.declined.items()]
+        enough = _UNITS_TO_COMPARE * (RUNS_PER_SAMPLE if self.problem.resampled else 1)
+        if len(self.algorithms) > 1 and self.trials < enough:
+            notes.append(
+                "These are too few trials to tell algorithms apart, so poor ones may count as "
+                f"competitive. Ask for {enough} or more."
+            )
+        return notes
 
 
 def default_labels(task_name: str) -> list[str]:

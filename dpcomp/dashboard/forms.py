@@ -33,7 +33,7 @@ class UploadForm(forms.Form):
 
 
 def _text(label: str, help_text: str, placeholder: str = "", initial: str = "") -> forms.CharField:
-    attrs = {"placeholder": placeholder, "autocomplete": "off", "spellcheck": "false"}
+    attrs = {"placeholder": placeholder, "spellcheck": "false"}
     return forms.CharField(
         label=label,
         help_text=help_text,

@@ -14,7 +14,7 @@ from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
 from dpcomp.experiments.queue import update_batches
 
-MAX_TRIALS = 100_000
+MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
 
 
@@ -68,10 +68,10 @@ def delete_dataset(dataset: Dataset) -> None:
 
 def _check_size(plan: Plan) -> None:
     remedy = "Ask for fewer, or use dpcomp run on the command line."
-    if plan.total_trials > MAX_TRIALS:
+    if plan.total_trials > MAX_TOTAL_TRIALS:
         raise InputError(
             f"That is {plan.total_trials:,} trials in all, past the site's limit of "
-            f"{MAX_TRIALS:,}. {remedy}",
+            f"{MAX_TOTAL_TRIALS:,}. {remedy}",
             "trials",
         )
     per_trial = sum(map(plan.problem.seconds_per_trial, plan.algorithms.values()))

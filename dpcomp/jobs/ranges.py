@@ -40,7 +40,7 @@ class RangeJob:
         notes = list(self.binned.histogram.notes)
         if offer := self.binned.tighter_bounds:
             notes.append(f"Nearly all records share one cell. Try the bounds {offer}.")
-        return notes + [f"{label} was not run: {why}." for label, why in self.plan.declined.items()]
+        return notes + self.plan.notes
 
 
 def range_algorithms() -> dict[str, type[RangeAlgorithm]]:

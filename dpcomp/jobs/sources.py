@@ -26,7 +26,12 @@ def open_source(source: Any) -> Data:
     if isinstance(source, str | os.PathLike):
         return _open_named(os.fspath(source))
     if isinstance(source, np.ndarray | list | tuple):
-        return from_counts(source)
+        histogram = from_counts(source)
+        note = (
+            f"The array is read as counts: {histogram.counts.sum():,} records in "
+            f"{histogram.counts.size:,} cells. To bin values, give them as a pandas Series."
+        )
+        return dataclasses.replace(histogram, notes=(note,))
     import pandas as pd
 
     from dpcomp.tables.table import frame_table

@@ -53,3 +53,13 @@ def test_bad_options_raise_the_public_error():
     with pytest.raises(dpcomp.InputError, match="no algorithm “best”") as refusal:
         dpcomp.run([1, 2], algorithms="best")
     assert refusal.value.field == "algorithms"
+
+
+def test_notes_say_how_an_array_is_read_and_when_trials_are_too_few():
+    def notes(**options):
+        run = dpcomp.run([30, 41, 29], algorithms="identity,uniform", epsilons=1, **options)
+        return " ".join(run.attrs["notes"])
+
+    assert "100 records in 3 cells" in notes(domain=1)
+    assert "too few" in notes(trials=10, scale=1000)
+    assert "too few" not in notes(trials=10)

@@ -167,3 +167,11 @@ def test_the_keyboard_reaches_a_release_and_a_query(page, experiment):
     page.keyboard.press("Enter")
     expect(page.locator(HIGHLIGHT)).to_have_count(1)
     expect(page.locator("#landmark-1")).to_be_focused()
+
+
+def test_back_shows_the_form_as_it_was_sent(page, site, table):
+    browser.upload(page, site, table)
+    evaluate(page, ["age", "hours"], "8x8", ["identity"])
+    page.go_back()
+    expect(page.locator("#histogram")).to_contain_text("8 × 8 cells")
+    expect(page.locator("form.evaluation")).to_have_attribute("data-dimensions", "2")

@@ -9,7 +9,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django_htmx.http import push_url
 
+from dpcomp.algorithms import registry
 from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.dashboard.figures.counts import is_merged, release_figures
 from dpcomp.dashboard.figures.errors import error_figure
 from dpcomp.dashboard.replay import Replay, number_in, replay_trial
@@ -17,7 +19,6 @@ from dpcomp.dashboard.views.common import csv_response, public_experiment
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.ranges import axes_of
-from dpcomp.jobs.ranges import range_algorithms
 from dpcomp.tables.histogram import Axis
 
 _LANDMARKS = {"Best": 0, "Median": 0.5, "95th percentile": 0.95, "Worst": 1}
@@ -42,7 +43,7 @@ def release_context(experiment: Experiment, asked: Mapping[str, str]) -> dict[st
     ends = None if chosen is None else (replay.queries.lo[chosen], replay.queries.hi[chosen])
     return {
         "replay": replay,
-        "about": range_algorithms()[replay.label.partition(":")[0]],
+        "about": registry.resolve(RangeProblem.task_name, replay.label),
         "is_merged": is_merged(axes),
         "count_figures": release_figures(axes, replay.truth, replay.estimate, replay.label, ends),
         "error_figure": error_figure(replay, chosen),
