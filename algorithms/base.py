@@ -97,6 +97,11 @@ class Algorithm(ABC):
             ) from None
         return value
 
+    @classmethod
+    def warm_up(cls) -> None:
+        """Compile or load machine code now, so that no trial waits for it or is charged for it."""
+        return
+
     @property
     def parameters(self) -> dict[str, ParameterValue]:
         return dataclasses.asdict(self)

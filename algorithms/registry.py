@@ -2,12 +2,17 @@
 
 import functools
 import importlib.util
+import itertools
 import pkgutil
+import re
 from collections.abc import Iterator
 from importlib.metadata import entry_points
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.errors import InputError
+
+# The plus of 1e+3 belongs to its number.
+_BETWEEN_VALUES = re.compile(r"(?<=[^+])(?<![\d.]e)\+")
 
 
 @functools.cache
@@ -43,9 +48,24 @@ def split_label(label: str) -> tuple[str, dict[str, str]]:
     return name, parameters
 
 
+def sweep(label: str) -> Iterator[str]:
+    """Every combination of the values in a label such as `ahp:rho=0.5+0.9:eta=0.1+0.3`."""
+    name, parameters = split_label(label)
+    choices = [
+        [f"{key}={value}" for value in _BETWEEN_VALUES.split(values)]
+        for key, values in parameters.items()
+    ]
+    return (":".join([name, *pairs]) for pairs in itertools.product(*choices))
+
+
 def resolve(task: str, label: str) -> Algorithm:
     name, parameters = split_label(label)
     algorithms = installed(task)
+    if name[:1].isdigit():
+        raise InputError(
+            f"“{name}” is no algorithm. Write decimals with a point, and join several values with "
+            "a plus, as in mwem:rounds=5+10."
+        )
     if name not in algorithms:
         raise InputError(f"There is no algorithm “{name}”. Choose from {', '.join(algorithms)}.")
     return algorithms[name].from_text(parameters)

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 
+from dpcomp.bench.task import warm_up_installed
 from dpcomp.site import set_up
 
 # Trials fill every core, and pages should still answer at once.
@@ -15,6 +16,8 @@ def main(processes: str) -> None:
     threading.Thread(target=_follow_supervisor, daemon=True).start()
     os.nice(_NICENESS)
     set_up()
+    # Before Celery forks, so that its processes share the code.
+    warm_up_installed()
     from dpcomp.workers.app import app
 
     app.worker_main(

@@ -20,6 +20,8 @@ def run_plan(
     plan: Plan, jobs: int | None = None, on_trials: Callable[[int], object] = lambda trials: None
 ) -> list[Row]:
     """Run every trial in `jobs` processes: by default one, or all cores for a long plan."""
+    # Here, or every process would compile the same code.
+    plan.warm_up()
     groups = [
         (label, [setting for _, setting in group])
         for label, group in itertools.groupby(plan.settings(), key=lambda pair: pair[0])

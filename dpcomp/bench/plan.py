@@ -28,6 +28,10 @@ class Plan:
             for epsilon in self.epsilons:
                 yield label, Setting(self.problem, algorithm, epsilon, self.seed)
 
+    def warm_up(self) -> None:
+        for algorithm in self.algorithms.values():
+            algorithm.warm_up()
+
     @property
     def total_trials(self) -> int:
         return len(self.algorithms) * len(self.epsilons) * self.trials

@@ -59,10 +59,11 @@ class Setting:
 
     def run_batch(self, sample: int, runs: int) -> Scores:
         """Score the first `runs` trials on a sample."""
-        started = time.thread_time()
         first = sample * RUNS_PER_SAMPLE
         noise = self.noise(range(first, first + runs))
         try:
+            self.algorithm.warm_up()
+            started = time.thread_time()
             scores = self.problem.score(self.algorithm, self.epsilon, self.seed, sample, noise)
         except TrialError:
             raise

@@ -11,6 +11,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm, Guarantee
 from dpcomp.algorithms.noise import Floats, Noise
 
@@ -18,6 +19,8 @@ Scores = Mapping[str, Floats]
 """Named scores, each with one value per trial."""
 
 Figures = dict[str, float | None]
+
+_TASKS = "dpcomp.tasks"
 
 
 def content_key(*parts: object) -> str:
@@ -87,8 +90,15 @@ class Problem(ABC):
         """The task's figures beyond the ranking score's. A score never recorded is empty."""
 
 
+def warm_up_installed() -> None:
+    """Compile or load the machine code of every task's algorithms."""
+    for task in entry_points(group=_TASKS):
+        for algorithm in registry.installed(task.name).values():
+            algorithm.warm_up()
+
+
 @functools.cache
 def get_task(name: str) -> Task:
     """Tasks, the built-in ones too, are entry points in the group `dpcomp.tasks`."""
-    task: Task = entry_points(group="dpcomp.tasks")[name].load()
+    task: Task = entry_points(group=_TASKS)[name].load()
     return task

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from dpcomp.bench.task import warm_up_installed
 from dpcomp.site import set_up
 
 _workers_option = click.option(
@@ -34,6 +35,8 @@ def serve(host: str, port: int, workers: int) -> None:
     from dpcomp.workers.supervisor import Supervisor
 
     server = Server(host, port)
+    # Now, with a note, so that no upload waits behind a worker that is compiling.
+    warm_up_installed()
     with Supervisor(workers) as supervisor:
         evaluate_examples()
         server.start()

@@ -14,7 +14,7 @@ from dpcomp.catalog.models import Dataset, WorkloadFile
 from dpcomp.catalog.uploads import store_workload
 from dpcomp.errors import InputError, blame
 from dpcomp.experiments.models import Experiment
-from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text, parse_algorithms
 from dpcomp.jobs.ranges import range_algorithms
 from dpcomp.jobs.workloads import Ranges
 
@@ -107,7 +107,10 @@ class EvaluationForm(BinningForm):
         help_text="CSV of cell numbers from 0, ends included: lo,hi or lo0,hi0,lo1,hi1.",
     )
     algorithms = forms.MultipleChoiceField(required=False)
-    variants = _text("With parameters", "More entries, as in partition:width=8,ugrid:strict=true.")
+    variants = _text(
+        "With parameters",
+        "More entries, as in mwem:strict=true. A plus sweeps values: dawa:rho=0.1+0.25+0.5.",
+    )
     epsilons = _text(
         "Epsilons",
         "The privacy levels to try. A smaller ε is more private.",
@@ -151,8 +154,10 @@ class EvaluationForm(BinningForm):
             self.data["workload"] = self.cleaned_data["workload"] = chosen
 
     def clean_variants(self) -> list[str]:
-        labels = [label for label in self.cleaned_data["variants"].split(",") if label.strip()]
+        if not (typed := self.cleaned_data["variants"].strip(", ")):
+            return []
         try:
+            labels = list(parse_algorithms(typed))
             for label in labels:
                 registry.resolve(RangeProblem.task_name, label)
         except InputError as error:

@@ -12,7 +12,7 @@ from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
-from dpcomp.experiments.queue import update_batches
+from dpcomp.experiments.queue import CLAIM_SECONDS, update_batches
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
@@ -146,7 +146,8 @@ def _owe(
             sample=sample,
             runs=runs,
             priority=priority,
-            follow_up=sample > 0,
+            # A slow algorithm's first results must not hold up the others' last.
+            follow_up=sample > 0 or seconds[label] * runs > CLAIM_SECONDS,
             seconds=seconds[label] * runs,
         )
         for sample, runs in enumerate(sizes)

@@ -3,12 +3,14 @@
 Each parser takes an option as it is typed or as a Python value.
 """
 
+import itertools
 import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
+from dpcomp.algorithms import registry
 from dpcomp.errors import InputError, blame
 from dpcomp.tables.binning import Bounds
 from dpcomp.tables.counts import MAX_RECORDS
@@ -94,10 +96,14 @@ def parse_scale(given: Any) -> int:
 
 
 def parse_algorithms(given: Any) -> tuple[str, ...]:
-    labels = tuple(dict.fromkeys("".join(str(label).lower().split()) for label in _items(given)))
+    typed = dict.fromkeys("".join(str(label).lower().split()) for label in _items(given))
+    swept = itertools.chain.from_iterable(map(registry.sweep, typed))
+    labels = list(itertools.islice(swept, MAX_ALGORITHMS + 1))
     if not 1 <= len(labels) <= MAX_ALGORITHMS:
-        raise InputError(f"Choose from 1 to {MAX_ALGORITHMS} algorithms, not {len(labels):,}.")
-    return labels
+        raise InputError(
+            f"Choose from 1 to {MAX_ALGORITHMS} algorithms, counting each combination of a sweep."
+        )
+    return tuple(dict.fromkeys(labels))
 
 
 def parse_epsilons(given: Any) -> tuple[float, ...]:

@@ -5,51 +5,42 @@ those same outputs. If true values reach its estimate through the primitives alo
 same steps and gives the same estimate. The log of the ratio of the outputs' densities is then at
 most the sum of the steps' losses, which must not exceed epsilon.
 
-To add a primitive, define a `Step` with its loss, and override the method in both streams.
+To add a primitive, define its loss in `losses.py`, and override the method in both streams.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
 from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.noise import Noise, Stream
+from tests.algorithms.losses import Choice, Decision, Measurement, PrivacyError
 
 _ROUNDING = 1e-9
 
 
-class PrivacyError(AssertionError):
-    pass
-
-
-class Step:
-    """One use of a primitive: what it was asked, and in `output` what it answered."""
-
-
-@dataclass(frozen=True)
-class Measurement(Step):
-    values: np.ndarray
-    scale: np.ndarray
-    output: np.ndarray
-
-    def loss(self, values, scale):
-        if np.shape(values) != self.values.shape or not np.array_equal(scale, self.scale):
-            raise PrivacyError("the data decides a measurement's shape or scale")
-        return float((np.abs(values - self.values) / self.scale).sum())
-
-
 class Recorder(Stream):
+    """Keeps copies, since an algorithm may go on to change its arrays in place."""
+
     def __init__(self, generator):
         super().__init__(generator)
         self.steps = []
 
     def measure(self, values, scale):
         output = super().measure(values, scale)
-        if output.shape != np.shape(values):
-            raise PrivacyError("several outputs share one draw of noise")
-        # Copies, since an algorithm may go on to change its arrays in place.
         self.steps.append(Measurement(np.array(values, float), np.array(scale), output.copy()))
         return output
+
+    def decide(self, values, scale, rule):
+        noisy = super().measure(values, scale)
+        self.steps.append(Decision(np.array(values, float), np.array(scale), noisy))
+        return rule(noisy.copy())
+
+    def pick(self, scores):
+        self.steps.append(Choice(scores.copy(), np.array([0]), super().pick(scores)))
+        return self.steps[-1].output
+
+    def pick_each(self, scores, starts):
+        self.steps.append(Choice(scores.copy(), starts.copy(), super().pick_each(scores, starts)))
+        return self.steps[-1].output.copy()
 
 
 class Replayer(Stream):
@@ -57,24 +48,41 @@ class Replayer(Stream):
 
     def __init__(self, steps):
         self._steps = iter(steps)
-        self._loss = 0.0
+        self._measuring = self._bounded = self._exact = 0.0
 
     def measure(self, values, scale):
         step = self._next(Measurement)
-        self._loss += step.loss(values, scale)
+        self._measuring += step.loss(values, scale)
+        return step.output.copy()
+
+    def decide(self, values, scale, rule):
+        step = self._next(Decision)
+        bounded, exact = step.losses(values, scale, rule)
+        self._bounded += bounded
+        self._exact += exact
+        return rule(step.output.copy())
+
+    def pick(self, scores):
+        step = self._next(Choice)
+        self._bounded += step.loss(scores, [0])
+        return step.output
+
+    def pick_each(self, scores, starts):
+        step = self._next(Choice)
+        self._bounded += step.loss(scores, starts)
         return step.output.copy()
 
     def _next(self, kind):
         step = next(self._steps, None)
-        if not isinstance(step, kind):
+        if type(step) is not kind:
             raise PrivacyError("the data decides which steps are taken")
         return step
 
     def finish(self):
-        """The loss over all steps."""
+        """The loss over all measurements, and over all other steps."""
         if next(self._steps, None):
             raise PrivacyError("the data decides which steps are taken")
-        return self._loss
+        return self._measuring, self._bounded + abs(self._exact)
 
 
 class Recording:
@@ -88,13 +96,17 @@ class Recording:
         self._estimates = self._run(x, self._recorders)
 
     def replay(self, other):
-        """The largest loss of any trial. Raises if the data shows in any other way."""
+        """The largest loss of any trial."""
+        return float(self.losses(other).sum(axis=1).max())
+
+    def losses(self, other):
+        """Each trial's loss in measuring and in choosing. Raises if the data shows otherwise."""
         replayers = [Replayer(recorder.steps) for recorder in self._recorders]
         estimates = self._run(other, replayers)
         losses = [replayer.finish() for replayer in replayers]
         if not np.array_equal(estimates, self._estimates):
             raise PrivacyError("the data reaches the estimate around the noise")
-        return float(np.max(losses))
+        return np.array(losses)
 
 
 def check_privacy(algorithm, x, workload, epsilon, cells=None):

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import PublicCountAlgorithm, RangeAlgorithm
-from tests.algorithms.replay import PrivacyError, check_privacy
-from tests.algorithms.support import usual_workload
+from tests.algorithms.losses import PrivacyError
+from tests.algorithms.replay import check_privacy
+from tests.algorithms.support import ragged, usual_workload
 
 X = np.array([3.0, 0.0, 20.0, 7.0, 1.0])
 
@@ -75,8 +77,16 @@ def goes_on_longer(x, scale, noise):
     return estimates
 
 
-def reuses_a_draw(x, scale, noise):
-    return noise.measure(x.sum(), scale * np.arange(10, 15))
+def picks_too_sharply(x, scale, noise):
+    return np.array([np.eye(x.size)[stream.pick(-3 * abs(x - 7) / scale)] for stream in noise])
+
+
+def picks_among_occupied_cells(x, scale, noise):
+    return np.array([np.eye(x.size)[stream.pick(x[x > 0] / scale / 2)] for stream in noise])
+
+
+def hides_the_data_in_a_rule(x, scale, noise):
+    return np.array([stream.decide(x, scale, lambda noisy: noisy + x) for stream in noise])
 
 
 @pytest.mark.parametrize("base", [RangeAlgorithm, PublicCountAlgorithm])
@@ -98,7 +108,9 @@ def test_the_laplace_mechanism_loses_exactly_what_is_allowed(base):
         (measures_occupied_cells, "shape or scale"),
         (stops_early, "which steps"),
         (goes_on_longer, "which steps"),
-        (reuses_a_draw, "share one draw"),
+        (picks_too_sharply, "loses"),
+        (picks_among_occupied_cells, "which options"),
+        (hides_the_data_in_a_rule, "around the noise"),
     ],
 )
 def test_a_broken_algorithm_is_caught(body, fault, base):
@@ -110,3 +122,10 @@ def test_the_true_total_may_be_used_only_if_declared_public():
     assert check(rescales_to_the_true_total, PublicCountAlgorithm) == pytest.approx(1)
     with pytest.raises(PrivacyError, match="around the noise"):
         check(rescales_to_the_true_total)
+
+
+@pytest.mark.parametrize("name", ["efpa-dpbench", "sf-dpbench"])
+def test_the_original_forms_show_true_values(name):
+    x = ragged((64,))
+    with pytest.raises(PrivacyError, match="around the noise"):
+        check_privacy(registry.resolve("ranges", name), x, usual_workload(x.shape), epsilon=1)

@@ -105,3 +105,9 @@ def test_repeated_crashes_fail_with_a_reason_until_asked_again(submit, drain):
     submit(**ONE_BATCH)
     drain()
     assert progress_of(experiment).status == "done"
+
+
+def test_a_slow_algorithm_holds_up_no_other(submit):
+    submit(algorithms="hdmm:steps=2000,identity", trials=10)
+    first = queue.claim().batches
+    assert [batch.setting.algorithm for batch in first] == ["identity"] * 4

@@ -83,3 +83,17 @@ def test_written_options_read_back_exactly(numbers):
     lo, hi = sorted(numbers)
     read = Options.parse(bounds=bounds_text([None, (-lo, hi)]), epsilons=epsilons_text([lo, hi]))
     assert (read.bounds, read.epsilons) == ((None, (-lo, hi)), (lo, hi))
+
+
+def test_a_sweep_gives_every_combination_once():
+    typed = "hb, AHP:rho=0.5 + 0.9:eta=1e+1+2, ahp:rho=0.5:eta=2, mwem:rounds=+5"
+    assert Options.parse(algorithms=typed).algorithms == (
+        "hb",
+        *(f"ahp:rho={rho}:eta={eta}" for rho in ("0.5", "0.9") for eta in ("1e+1", "2")),
+        "mwem:rounds=+5",
+    )
+
+
+def test_a_vast_sweep_is_refused_without_being_listed():
+    with pytest.raises(InputError, match="sweep"):
+        Options.parse(algorithms="ahp" + "".join(f":p{n}=1+2" for n in range(100)))

@@ -1,14 +1,17 @@
 """The contract of a range-query algorithm."""
 
+import functools
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from dpcomp.algorithms.base import Algorithm, parameter
 from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise
-from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.noise import Floats, Noise, Stream
+from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
 
 STRICT_SHARE = 0.05
 
@@ -24,6 +27,8 @@ class RangeAlgorithm(Algorithm):
     dimensions: ClassVar[tuple[int, ...]] = (1, 2)
     # A rough figure is enough: it only puts cheap work first and sizes a worker's claim.
     nanoseconds_per_cell: ClassVar[float] = 30
+    is_compiled: ClassVar[bool] = False
+    """Whether it calls Numba kernels. A run on a small domain must reach them all."""
 
     @abstractmethod
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
@@ -37,6 +42,14 @@ class RangeAlgorithm(Algorithm):
         if len(workload.shape) not in self.dimensions:
             return f"it does not take {len(workload.shape)}D data"
         return None
+
+    @classmethod
+    @functools.cache
+    def warm_up(cls) -> None:
+        if cls.is_compiled:
+            x = read_only(np.arange(24.0))
+            noise = Noise([Stream(np.random.default_rng(0))])
+            cls().release(x, AllRanges(x.shape), Budget(1), noise)
 
     def seconds_per_trial(self, workload: Workload) -> float:
         return 1e-9 * self.nanoseconds_per_cell * math.prod(workload.shape)

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import itertools
+import math
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from dpcomp.algorithms.noise import Floats, Ints
 
 Shape = tuple[int, ...]
+
+_SAMPLED_PER_EDGE, _LEAST_SAMPLED, _MOST_SAMPLED = 16, 2**12, 2**20
 _Array = TypeVar("_Array", Floats, Ints)
 
 
@@ -55,17 +58,36 @@ class Workload:
         ends = np.concatenate([[self.shape], self.lo, self.hi]).astype("<i8")
         return hashlib.sha256(repr(ends.shape).encode() + ends.tobytes()).hexdigest()
 
+    @property
+    def listed(self) -> "Workload":
+        """The queries for an algorithm to go through one by one."""
+        return self
+
     def take(self, indices: Ints) -> "Workload":
         return Workload(self.shape, self.lo[indices], self.hi[indices])
 
     def answer(self, cells: Floats) -> Floats:
         """Every query's answer. Axes before the domain's are kept as batch axes."""
-        dimensions = len(self.shape)
-        sums = running_sums(cells, dimensions).reshape(*cells.shape[:-dimensions], -1)
+        return self.answer_from(running_sums(cells, len(self.shape)))
+
+    def answer_from(self, sums: Floats) -> Floats:
+        """The answers, given the cells' running sums."""
+        sums = sums.reshape(*sums.shape[: -len(self.shape)], -1)
         answers = np.zeros((*sums.shape[:-1], len(self)))
         for add_or_subtract, corner in self._corners:
             add_or_subtract(answers, sums.take(corner, axis=-1), out=answers)
         return answers
+
+    def spread(self, values: Floats) -> Floats:
+        """For each cell, the sum of the values of the queries that hold it."""
+        padded = [side + 1 for side in self.shape]
+        changes = np.zeros(math.prod(padded))
+        for add_or_subtract, corner in self._corners:
+            add_or_subtract(changes, np.bincount(corner, values, len(changes)), out=changes)
+        cells: Floats = changes.reshape(padded) * (-1) ** len(self.shape)
+        for axis in range(cells.ndim):
+            cells = cells.cumsum(axis=axis)
+        return cells[tuple(map(slice, self.shape))]
 
     @functools.cached_property
     def _corners(self) -> list[tuple[np.ufunc, Ints]]:
@@ -92,11 +114,11 @@ class AllRanges(Workload):
 
     @property
     def lo(self) -> Ints:
-        return self._listed.lo
+        return self._all.lo
 
     @property
     def hi(self) -> Ints:
-        return self._listed.hi
+        return self._all.hi
 
     def __len__(self) -> int:
         return int(np.prod(self._per_axis))
@@ -106,8 +128,16 @@ class AllRanges(Workload):
         return f"all-ranges {self.shape}"
 
     @functools.cached_property
-    def _listed(self) -> Workload:
+    def _all(self) -> Workload:
         return self.take(np.arange(len(self)))
+
+    @functools.cached_property
+    def listed(self) -> Workload:
+        """Of too many ranges, a fixed sample that still ends at nearly every edge of a cell."""
+        enough = min(max(_LEAST_SAMPLED, _SAMPLED_PER_EDGE * sum(self.shape)), _MOST_SAMPLED)
+        if len(self) <= enough:
+            return self._all
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self), enough, replace=False)))
 
     def take(self, indices: Ints) -> Workload:
         """Along each axis, ranges are numbered by their last cell and then their first."""

@@ -16,6 +16,7 @@ _GRID = "#e9ecf0"
 # a reader who cannot tell two colours apart still has the shape.
 _BLUE, _RED, _GREEN, _AMBER = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 _PINK, _SKY, _INDIGO, _WINE, _OLIVE = "#cc79a7", "#56b4e9", "#332288", "#882255", "#807a1f"
+_TEAL, _ROSE, _PURPLE, _BROWN = "#44aa99", "#cc6677", "#aa4499", "#8c510a"
 _MARKS = {
     "identity": (INK, "circle"),
     "uniform": (_OLIVE, "square"),
@@ -26,6 +27,19 @@ _MARKS = {
     "quadtree": (_SKY, "square"),
     "ugrid": (_AMBER, "x"),
     "agrid": (_GREEN, "diamond"),
+    "greedyh": (_GREEN, "triangle-left"),
+    "hdmm": (_RED, "star"),
+    "dawa": (_INDIGO, "pentagon"),
+    "dawa-penalised": (_WINE, "triangle-right"),
+    "privtree": (_PURPLE, "hexagon"),
+    "ahp": (_TEAL, "x"),
+    "ahp-star": (_TEAL, "star-square"),
+    "mwem": (_BROWN, "circle"),
+    "mwem-star": (_BROWN, "star-diamond"),
+    "dpcube": (_ROSE, "square"),
+    "sf": (_ROSE, "triangle-up"),
+    "php": (_OLIVE, "cross"),
+    "efpa": (_PINK, "circle"),
 }
 _SPARE_COLOURS = (_RED, _INDIGO, _WINE, _GREEN, _PINK, _BLUE)
 _SPARE_SYMBOLS = ("hourglass", "bowtie", "hexagram", "diamond-tall", "diamond-wide")

@@ -1,0 +1,51 @@
+"""The least squared error of cutting a histogram into a given number of flat buckets."""
+
+import numpy as np
+
+from dpcomp.algorithms.compiled import kernel, subroutine
+from dpcomp.algorithms.noise import Floats
+from dpcomp.algorithms.prepared import prepared
+
+
+@prepared
+def least_errors(x: Floats, buckets: int) -> Floats:
+    """Entry [k, j] is for the first j cells in k buckets, where 1 <= k <= j."""
+    table = np.zeros((buckets + 1, len(x) + 1))
+    sums, squares = _moments(x)
+    table[1:2, 1:] = squares[1:] - sums[1:] ** 2 / np.arange(1, len(x) + 1)
+    _tabulate_bucket_errors(sums, squares, table)
+    return table
+
+
+def errors_up_to(x: Floats, end: int) -> Floats:
+    """Entry j is the squared error of one bucket from cell j up to `end`."""
+    sums, squares = _moments(x[:end][::-1])
+    return np.asarray(squares[1:] - sums[1:] ** 2 / np.arange(1, end + 1))[::-1]
+
+
+def _moments(x: Floats) -> tuple[Floats, Floats]:
+    """Running sums about the first count, which keeps large flat counts from cancelling."""
+    centred = np.concatenate([[0], x - x[0]])
+    return centred.cumsum(), np.square(centred).cumsum()
+
+
+@kernel
+def _tabulate_bucket_errors(sums: Floats, squares: Floats, table: Floats) -> None:
+    for buckets in range(2, len(table)):
+        fewer, row = table[buckets - 1], table[buckets]
+        best_start = buckets - 1
+        for end in range(buckets + 1, len(sums)):
+            least = fewer[best_start] + _error(sums, squares, best_start, end)
+            for start in range(end - 1, buckets - 2, -1):
+                last = _error(sums, squares, start, end)
+                if fewer[start] + last < least:
+                    least, best_start = fewer[start] + last, start
+                # A last bucket that starts earlier costs at least as much as its two parts.
+                if row[start] + last >= least:
+                    break
+            row[end] = least
+
+
+@subroutine
+def _error(sums: Floats, squares: Floats, start: int, end: int) -> float:
+    return float(squares[end] - squares[start] - (sums[end] - sums[start]) ** 2 / (end - start))

@@ -1,0 +1,93 @@
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from dpcomp.algorithms.base import parameter
+from dpcomp.algorithms.blas import one_thread
+from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.noise import Floats, Noise
+from dpcomp.algorithms.prepared import prepared
+from dpcomp.algorithms.ranges.common import p_identity
+from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload
+
+MAX_SIDE = 1024
+# A step costs the cube of the side, so longer axes try only the first starting point.
+_LONGEST_WITH_RESTARTS = 256
+_SWEEPS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hdmm(RangeAlgorithm):
+    """The high-dimensional matrix mechanism (McKenna, Miklau, Hay and Machanavajjhala, PVLDB 2018).
+
+    The strategy is optimised for the workload alone. Each of its columns is non-negative and adds
+    up to one, and so does each column of a product of two. A record therefore changes its answers
+    by one in all, and all of epsilon goes to them. Least squares is post-processing.
+    """
+
+    name = "hdmm"
+    summary = "Measures weighted sums of cells that are optimised for the workload."
+    citation = "McKenna, Miklau, Hay and Machanavajjhala, PVLDB 2018"
+
+    steps: int = parameter(100, "optimisation steps from each starting point", low=1, high=2000)
+
+    def declines(self, workload: Workload) -> str | None:
+        if max(workload.shape) > MAX_SIDE:
+            return f"it optimises for at most {MAX_SIDE:,} cells along an axis"
+        return super().declines(workload)
+
+    def seconds_per_trial(self, workload: Workload) -> float:
+        # Any batch may be the one that has to optimise.
+        optimising = self.steps * sum(1e-3 + 1e-8 * side**2 for side in workload.shape)
+        return optimising / 25 + 1e-7 * math.prod(workload.shape)
+
+    def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
+        scale = 1 / budget.spend_rest("strategy")
+        with one_thread():
+            thetas = strategy(workload, self.steps)
+            # Transposing after each axis's factor brings the next axis to the front.
+            answers = x.reshape(len(x), -1)
+            for theta in thetas:
+                answers = p_identity.answer(theta, answers).T
+            estimates = []
+            for stream in noise:
+                values = stream.measure(answers.T if x.ndim == 1 else answers, scale)
+                for theta in thetas:
+                    values = p_identity.reconstruct(theta, values).T
+                estimates.append(values.reshape(x.shape))
+        return np.stack(estimates)
+
+
+@prepared
+@one_thread()
+def strategy(workload: Workload, steps: int) -> tuple[Floats, ...]:
+    """One factor for each axis. In 2D each is optimised in turn, against the other's errors."""
+    is_product = len(workload.shape) == 1 or isinstance(workload, AllRanges)
+    if not is_product:
+        steps = -(-steps // _SWEEPS)
+    thetas: dict[int, Floats] = {}
+    for _ in range(1 if is_product else _SWEEPS):
+        for axis, side in enumerate(workload.shape):
+            if axis in thetas and thetas[axis].any():
+                starts = [thetas[axis]]
+            else:
+                tries = 1 if side > _LONGEST_WITH_RESTARTS else None
+                starts = p_identity.starting_points(side)[:tries]
+            thetas[axis] = p_identity.optimise(_gram(workload, axis, thetas), starts, steps)
+    return tuple(thetas.values())
+
+
+def _gram(workload: Workload, axis: int, thetas: dict[int, Floats]) -> Floats:
+    if isinstance(workload, AllRanges):
+        return p_identity.all_ranges_gram(workload.shape[axis])
+    weights = np.ones(len(workload))
+    if len(workload.shape) == 2:
+        other, side = 1 - axis, workload.shape[1 - axis]
+        errors = p_identity.covariance(thetas[other]) if other in thetas else np.eye(side)
+        # A range's variance is the sum of the covariances over its square.
+        squares = Workload((side, side), workload.lo[:, [other] * 2], workload.hi[:, [other] * 2])
+        weights = squares.answer(errors)
+    lo, hi = workload.lo[:, axis], workload.hi[:, axis]
+    return p_identity.gram(lo, hi, weights, workload.shape[axis])

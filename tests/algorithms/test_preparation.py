@@ -1,0 +1,58 @@
+"""Work that is done once: compiling, and what `prepared` keeps."""
+
+import numpy as np
+import pytest
+
+from dpcomp.algorithms import compiled, prepared, registry
+from dpcomp.bench.ranges.workloads import standard_workload
+from dpcomp.bench.task import warm_up_installed
+from tests.algorithms.support import ragged, release, usual_workload
+
+
+def test_after_warming_up_no_trial_compiles():
+    warm_up_installed()
+    assert all(kernel.signatures for kernel in compiled._kernels)
+    for kind in registry.installed("ranges").values():
+        for shape in [(1,), (2,), (50,), (1, 1), (1, 9), (9, 1), (7, 30)]:
+            if not kind().declines(usual_workload(shape)):
+                release(kind(), ragged(shape))
+                release(kind(), np.zeros(shape, order="F"))
+    assert {len(kernel.signatures) for kernel in compiled._kernels} == {1}
+
+
+def test_compiling_is_announced(caplog, monkeypatch):
+    monkeypatch.setattr(compiled, "_kernels", set())
+    scope = {}
+    # Without a file there is no cache, as in an installation that cannot be written to.
+    exec("def _add_one(n): return n + 1", scope)
+    assert compiled.kernel(scope["_add_one"])(1) == 2
+    assert "Compiling “add one”" in caplog.text
+
+
+@pytest.fixture
+def doubled():
+    @prepared.prepared
+    def doubled(x, workload=None):
+        doubled.calls += 1
+        return 2 * x
+
+    doubled.calls = 0
+    return doubled
+
+
+def test_results_are_kept_by_content_and_cannot_be_changed(doubled):
+    for label in ("prefix", "identity", "prefix"):
+        result = doubled(np.ones(4), standard_workload(label, (4,)))
+    assert doubled.calls == 2
+    assert doubled(np.ones((2, 2))).shape != doubled(np.ones(4)).shape
+    with pytest.raises(ValueError, match="read-only"):
+        result[0] = 0
+
+
+def test_the_result_used_longest_ago_makes_room(doubled, monkeypatch):
+    monkeypatch.setattr(prepared, "MAX_BYTES", 2 * np.ones(4).nbytes)
+    for value in (1, 2, 1, 3, 1):
+        doubled(np.full(4, value))
+    assert doubled.calls == 3
+    doubled(np.full(4, 2))
+    assert doubled.calls == 4
