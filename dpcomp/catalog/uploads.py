@@ -6,10 +6,11 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from dpcomp.bundled import Example
+from dpcomp.bundled import Example, dpbench
 from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs.sources import describe, open_content
+from dpcomp.tables.histogram import Histogram
 
 MAX_UPLOAD_BYTES = 256 * 2**20
 
@@ -41,22 +42,41 @@ def store_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
     return workload
 
 
-@transaction.atomic
 def store_example(example: Example) -> Dataset:
-    histogram = example.histogram()
+    return _store_public(
+        example.name,
+        example.npy(),
+        example.histogram(),
+        title=example.title,
+        description=example.description,
+        credit=f"{example.credit}. {example.licence}.",
+    )
+
+
+def store_imported(imported: dpbench.Published) -> Dataset:
+    return _store_public(
+        imported.name,
+        imported.copy.read_bytes(),
+        imported.histogram(),
+        title=imported.name,
+        description="One of the histograms of the DPBench study.",
+        credit=f"{dpbench.CREDIT}. No licence is stated.",
+    )
+
+
+@transaction.atomic
+def _store_public(name: str, content: bytes, histogram: Histogram, **about: str) -> Dataset:
     dataset, _ = Dataset.objects.update_or_create(
-        source=example.name,
+        source=name,
         example=True,
         defaults={
-            "title": example.title,
-            "description": example.description,
-            "credit": f"{example.credit}. {example.licence}.",
+            **about,
             "public": True,
             "summary": describe(histogram),
             "axes": [dataclasses.asdict(axis) for axis in histogram.axes],
         },
     )
-    DatasetFile.objects.update_or_create(dataset=dataset, defaults={"content": example.npy()})
+    DatasetFile.objects.update_or_create(dataset=dataset, defaults={"content": content})
     return dataset
 
 

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.results import Row
-from dpcomp.cli.output import format_option, print_json, print_notes, print_table
+from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.jobs.export import csv_text, figure_text
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text, parse_jobs
 from dpcomp.jobs.ranges import plan_ranges
@@ -34,7 +34,8 @@ from dpcomp.tables.histogram import domain_text
 @click.option(
     "--algorithms",
     metavar="A,B,...",
-    help="Names, with parameters as in partition:width=8. Default: every private one that applies.",
+    help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20. "
+    "Default: every private one that applies.",
 )
 @click.option(
     "--epsilons",
@@ -67,12 +68,12 @@ def run(
             *job.notes,
         ]
     )
+    # Before the bar, which would write over the notes on compiling.
+    job.plan.warm_up()
     with tqdm(total=job.plan.total_trials, unit=" trials", leave=False, disable=None) as bar:
         rows = run_plan(job.plan, processes, bar.update)
-    if output_format == "json":
-        print_json(rows)
-    elif output_format == "csv":
-        click.echo(csv_text(rows), nl=False)
+    if output_format != "table":
+        print_rows(rows, output_format)
     else:
         header = ["epsilon", "algorithm", "error", "±95%", "95th pct", "trials", ""]
         print_table(header, _ranking(rows), "><>>>><")

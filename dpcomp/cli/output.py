@@ -1,10 +1,12 @@
 """Results for standard output, and notes for standard error."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
+
+from dpcomp.jobs.export import csv_text
 
 format_option = click.option(
     "--format",
@@ -22,6 +24,16 @@ def print_notes(notes: Iterable[str]) -> None:
 
 def print_json(result: Any) -> None:
     click.echo(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_rows(rows: Sequence[Mapping[str, Any]], output_format: str) -> None:
+    if output_format == "json":
+        print_json(rows)
+    elif output_format == "csv":
+        click.echo(csv_text(rows), nl=False)
+    else:
+        cells = [[str(cell) for cell in row.values()] for row in rows]
+        print_table(list(rows[0]), cells, "<".ljust(len(rows[0]), ">"))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str) -> None:

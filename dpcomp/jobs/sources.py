@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from dpcomp.bundled import examples
+from dpcomp.bundled import dpbench, examples
 from dpcomp.errors import InputError
 from dpcomp.tables.counts import MAX_NPY_BYTES, from_counts, is_npy, read_npy
 from dpcomp.tables.histogram import Histogram
@@ -51,8 +51,9 @@ def open_content(content: bytes) -> Data:
 def _open_named(name: str) -> Data:
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
     try:
-        if name.lower() in examples() and not path.is_file():
-            return examples()[name.lower()].histogram()
+        known = examples().get(name.lower()) or dpbench.published().get(name.lower())
+        if known and not path.is_file():
+            return known.histogram()
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
             if is_npy(head):

@@ -8,12 +8,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import dj_database_url
-import platformdirs
+
+from dpcomp.folders import data_folder
 
 _PACKAGE = Path(__file__).parent.parent
 
-DATA_DIR = Path(os.environ.get("DPCOMP_DATA_DIR") or platformdirs.user_data_dir("dpcomp"))
-DATA_DIR = DATA_DIR.expanduser().absolute()
+DATA_DIR = data_folder()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 

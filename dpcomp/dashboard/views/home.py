@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.dashboard.figures.thumbnail import thumbnail
 from dpcomp.dashboard.forms import UploadForm
@@ -59,6 +60,9 @@ def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResp
         "form": form,
         "examples": example_cards,
         "recent": recent_cards,
+        "imported": Dataset.objects.filter(example=True)
+        .exclude(pk__in=newest.values("dataset"))
+        .order_by("pk"),
         "is_live": any(card.is_live for card in example_cards + recent_cards),
         "drafts": user.datasets.filter(public=False) if isinstance(user, User) else [],
     }

@@ -1,0 +1,42 @@
+"""Commands that bring in published datasets."""
+
+import click
+from tqdm import tqdm
+
+from dpcomp.bundled import dpbench
+from dpcomp.cli.output import format_option, print_notes, print_rows
+from dpcomp.site import set_up
+from dpcomp.tables.histogram import domain_text
+
+
+@click.group()
+def datasets() -> None:
+    """Bring in published datasets."""
+
+
+@datasets.command("import")
+@click.argument("collection", type=click.Choice(["dpbench"], case_sensitive=False))
+@click.option(
+    "--from",
+    "source",
+    metavar="DIR|URL",
+    help="A checkout of dpcomp_core, its datafiles folder, or a mirror of that. Default: GitHub.",
+)
+@format_option
+def import_collection(collection: str, source: str | None, output_format: str) -> None:
+    """Import DPBench's 28 histograms, for `dpcomp run` and the site. Each SHA-256 is checked."""
+    set_up(migrate=True)
+    from dpcomp.catalog.uploads import store_imported
+
+    published = dpbench.published().values()
+    with tqdm(total=len(published), unit=" files", leave=False, disable=None) as bar:
+        dpbench.import_all(source, bar.update)
+    summaries = {each.name: store_imported(each).summary for each in published}
+    print_rows(
+        [
+            {"name": name, "domain": domain_text(summary["domain"]), "records": summary["rows"]}
+            for name, summary in summaries.items()
+        ],
+        output_format,
+    )
+    print_notes([f"Imported {len(summaries)} histograms. Try: dpcomp run {next(iter(summaries))}"])
