@@ -43,7 +43,7 @@ class StructureFirst(PublicCountAlgorithm):
         return super().declines(workload)
 
     def seconds_per_trial(self, workload: Workload) -> float:
-        return 5e-4 + 3e-7 * workload.shape[0] + 1e-9 * workload.shape[0] ** 2
+        return 5e-4 + 3e-7 * workload.shape[0] + 2e-9 * workload.shape[0] ** 2
 
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         counts = self.record_counts(x, budget, noise)

@@ -63,9 +63,9 @@ def test_the_cheapest_partition_is_the_cheapest_of_all(cells, seed):
 
 
 @seeded
-@given(st.integers(2, 30), seeds, st.sampled_from([0, 2**33]))
-def test_least_errors(cells, seed, offset):
-    x = ragged(cells, seed)
+@given(st.integers(2, 40), st.integers(1, 6), seeds, st.sampled_from([0, 2**33]))
+def test_least_errors(cells, flat_run, seed, offset):
+    x = ragged(cells, seed).repeat(flat_run)[:cells]
     table = least_errors(x + offset, cells - 1)
     least = [x[:end].var() * end if end else 0 for end in range(cells + 1)]
     for buckets in range(1, cells):

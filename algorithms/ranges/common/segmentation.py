@@ -6,6 +6,9 @@ from dpcomp.algorithms.compiled import kernel, subroutine
 from dpcomp.algorithms.noise import Floats
 from dpcomp.algorithms.prepared import prepared
 
+# Along a flat run all starts tie, and rounding must not keep them in the search.
+_ROUNDING = 1e-15
+
 
 @prepared
 def least_errors(x: Floats, buckets: int) -> Floats:
@@ -31,18 +34,33 @@ def _moments(x: Floats) -> tuple[Floats, Floats]:
 
 @kernel
 def _tabulate_bucket_errors(sums: Floats, squares: Floats, table: Floats) -> None:
+    """Search for the last bucket's start, and pass over starts that a lower bound rules out.
+
+    A bucket costs at least as much as its two parts. So the best cost up to a start s, over a block
+    of earlier starts, bounds that whole block for every later end. Blocks nest as Fenwick's do.
+    """
+    block_least = np.zeros(len(sums))
     for buckets in range(2, len(table)):
         fewer, row = table[buckets - 1], table[buckets]
-        best_start = buckets - 1
-        for end in range(buckets + 1, len(sums)):
+        first = best_start = buckets - 1
+        for end in range(buckets, len(sums)):
+            latest = end - 1
+            block_least[latest] = fewer[latest]
+            for start in range(max(first, latest - (latest & -latest) + 1), latest):
+                cost = fewer[start] + _error(sums, squares, start, latest)
+                block_least[latest] = min(block_least[latest], cost)
+
             least = fewer[best_start] + _error(sums, squares, best_start, end)
-            for start in range(end - 1, buckets - 2, -1):
+            rounding, start = _ROUNDING * squares[end], latest
+            while start >= first:
                 last = _error(sums, squares, start, end)
                 if fewer[start] + last < least:
                     least, best_start = fewer[start] + last, start
-                # A last bucket that starts earlier costs at least as much as its two parts.
-                if row[start] + last >= least:
+                # The row itself is such a bound, for all earlier starts at once.
+                if row[start] + last >= least - rounding:
                     break
+                is_ruled_out = block_least[start] + last >= least - rounding
+                start -= start & -start if is_ruled_out else 1
             row[end] = least
 
 
