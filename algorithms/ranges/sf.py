@@ -1,3 +1,4 @@
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +37,7 @@ class StructureFirst(PublicCountAlgorithm):
     def declines(self, workload: Workload) -> str | None:
         cells = workload.shape[0]
         if len(workload.shape) == 1 and cells * self._buckets(cells) > MAX_TABLE_ENTRIES:
-            most = int((MAX_TABLE_ENTRIES * self.width) ** 0.5)
+            most = self.width * math.isqrt(MAX_TABLE_ENTRIES // self.width)
             return (
                 f"its table grows with the square of the cells, so it takes about {most:,} at most"
             )

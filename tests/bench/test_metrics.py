@@ -36,7 +36,7 @@ def test_all_ranges_score_the_same_listed_or_not(shape):
 
 
 def test_all_ranges_are_scored_without_being_listed(monkeypatch):
-    monkeypatch.delattr(AllRanges, "_listed")
+    monkeypatch.delattr(AllRanges, "_all")
     cells = 100_000
     errors = query_errors(AllRanges((cells,)), np.ones((1, cells)))
     # Each range is off by its length.
