@@ -5,14 +5,14 @@ import enum
 import math
 import numbers
 from abc import ABC
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from dpcomp.errors import InputError
 
-ParameterValue = bool | int | float
+ParameterValue = bool | int | float | str
 _Value = TypeVar("_Value", bool, int, float)
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number"}
 
@@ -31,6 +31,11 @@ def parameter(
     )
 
 
+def choice(default: str, meaning: str, *, among: Collection[str]) -> str:
+    """Declare a parameter whose value is one of some names."""
+    return dataclasses.field(default=default, metadata={"meaning": meaning, "among": among})
+
+
 def _is_of_kind(value: object, kind: type) -> bool:
     if isinstance(value, bool | np.bool_):
         return kind is bool
@@ -39,7 +44,7 @@ def _is_of_kind(value: object, kind: type) -> bool:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Algorithm(ABC):
-    """An algorithm with its parameters chosen. Parameters are fields made by `parameter`."""
+    """An algorithm with its parameters chosen: the fields made by `parameter` or `choice`."""
 
     name: ClassVar[str]
     summary: ClassVar[str]
@@ -49,8 +54,15 @@ class Algorithm(ABC):
     version: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
+        for field in self.declared().values():
             value = getattr(self, field.name)
+            if among := field.metadata.get("among"):
+                if value not in among:
+                    raise InputError(
+                        f"There is no {field.name} “{value}”. Choose from {', '.join(among)}.",
+                        field.name,
+                    )
+                continue
             kind: Any = type(field.default)
             if not _is_of_kind(value, kind):
                 raise InputError(
@@ -65,19 +77,23 @@ class Algorithm(ABC):
             object.__setattr__(self, field.name, kind(value))
 
     @classmethod
+    def declared(cls) -> dict[str, dataclasses.Field[Any]]:
+        return {field.name: field for field in dataclasses.fields(cls) if field.metadata}
+
+    @classmethod
     def meanings(cls) -> dict[str, str]:
         """What each parameter does, by `name=default` as a user would type it."""
         return {
             f"{field.name}={str(field.default).lower().removesuffix('.0')}": field.metadata[
                 "meaning"
             ]
-            for field in dataclasses.fields(cls)
+            for field in cls.declared().values()
         }
 
     @classmethod
     def from_text(cls, texts: Mapping[str, str]) -> Self:
         """Build the algorithm from parameter values as a user types them."""
-        fields = {field.name: field for field in dataclasses.fields(cls)}
+        fields = cls.declared()
         for name in texts:
             if name not in fields:
                 offer = f"It takes {', '.join(fields)}." if fields else "It takes none."
@@ -104,7 +120,7 @@ class Algorithm(ABC):
 
     @property
     def parameters(self) -> dict[str, ParameterValue]:
-        return dataclasses.asdict(self)
+        return {name: getattr(self, name) for name in self.declared()}
 
     @property
     def public(self) -> tuple[str, ...]:

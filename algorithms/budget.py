@@ -12,10 +12,10 @@ class BudgetError(RuntimeError):
 class Budget:
     """The epsilon that one release may spend, with a record of where it went."""
 
-    def __init__(self, epsilon: float) -> None:
-        if not 0 < epsilon < math.inf:
+    def __init__(self, epsilon: float | None) -> None:
+        if epsilon is None or not 0 < epsilon < math.inf:
             raise BudgetError(f"epsilon must be positive and finite, not {epsilon}")
-        self.epsilon = epsilon
+        self.epsilon = float(epsilon)
         self.stages: dict[str, float] = {}
 
     @property

@@ -49,6 +49,18 @@ class Stream:
         drawn = after - self._generator.random(len(starts)) * np.diff(after, prepend=0)
         return np.asarray(weights.searchsorted(drawn) - starts).clip(min=0)
 
+    def pick_point(self, edges: Floats, scores: Floats) -> float:
+        """The exponential mechanism on a line. Between two `edges`, density goes as exp(score)."""
+        gaps = np.diff(edges)
+        with np.errstate(divide="ignore"):
+            chosen = self.pick(scores + np.log(gaps))
+        return float(edges[chosen + 1] - self._generator.random() * gaps[chosen])
+
+    @property
+    def coins(self) -> np.random.Generator:
+        """For draws that privacy does not rest on, such as a random code or a tie's winner."""
+        return self._generator
+
     def _with_noise(self, values: ArrayLike, scale: float | Floats) -> Floats:
         # A difference of exponentials is Laplace, and needs no logarithm per draw.
         noisy = self._generator.standard_exponential(np.shape(values))

@@ -21,7 +21,6 @@ from dpcomp.bench.local import run_plan
 from dpcomp.bench.plan import make_plan
 from dpcomp.bench.ranges.metrics import query_errors
 from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.bench.setting import batch_sizes
 from dpcomp.cli.output import print_table
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges, range_algorithms
@@ -77,7 +76,7 @@ def _median_seconds(repeats: int, work: Callable[..., None], *arguments: object)
 
 def _draw_and_score(problem: RangeProblem) -> None:
     generator = np.random.default_rng(0)
-    for runs in batch_sizes(_TRIALS):
+    for runs in problem.task.batch_sizes(_TRIALS):
         query_errors(problem.workload, generator.laplace(size=(runs, *problem.counts.shape)))
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Measured, Row, summarise
-from dpcomp.bench.setting import Setting, TrialError, batch_sizes, versions
-from dpcomp.bench.task import Scores, get_task
+from dpcomp.bench.setting import Setting, TrialError, versions
+from dpcomp.bench.task import Scores
 
 # Below this much work, starting processes costs more than it saves.
 _WORTH_PROCESSES_SECONDS = 5
@@ -24,19 +24,23 @@ def run_plan(
     plan.warm_up()
     groups = [
         (label, [setting for _, setting in group])
-        for label, group in itertools.groupby(plan.settings(), key=lambda pair: pair[0])
+        for (label, _), group in itertools.groupby(
+            plan.settings(), key=lambda pair: (pair[0], pair[1].conditions)
+        )
     ]
     measured = {
-        setting.key: Measured(label, setting.algorithm, setting.epsilon, versions={versions()})
+        setting.key: Measured(
+            label, setting.algorithm, setting.epsilon, setting.conditions, versions={versions()}
+        )
         for label, settings in groups
         for setting in settings
     }
     parts = [
         (settings, sample, runs)
         for _, settings in groups
-        for sample, runs in enumerate(batch_sizes(plan.trials))
+        for sample, runs in enumerate(plan.batch_sizes)
     ]
-    finished = _run_parts(parts, jobs or _suitable_jobs(plan))
+    finished = _run_parts(parts, jobs or (-1 if plan.seconds > _WORTH_PROCESSES_SECONDS else 1))
     for (settings, sample, runs), outcomes in zip(parts, finished, strict=True):
         for setting, outcome in zip(settings, outcomes, strict=True):
             if isinstance(outcome, TrialError):
@@ -44,14 +48,8 @@ def run_plan(
             else:
                 measured[setting.key].batches[sample] = outcome
         on_trials(runs * len(settings))
-    task = get_task(plan.problem.task_name)
-    return summarise(task, list(measured.values()), resampled=plan.problem.resampled)
-
-
-def _suitable_jobs(plan: Plan) -> int:
-    per_trial = sum(map(plan.problem.seconds_per_trial, plan.algorithms.values()))
-    is_long = per_trial * len(plan.epsilons) * plan.trials > _WORTH_PROCESSES_SECONDS
-    return -1 if is_long else 1
+    problem = plan.problem
+    return summarise(problem.task, list(measured.values()), problem.samples, plan.headings)
 
 
 def _run_parts(parts: Sequence[_Part], jobs: int) -> Iterator[list[_Outcome]]:

@@ -1,13 +1,13 @@
-"""An experiment before it runs: every algorithm at every epsilon on one problem."""
+"""An experiment before it runs: each algorithm, at each epsilon, under each condition."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.bench.setting import RUNS_PER_SAMPLE, Setting
-from dpcomp.bench.task import Problem, get_task
+from dpcomp.bench.setting import Setting
+from dpcomp.bench.task import Conditions, Problem, get_task
 from dpcomp.errors import InputError
 
 _UNITS_TO_COMPARE = 5
@@ -19,14 +19,27 @@ class Plan:
     algorithms: Mapping[str, Algorithm]
     """By label: the name and parameters as the user gave them."""
     declined: Mapping[str, str]
-    epsilons: Sequence[float]
+    epsilons: Sequence[float | None]
     trials: int
     seed: int
+    conditions: Sequence[Conditions] = ({},)
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """Names for figures that the problem knows only by number, such as those of each class."""
 
     def settings(self) -> Iterator[tuple[str, Setting]]:
-        for label, algorithm in self.algorithms.items():
-            for epsilon in self.epsilons:
-                yield label, Setting(self.problem, algorithm, epsilon, self.seed)
+        for conditions in self.conditions:
+            for label, algorithm in self.algorithms.items():
+                for epsilon in self.epsilons:
+                    yield label, Setting(self.problem, algorithm, epsilon, self.seed, conditions)
+
+    @property
+    def batch_sizes(self) -> list[int]:
+        return self.problem.task.batch_sizes(self.trials)
+
+    @property
+    def seconds(self) -> float:
+        """A rough estimate of the whole cost."""
+        return self.trials * sum(setting.seconds_per_trial for _, setting in self.settings())
 
     def warm_up(self) -> None:
         for algorithm in self.algorithms.values():
@@ -34,12 +47,13 @@ class Plan:
 
     @property
     def total_trials(self) -> int:
-        return len(self.algorithms) * len(self.epsilons) * self.trials
+        return len(self.conditions) * len(self.algorithms) * len(self.epsilons) * self.trials
 
     @property
     def notes(self) -> list[str]:
         notes = [f"{label} was not run: {why}." for label, why in self.declined.items()]
-        enough = _UNITS_TO_COMPARE * (RUNS_PER_SAMPLE if self.problem.resampled else 1)
+        runs = 1 if self.problem.samples == 1 else self.problem.task.runs_per_sample
+        enough = _UNITS_TO_COMPARE * runs
         if len(self.algorithms) > 1 and self.trials < enough:
             notes.append(
                 "These are too few trials to tell algorithms apart, so poor ones may count as "
@@ -56,27 +70,35 @@ def default_labels(task_name: str) -> list[str]:
 
 
 def make_plan(
-    problem: Problem, labels: Sequence[str], epsilons: Sequence[float], trials: int, seed: int
+    problem: Problem,
+    labels: Sequence[str],
+    epsilons: Sequence[float] | None,
+    trials: int,
+    seed: int,
+    conditions: Sequence[Conditions] = ({},),
 ) -> Plan:
+    """`epsilons` is None for a task that asks for no guarantee."""
     if not labels:
         raise InputError("Choose at least one algorithm.", "algorithms")
     if trials < 1:
         raise InputError(f"Ask for at least one trial, not {trials}.", "trials")
     algorithms: dict[str, Algorithm] = {}
     declined = {}
+    posed = [problem.under(each) for each in conditions]
     for label in labels:
         algorithm = registry.resolve(problem.task_name, label)
-        if reason := problem.declined_by(algorithm):
+        if reason := next(filter(None, (each.declined_by(algorithm) for each in posed)), None):
             declined[label] = reason
         elif algorithm not in algorithms.values():
             algorithms[label] = algorithm
     if not algorithms:
         reasons = "; ".join(f"{label}: {reason}" for label, reason in declined.items())
         raise InputError(f"None of these algorithms can run here ({reasons}). Choose others.")
-    return Plan(problem, algorithms, declined, _distinct_epsilons(epsilons), trials, seed)
+    levels = [None] if epsilons is None else _distinct_epsilons(epsilons)
+    return Plan(problem, algorithms, declined, levels, trials, seed, conditions)
 
 
-def _distinct_epsilons(epsilons: Sequence[float]) -> list[float]:
+def _distinct_epsilons(epsilons: Sequence[float]) -> list[float | None]:
     if len(epsilons) == 0:
         raise InputError("Give at least one epsilon, such as 0.1.", "epsilons")
     for epsilon in epsilons:

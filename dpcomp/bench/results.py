@@ -1,7 +1,8 @@
 """From batches of scores to the rows that every way in reports."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -10,8 +11,8 @@ import numpy as np
 from dpcomp.algorithms.base import Guarantee
 from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.setting import NOT_FINITE, all_finite
-from dpcomp.bench.statistics import Units, competitive_set, margin
-from dpcomp.bench.task import Figures, Scores, Task
+from dpcomp.bench.statistics import Units, competitive_set, margin, pareto_set
+from dpcomp.bench.task import Conditions, Figures, Scores, Task
 
 Row = dict[str, Any]
 
@@ -32,33 +33,62 @@ class Measured:
 
     label: str
     algorithm: Claims
-    epsilon: float
+    epsilon: float | None
+    conditions: Conditions = field(default_factory=dict)
     batches: dict[int, Scores] = field(default_factory=dict)
     versions: set[str] = field(default_factory=set)
     failure: str | None = None
 
+    @property
+    def venue(self) -> tuple[tuple[str, int | str], ...]:
+        """The conditions, in an order that no database changes."""
+        return tuple(sorted(self.conditions.items()))
 
-def summarise(task: Task, settings: Sequence[Measured], *, resampled: bool) -> list[Row]:
-    """One row for each setting that has trials or has failed, with the competitive ones marked."""
+
+def summarise(
+    task: Task,
+    settings: Sequence[Measured],
+    samples: int | None,
+    headings: Mapping[str, str] | None = None,
+) -> list[Row]:
+    """One row for each setting that has trials or has failed, with the competitive ones marked.
+
+    `samples` and `headings` are the problem's and the plan's.
+    """
     settings = [_without_invalid_batches(setting) for setting in settings]
-    failures = {each.label: each.failure for each in settings if each.failure}
+    failures = {(each.label, each.venue): each.failure for each in settings if each.failure}
     rows = []
-    contests: dict[float, list[tuple[Row, Units]]] = defaultdict(list)
+    contests: dict[Hashable, list[tuple[Row, Units]]] = defaultdict(list)
     for setting in settings:
         if not setting.batches and not setting.failure:
             continue
-        units = _units(setting, task.ranked_by, resampled)
-        row = _row(task, setting, units, _unranked(task, setting, failures.get(setting.label)))
+        units = _units(setting, task.ranked_by, samples)
+        unranked = _unranked(task, setting, failures.get((setting.label, setting.venue)))
+        row = _row(task, setting, units, unranked)
+        if headings:
+            row = {headings.get(key, key): value for key, value in row.items()}
         rows.append(row)
-        if not row["unranked"]:
-            contests[setting.epsilon].append((row, units))
+        if not unranked:
+            contests[setting.venue, setting.epsilon].append((row, units))
     for contest in contests.values():
-        best = min((row for row, _ in contest), key=lambda row: row[f"{task.ranked_by}_mean"])
-        entries = {row["algorithm"]: units for row, units in contest}
-        winners = competitive_set(entries, best["algorithm"], paired=resampled)
+        winners = _winners(task, contest, paired=samples != 1)
         for row, _ in contest:
             row["competitive"] = row["algorithm"] in winners
-    return rows
+    # A figure that only some settings have is undefined in the others.
+    keys = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
+    return [keys | row for row in rows]
+
+
+def _winners(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) -> set[str]:
+    sign = -1 if task.higher_is_better else 1
+    losses = {row["algorithm"]: sign * row[f"{task.ranked_by}_mean"] for row, _ in contest}
+    if other := task.traded_against:
+        known = [row for row, _ in contest if row[other] is not None]
+        return pareto_set(
+            {row["algorithm"]: (losses[row["algorithm"]], row[other]) for row in known}
+        )
+    entries = {row["algorithm"]: units for row, units in contest}
+    return competitive_set(entries, min(losses, key=losses.__getitem__), paired=paired)
 
 
 def _without_invalid_batches(setting: Measured) -> Measured:
@@ -72,26 +102,31 @@ def _without_invalid_batches(setting: Measured) -> Measured:
 def _unranked(task: Task, setting: Measured, failure: str | None) -> str | None:
     if failure:
         return f"it failed: {failure}"
-    if setting.algorithm.guarantee is not task.guarantee:
+    if task.guarantee not in (Guarantee.NONE, setting.algorithm.guarantee):
         return f"it does not give {task.guarantee.value}"
     return None
 
 
-def _units(setting: Measured, score: str, resampled: bool) -> Units:
+def _units(setting: Measured, score: str, samples: int | None) -> Units:
     batches = sorted(setting.batches.items())
-    if resampled:
-        return {sample: float(scores[score].mean()) for sample, scores in batches}
-    return dict(enumerate(value for _, scores in batches for value in scores[score].tolist()))
+    if samples == 1:
+        return dict(enumerate(value for _, scores in batches for value in scores[score].tolist()))
+    by_sample: dict[int, list[float]] = defaultdict(list)
+    for sample, scores in batches:
+        by_sample[sample % samples if samples else sample] += scores[score].tolist()
+    return {sample: math.fsum(values) / len(values) for sample, values in by_sample.items()}
 
 
 def _row(task: Task, setting: Measured, units: Units, unranked: str | None) -> Row:
     batches = [scores for _, scores in sorted(setting.batches.items())]
     # A setting that failed outright has no scores, and its figures are undefined.
     scores: dict[str, Floats] = defaultdict(lambda: np.empty(0))
-    for name in batches[0] if batches else ():
-        scores[name] = np.concatenate([batch[name] for batch in batches])
+    for name in {name for batch in batches for name in batch}:
+        scores[name] = np.concatenate([batch[name] for batch in batches if name in batch])
     return {
         "algorithm": setting.label,
+        **task.problem_type.columns(setting.label),
+        **dict(setting.venue),
         "epsilon": setting.epsilon,
         "trials": len(scores[task.ranked_by]),
         **_spread(task.ranked_by, scores, units),

@@ -3,17 +3,14 @@
 import functools
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.noise import Noise, Stream
-from dpcomp.bench.task import Problem, Scores, content_key, seeded
-
-RUNS_PER_SAMPLE = 5
-"""Trial t is run t % 5 on sample t // 5. A sample's runs are computed together, as one batch."""
+from dpcomp.bench.task import Conditions, Problem, Scores, content_key, seeded
 
 NOT_FINITE = "its output is not finite"
 
@@ -26,15 +23,11 @@ def all_finite(scores: Scores) -> bool:
     return all(np.isfinite(values).all() for values in scores.values())
 
 
-def batch_sizes(trials: int) -> list[int]:
-    """The number of runs on each sample."""
-    return [min(RUNS_PER_SAMPLE, trials - first) for first in range(0, trials, RUNS_PER_SAMPLE)]
-
-
 @functools.cache
 def versions() -> str:
     """The software that figures depend on, recorded with each result."""
-    return ", ".join(f"{package} {version(package)}" for package in ("dpcomp", "numpy", "scipy"))
+    packages = ("dpcomp", "numpy", "scipy", "scikit-learn")
+    return ", ".join(f"{package} {version(package)}" for package in packages)
 
 
 @dataclass(frozen=True)
@@ -43,28 +36,38 @@ class Setting:
 
     problem: Problem
     algorithm: Algorithm
-    epsilon: float
+    epsilon: float | None
     seed: int
+    conditions: Conditions = field(default_factory=dict)
+
+    @functools.cached_property
+    def posed(self) -> Problem:
+        """The problem as the algorithm meets it."""
+        return self.problem.under(self.conditions)
 
     @functools.cached_property
     def key(self) -> str:
         """Equal keys mean equal trials, so work is shared and any trial can be replayed."""
         algorithm = self.algorithm
         identity = [algorithm.name, algorithm.version, algorithm.parameters]
-        problem = [self.problem.task_name, self.problem.key]
-        return content_key(problem, identity, float(self.epsilon), int(self.seed))
+        problem = [self.problem.task_name, self.posed.key]
+        return content_key(problem, identity, self.epsilon and float(self.epsilon), int(self.seed))
+
+    @property
+    def seconds_per_trial(self) -> float:
+        return self.posed.seconds_per_trial(self.algorithm)
 
     def noise(self, trials: Iterable[int]) -> Noise:
         return Noise(Stream(seeded(self.key, trial)) for trial in trials)
 
     def run_batch(self, sample: int, runs: int) -> Scores:
         """Score the first `runs` trials on a sample."""
-        first = sample * RUNS_PER_SAMPLE
+        first = sample * self.problem.task.runs_per_sample
         noise = self.noise(range(first, first + runs))
         try:
             self.algorithm.warm_up()
             started = time.thread_time()
-            scores = self.problem.score(self.algorithm, self.epsilon, self.seed, sample, noise)
+            scores = self.posed.score(self.algorithm, self.epsilon, self.seed, sample, noise)
         except TrialError:
             raise
         except Exception as error:

@@ -32,6 +32,16 @@ def competitive_set(entries: Mapping[str, Units], best: str, *, paired: bool) ->
     return {name for name, units in entries.items() if test(units, entries[best]) >= level}
 
 
+def pareto_set(entries: Mapping[str, tuple[float, float]]) -> set[str]:
+    """The entries that no other beats in one figure and at least equals in the second."""
+    points = set(entries.values())
+    return {
+        name
+        for name, (x, y) in entries.items()
+        if not any(a <= x and b <= y for a, b in points - {(x, y)})
+    }
+
+
 def _paired_p_value(first: Units, second: Units) -> float:
     differences = np.array([first[unit] - second[unit] for unit in first if unit in second])
     if len(differences) < 2:

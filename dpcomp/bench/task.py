@@ -5,9 +5,9 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -19,6 +19,9 @@ Scores = Mapping[str, Floats]
 """Named scores, each with one value per trial."""
 
 Figures = dict[str, float | None]
+
+Conditions = Mapping[str, int | str]
+"""What the referee varies about a problem, such as the number of sites."""
 
 _TASKS = "dpcomp.tasks"
 
@@ -39,9 +42,19 @@ class Task:
     name: str
     problem_type: type["Problem"]
     guarantee: Guarantee
-    """An algorithm that lacks it is run on request, but never ranked."""
+    """An algorithm that lacks it is run on request, but never ranked. With none, no epsilon."""
     ranked_by: str
-    """The score that decides the contest. Lower is better."""
+    """The score that decides the contest."""
+    higher_is_better: bool = False
+    traded_against: str | None = None
+    """A second figure, better when lower. With it, the winners are the Pareto set of the two."""
+    runs_per_sample: int = 5
+    """Trial t meets sample t // runs_per_sample. A sample's runs are computed as one batch."""
+
+    def batch_sizes(self, trials: int) -> list[int]:
+        """The number of runs on each sample."""
+        runs = self.runs_per_sample
+        return [min(runs, trials - first) for first in range(0, trials, runs)]
 
 
 class Problem(ABC):
@@ -56,8 +69,19 @@ class Problem(ABC):
 
     @property
     @abstractmethod
-    def resampled(self) -> bool:
-        """Whether samples differ. If they do, runs on one sample are not independent."""
+    def samples(self) -> int | None:
+        """How many samples differ before they repeat, or None if they never do.
+
+        Where there are several, runs on one sample are not independent.
+        """
+
+    @property
+    def task(self) -> Task:
+        return get_task(self.task_name)
+
+    def under(self, conditions: Conditions) -> Self:
+        """The same problem with these conditions. It must be quick to make."""
+        return replace(self, **conditions) if conditions else self  # type: ignore[type-var]
 
     @abstractmethod
     def to_bytes(self) -> bytes:
@@ -77,7 +101,7 @@ class Problem(ABC):
 
     @abstractmethod
     def score(
-        self, algorithm: Algorithm, epsilon: float, seed: int, sample: int, noise: Noise
+        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
     ) -> Scores:
         """Run the algorithm on a sample, once for each stream of `noise`, and score each run.
 
@@ -88,6 +112,11 @@ class Problem(ABC):
     @abstractmethod
     def summarise(cls, scores: Scores) -> Figures:
         """The task's figures beyond the ranking score's. A score never recorded is empty."""
+
+    @classmethod
+    def columns(cls, label: str) -> dict[str, Any]:
+        """The parts of an algorithm's label that get a column of their own in its rows."""
+        return {}
 
 
 def warm_up_installed() -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.bench.ranges.metrics import query_errors
-from dpcomp.bench.ranges.problem import RangeProblem
+from dpcomp.bench.ranges.problem import TASK, RangeProblem
 from dpcomp.bench.ranges.workloads import MAX_QUERIES
-from dpcomp.bench.setting import RUNS_PER_SAMPLE, TrialError
+from dpcomp.bench.setting import TrialError
 from dpcomp.dashboard.links import release_query
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Experiment, Setting
@@ -55,12 +55,12 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     label, epsilon = asked.get("algorithm", ""), asked.get("epsilon", "")
     entries = experiment.entries.select_related("setting")
     for entry in entries:
-        if entry.label == label and number_text(entry.setting.epsilon) == epsilon:
+        if entry.label == label and number_text(entry.setting.epsilon or 0) == epsilon:
             break
     else:
         raise InputError("This experiment has no such point. Click one in the figure.")
     trial = number_in(asked, "trial", experiment.trials) or 1
-    sample, run = divmod(trial - 1, RUNS_PER_SAMPLE)
+    sample, run = divmod(trial - 1, TASK.runs_per_sample)
     if not Batch.objects.filter(setting=entry.setting, sample=sample, scored__gt=run).exists():
         raise InputError(f"Trial {trial} has no result yet. Choose another, or wait a moment.")
     try:
@@ -82,7 +82,8 @@ def _replay(label: str, setting_key: str, trial: int) -> Replay:
     setting = Setting.objects.get(key=setting_key).runnable()
     problem = setting.problem
     assert isinstance(problem, RangeProblem)
-    x = problem.sample(setting.seed, (trial - 1) // RUNS_PER_SAMPLE)
+    assert setting.epsilon
+    x = problem.sample(setting.seed, (trial - 1) // TASK.runs_per_sample)
     (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, setting.noise([trial - 1]))
     queries = problem.workload
     (rmse,) = query_errors(queries, (estimate - x)[np.newaxis]).rmse

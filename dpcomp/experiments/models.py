@@ -16,7 +16,7 @@ class Problem(models.Model):
 
     key = models.CharField(max_length=64, primary_key=True)
     task = models.CharField(max_length=64)
-    resampled = models.BooleanField()
+    samples = models.PositiveIntegerField(null=True, help_text="How many differ, if they repeat.")
     content = models.BinaryField()
 
     def __str__(self) -> str:
@@ -36,14 +36,15 @@ class Setting(models.Model):
     key = models.CharField(max_length=64, unique=True)
     problem = models.ForeignKey(Problem, on_delete=models.CASCADE, related_name="settings")
     algorithm = models.TextField(help_text="Its name and parameters.")
-    epsilon = models.FloatField()
+    conditions = models.JSONField(default=dict)
+    epsilon = models.FloatField(null=True)
     seed = models.BigIntegerField()
     # What the algorithm claimed when it ran: results outlive its version and its installation.
     guarantee_name = models.CharField(max_length=32)
     public = models.JSONField()
 
     def __str__(self) -> str:
-        return f"{self.algorithm} at ε = {self.epsilon:g}"
+        return f"{self.algorithm} at ε = {self.epsilon:g}" if self.epsilon else self.algorithm
 
     @property
     def guarantee(self) -> Guarantee:
@@ -58,7 +59,7 @@ class Setting(models.Model):
             raise setting.TrialError("its dataset was deleted") from None
         except InputError as error:
             raise setting.TrialError(f"{self.algorithm} is not installed") from error
-        runnable = setting.Setting(problem, algorithm, self.epsilon, self.seed)
+        runnable = setting.Setting(problem, algorithm, self.epsilon, self.seed, self.conditions)
         if runnable.key != self.key:
             raise setting.TrialError(f"another version of {self.algorithm} is installed now")
         return runnable
@@ -97,13 +98,21 @@ class Batch(models.Model):
         AWAITED = 10
         BACKGROUND = 20
 
+    class Wave(models.IntegerChoices):
+        """Breadth first: every figure gets its points, then their intervals, then precision."""
+
+        FIRST = 0
+        COMPANIONS_FIRST = 1
+        EARLY = 2
+        REST = 3
+
     setting = models.ForeignKey(Setting, on_delete=models.CASCADE, related_name="batches")
     sample = models.PositiveIntegerField()
     runs = models.PositiveSmallIntegerField(help_text="The most that any experiment wants.")
 
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     priority = models.PositiveSmallIntegerField(choices=Priority)
-    follow_up = models.BooleanField(help_text="Waits until every setting has a first batch.")
+    wave = models.PositiveSmallIntegerField(choices=Wave)
     seconds = models.FloatField(help_text="A rough estimate of the cost.")
     lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="batches")
     crashes = models.PositiveSmallIntegerField(default=0)
@@ -116,7 +125,7 @@ class Batch(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["setting", "sample"], name="one_per_sample")]
         indexes = [
-            models.Index(fields=["state", "priority", "follow_up", "seconds", "id"], name="urgency")
+            models.Index(fields=["state", "priority", "wave", "seconds", "id"], name="urgency")
         ]
 
     def __str__(self) -> str:
@@ -128,9 +137,17 @@ class Experiment(models.Model):
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
     owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="experiments")
     problem = models.ForeignKey(Problem, on_delete=models.PROTECT, related_name="experiments")
+    lead = models.ForeignKey(
+        "self",
+        null=True,
+        on_delete=models.CASCADE,
+        related_name="companions",
+        help_text="The experiment on whose page this one is a further figure.",
+    )
     trials = models.PositiveIntegerField()
     options = models.JSONField(help_text="What was asked for, as the command line spells it.")
     details = models.JSONField(help_text="What the task's pages need, such as the axes.")
+    headings = models.JSONField(default=dict, help_text="Names for numbered figures.")
     notes = models.JSONField()
     created = models.DateTimeField(auto_now_add=True)
 
@@ -138,7 +155,7 @@ class Experiment(models.Model):
         return f"experiment {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("experiment", args=[self.pk])
+        return reverse("experiment", args=[self.lead_id or self.pk])
 
 
 class Entry(models.Model):

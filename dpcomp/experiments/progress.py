@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from dpcomp.bench.results import Measured, Row, summarise
-from dpcomp.bench.setting import batch_sizes
 from dpcomp.bench.task import get_task
 from dpcomp.experiments.models import Batch, Experiment, Problem
 
@@ -28,7 +27,9 @@ class Progress:
 
 def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
     """An experiment has failed only if nothing is owed and no algorithm gave a result."""
-    sizes = batch_sizes(experiment.trials)
+    name, samples = Problem.objects.values_list("task", "samples").get(pk=experiment.problem_id)
+    task = get_task(name)
+    sizes = task.batch_sizes(experiment.trials)
     entries = experiment.entries.select_related("setting").order_by("pk")
     failures: dict[str, str] = {}
     if epsilon is not None:
@@ -36,7 +37,13 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
         # A failure at any other epsilon unranks an algorithm at this one too.
         failures = _failures(experiment, sizes)
     measured = {
-        e.setting_id: Measured(e.label, e.setting, e.setting.epsilon, failure=failures.get(e.label))
+        e.setting_id: Measured(
+            e.label,
+            e.setting,
+            e.setting.epsilon,
+            e.setting.conditions,
+            failure=failures.get(e.label),
+        )
         for e in entries
     }
     batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
@@ -60,8 +67,7 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
     status: Status = "done" if done else "failed"
     if owed:
         status = "running" if done or owed[Batch.State.RUNNING] else "queued"
-    task, resampled = Problem.objects.values_list("task", "resampled").get(pk=experiment.problem_id)
-    rows = summarise(get_task(task), list(measured.values()), resampled=resampled)
+    rows = summarise(task, list(measured.values()), samples, experiment.headings)
     return Progress(status, done, len(measured) * experiment.trials, rows)
 
 

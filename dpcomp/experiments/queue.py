@@ -34,7 +34,7 @@ class Claim:
 def claim(pool: int | None = None) -> Claim | None:
     """Lease the most urgent batches: awaited ones, then first samples, then cheap ones."""
     waiting = Batch.objects.filter(state=Batch.State.QUEUED).select_for_update(skip_locked=True)
-    urgent = waiting.order_by("priority", "follow_up", "seconds", "pk").defer("scores")
+    urgent = waiting.order_by("priority", "wave", "seconds", "pk").defer("scores")
     batches = _one_sitting(list(urgent[:_MOST_CLAIMED]))
     if not batches:
         return None

@@ -1,5 +1,6 @@
 """Turning a plan into an experiment and the batches that it is still owed."""
 
+import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,7 +8,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from dpcomp.bench.plan import Plan
-from dpcomp.bench.setting import batch_sizes
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
@@ -16,6 +16,8 @@ from dpcomp.experiments.queue import CLAIM_SECONDS, update_batches
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
+_EARLY_TRIALS = 5
+_FAR_SLOWER = 10
 
 
 @transaction.atomic
@@ -27,20 +29,22 @@ def submit(
     options: Mapping[str, Any],
     details: Mapping[str, Any],
     notes: Sequence[str],
+    lead: Experiment | None = None,
 ) -> Experiment:
     """Queue whatever no earlier experiment has computed. Work without an owner goes last."""
     _check_size(plan)
     problem = _lock_problem(plan)
     settings = _store_settings(plan, problem)
-    key = content_key(
-        dataset.pk, owner and owner.pk, [(label, each.key) for label, each in settings], options
-    )
+    entries = [(label, each.key) for label, each in settings]
+    key = content_key(dataset.pk, owner and owner.pk, lead and lead.pk, entries, options)
     experiment, is_new = Experiment.objects.get_or_create(
         key=key,
         defaults={
             "dataset": dataset,
             "owner": owner,
             "problem": problem,
+            "lead": lead,
+            "headings": plan.headings,
             "trials": plan.trials,
             "options": options,
             "details": details,
@@ -67,15 +71,14 @@ def delete_dataset(dataset: Dataset) -> None:
 
 
 def _check_size(plan: Plan) -> None:
-    remedy = "Ask for fewer, or use dpcomp run on the command line."
+    remedy = "Ask for fewer, or use the command line."
     if plan.total_trials > MAX_TOTAL_TRIALS:
         raise InputError(
             f"That is {plan.total_trials:,} trials in all, past the site's limit of "
             f"{MAX_TOTAL_TRIALS:,}. {remedy}",
             "trials",
         )
-    per_trial = sum(map(plan.problem.seconds_per_trial, plan.algorithms.values()))
-    if (seconds := per_trial * len(plan.epsilons) * plan.trials) > MAX_SECONDS:
+    if (seconds := plan.seconds) > MAX_SECONDS:
         raise InputError(
             f"These trials would take about {seconds / 3600:,.1f} hours, past the site's limit of "
             f"{MAX_SECONDS // 3600}. {remedy}",
@@ -93,7 +96,7 @@ def _lock_problem(plan: Plan) -> Problem:
             key=content_key(problem.task_name, problem.key),
             defaults={
                 "task": problem.task_name,
-                "resampled": problem.resampled,
+                "samples": problem.samples,
                 "content": problem.to_bytes(),
             },
         )[0]
@@ -108,6 +111,7 @@ def _store_settings(plan: Plan, problem: Problem) -> list[tuple[str, Setting]]:
             key=each.key,
             problem=problem,
             algorithm=label,
+            conditions=each.conditions,
             epsilon=each.epsilon,
             seed=each.seed,
             guarantee_name=each.algorithm.guarantee.name,
@@ -123,7 +127,7 @@ def _store_settings(plan: Plan, problem: Problem) -> list[tuple[str, Setting]]:
 def _owe(
     experiment: Experiment, plan: Plan, settings: Sequence[tuple[str, Setting]], priority: int
 ) -> None:
-    sizes = batch_sizes(plan.trials)
+    sizes = plan.batch_sizes
     batches = Batch.objects.filter(
         setting__in=experiment.entries.values("setting"), sample__lt=len(sizes)
     )
@@ -138,7 +142,9 @@ def _owe(
     update_batches(unfinished.filter(priority__gt=priority), priority=priority)
 
     present = set(batches.values_list("setting", "sample"))
-    seconds = {label: plan.problem.seconds_per_trial(a) for label, a in plan.algorithms.items()}
+    seconds = {each.key: each.seconds_per_trial for _, each in plan.settings()}
+    # A slow algorithm's first results must not hold up the others' last.
+    slow = max(CLAIM_SECONDS / sizes[0], _FAR_SLOWER * statistics.median_low(seconds.values()))
     # Sample by sample, so that what an algorithm prepares for one serves its next epsilons.
     Batch.objects.bulk_create(
         Batch(
@@ -146,11 +152,18 @@ def _owe(
             sample=sample,
             runs=runs,
             priority=priority,
-            # A slow algorithm's first results must not hold up the others' last.
-            follow_up=sample > 0 or seconds[label] * runs > CLAIM_SECONDS,
-            seconds=seconds[label] * runs,
+            wave=_wave(experiment, sample * sizes[0], is_slow=seconds[setting.key] > slow),
+            seconds=seconds[setting.key] * runs,
         )
         for sample, runs in enumerate(sizes)
-        for label, setting in settings
+        for _, setting in settings
         if (setting.pk, sample) not in present
     )
+
+
+def _wave(experiment: Experiment, first_trial: int, *, is_slow: bool) -> Batch.Wave:
+    if is_slow or first_trial >= _EARLY_TRIALS:
+        return Batch.Wave.REST
+    if first_trial:
+        return Batch.Wave.EARLY
+    return Batch.Wave.COMPANIONS_FIRST if experiment.lead else Batch.Wave.FIRST

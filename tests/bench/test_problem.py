@@ -14,7 +14,7 @@ from tests.bench.support import COUNTS, contestant, problem, run
 
 
 def test_without_a_scale_every_sample_is_the_data():
-    assert not problem().resampled
+    assert problem().samples == 1
     assert problem().sample(3, 7).tolist() == list(COUNTS)
 
 

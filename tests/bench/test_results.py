@@ -22,18 +22,18 @@ def measured(label, samples, epsilon=1.0, **options):
         number: {"rmse": np.array(errors, float), "cpu_seconds": np.full(len(errors), 0.5)}
         for number, errors in enumerate(samples)
     }
-    return Measured(label, Identity(), epsilon, batches, **options)
+    return Measured(label, Identity(), epsilon, {}, batches, **options)
 
 
 def competitive(settings, resampled=False):
-    rows = summarise(TASK, settings, resampled=resampled)
+    rows = summarise(TASK, settings, None if resampled else 1)
     return [(row["algorithm"], row["epsilon"]) for row in rows if row["competitive"]]
 
 
 @pytest.mark.parametrize("resampled", [False, True])
 def test_spread_is_over_trials_and_the_interval_over_independent_units(resampled):
     errors = np.random.default_rng(0).exponential(size=(4, 5))
-    (row,) = summarise(TASK, [measured("a", errors)], resampled=resampled)
+    (row,) = summarise(TASK, [measured("a", errors)], None if resampled else 1)
     independent = errors.mean(axis=1) if resampled else errors.ravel()
     low, high = stats.ttest_1samp(independent, 0).confidence_interval()
     assert (row["trials"], row["cpu_seconds"]) == (20, 10)
@@ -47,9 +47,7 @@ def test_the_order_in_which_batches_arrive_changes_nothing():
     errors = np.random.default_rng(0).lognormal(0, 5, size=(9, 5))
     forwards, backwards = measured("a", errors), measured("a", errors)
     backwards.batches = dict(reversed(backwards.batches.items()))
-    assert summarise(TASK, [forwards], resampled=True) == summarise(
-        TASK, [backwards], resampled=True
-    )
+    assert summarise(TASK, [forwards], None) == summarise(TASK, [backwards], None)
 
 
 def test_resampled_data_is_compared_in_pairs():
@@ -80,7 +78,7 @@ def test_invalid_and_missing_scores_are_unranked_in_any_order(order, invalid):
         measured("first", [[0.1, 0.1]]),
         measured("second", [[0.2, 0.2]]),
     ][::order]
-    rows = summarise(TASK, settings, resampled=False)
+    rows = summarise(TASK, settings, 1)
     assert competitive(settings) == [("first", 1)]
     assert {row["algorithm"]: row["unranked"] for row in rows} == {
         "invalid": "it failed: its output is not finite",

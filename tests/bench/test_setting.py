@@ -7,7 +7,7 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.hb import HB
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.algorithms.ranges.partition import Partition
-from dpcomp.bench.setting import Setting, batch_sizes
+from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import content_key
 from tests.bench.support import COUNTS, problem
 
@@ -62,7 +62,7 @@ def test_whatever_can_change_a_score_changes_the_key():
     ("trials", "sizes"), [(1, [1]), (5, [5]), (12, [5, 5, 2]), (25, [5, 5, 5, 5, 5])]
 )
 def test_five_runs_share_a_sample(trials, sizes):
-    assert batch_sizes(trials) == sizes
+    assert problem().task.batch_sizes(trials) == sizes
 
 
 def test_no_two_trials_share_noise():

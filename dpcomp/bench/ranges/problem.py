@@ -69,8 +69,8 @@ class RangeProblem(Problem):
         return content_key(cells, self.counts.shape, self.scale)
 
     @property
-    def resampled(self) -> bool:
-        return self.scale is not None
+    def samples(self) -> int | None:
+        return None if self.scale else 1
 
     @property
     def records(self) -> int:
@@ -117,8 +117,10 @@ class RangeProblem(Problem):
         x[occupied] = rng.multinomial(self.scale, self._shares[occupied])
         return x
 
-    def release(self, algorithm: Algorithm, epsilon: float, x: Floats, noise: Noise) -> Floats:
-        budget = Budget(float(epsilon))
+    def release(
+        self, algorithm: Algorithm, epsilon: float | None, x: Floats, noise: Noise
+    ) -> Floats:
+        budget = Budget(epsilon)
         estimates = _for_ranges(algorithm).release(read_only(x), self.workload, budget, noise)
         if estimates.shape != (expected := (len(noise), *x.shape)):
             raise ValueError(f"expected estimates of shape {expected}, not {estimates.shape}")
@@ -128,7 +130,7 @@ class RangeProblem(Problem):
         return estimates
 
     def score(
-        self, algorithm: Algorithm, epsilon: float, seed: int, sample: int, noise: Noise
+        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
     ) -> Scores:
         x = self.sample(seed, sample)
         estimates = self.release(algorithm, epsilon, x, noise)
