@@ -71,7 +71,9 @@ def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResp
 
 def _card(experiment: Experiment) -> Card:
     epsilons = experiment.entries.values_list("setting__epsilon", flat=True).distinct()
-    nearest = min(filter(None, epsilons), key=lambda e: max(e / _HEADLINE_EPSILON, _HEADLINE_EPSILON / e))
+    nearest = min(
+        filter(None, epsilons), key=lambda e: max(e / _HEADLINE_EPSILON, _HEADLINE_EPSILON / e)
+    )
     progress = progress_of(experiment, nearest)
     contest = next(iter(contests(progress.results)), None)
     return Card(experiment, thumbnail(experiment.problem_id), contest, progress.is_live)
