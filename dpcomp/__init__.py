@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from dpcomp.errors import InputError
 
 if TYPE_CHECKING:
-    from dpcomp.jobs.frames import inspect, run
+    from dpcomp.jobs.frames import classify, inspect, kde, run
 
-__all__ = ["InputError", "inspect", "run"]
+__all__ = ["InputError", "classify", "inspect", "kde", "run"]
 
 
 def __getattr__(name: str) -> Any:

@@ -42,6 +42,7 @@ class Plan:
         return self.trials * sum(setting.seconds_per_trial for _, setting in self.settings())
 
     def warm_up(self) -> None:
+        self.problem.warm_up()
         for algorithm in self.algorithms.values():
             algorithm.warm_up()
 

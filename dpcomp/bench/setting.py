@@ -65,6 +65,7 @@ class Setting:
         first = sample * self.problem.task.runs_per_sample
         noise = self.noise(range(first, first + runs))
         try:
+            self.problem.warm_up()
             self.algorithm.warm_up()
             started = time.thread_time()
             scores = self.posed.score(self.algorithm, self.epsilon, self.seed, sample, noise)

@@ -118,10 +118,16 @@ class Problem(ABC):
         """The parts of an algorithm's label that get a column of their own in its rows."""
         return {}
 
+    @classmethod
+    def warm_up(cls) -> None:
+        """Load what scoring needs now, so that no trial is charged for it."""
+        return
+
 
 def warm_up_installed() -> None:
     """Compile or load the machine code of every task's algorithms."""
     for task in entry_points(group=_TASKS):
+        get_task(task.name).problem_type.warm_up()
         for algorithm in registry.installed(task.name).values():
             algorithm.warm_up()
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import click
-from tqdm import tqdm
 
-from dpcomp.bench.local import run_plan
 from dpcomp.bench.results import Row
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
+from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
 from dpcomp.jobs.export import csv_text, figure_text
-from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text, parse_jobs
+from dpcomp.jobs.options import Options, parse_jobs
 from dpcomp.jobs.ranges import plan_ranges
 from dpcomp.jobs.sources import describe, open_source
 from dpcomp.jobs.workloads import open_workload
@@ -37,16 +36,8 @@ from dpcomp.tables.histogram import domain_text
     help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20. "
     "Default: every private one that applies.",
 )
-@click.option(
-    "--epsilons",
-    metavar="E,F,...",
-    default=epsilons_text(EPSILONS),
-    show_default=True,
-    help="Smaller is more private.",
-)
-@click.option("--trials", metavar="N", default=str(TRIALS), show_default=True)
-@click.option("--seed", metavar="N", default=str(SEED), show_default=True)
-@click.option("--jobs", metavar="N", help="Processes. Default: one, or every core for a long run.")
+@epsilons_option
+@trial_options
 @format_option
 def run(
     source: str, workload: str | None, jobs: str | None, output_format: str, **given: str | None
@@ -68,10 +59,7 @@ def run(
             *job.notes,
         ]
     )
-    # Before the bar, which would write over the notes on compiling.
-    job.plan.warm_up()
-    with tqdm(total=job.plan.total_trials, unit=" trials", leave=False, disable=None) as bar:
-        rows = run_plan(job.plan, processes, bar.update)
+    rows = run_with_bar(job.plan, processes)
     if output_format != "table":
         print_rows(rows, output_format)
     else:

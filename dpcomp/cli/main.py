@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from dpcomp.cli.datasets import datasets
+from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import inspect, run
 from dpcomp.cli.output import printable
 from dpcomp.cli.site import django_command, serve, token, worker
@@ -28,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, worker, token, inspect, run, datasets],
+    commands=[serve, worker, token, inspect, run, classify, kde, datasets],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Django's own commands, such as migrate and createsuperuser, work too.",
 )

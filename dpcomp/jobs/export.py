@@ -11,7 +11,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(row.keys() for row in rows[:1])
+    writer.writerows(map(_cell, row) for row in rows[:1])
     writer.writerows(map(_cell, row.values()) for row in rows)
     return text.getvalue()
 
@@ -32,3 +32,8 @@ def figure_text(value: float | None) -> str:
     if 100 <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value:#.3g}".removesuffix(".") if value else "0"
+
+
+def share_text(value: float | None) -> str:
+    """An accuracy, an error rate or another figure that is at most 1."""
+    return "–" if value is None else f"{value:z.3f}"

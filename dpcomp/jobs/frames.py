@@ -1,19 +1,25 @@
 """The Python interface: the commands' jobs, as functions that return DataFrames."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from dpcomp.bench.local import run_plan
+from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
+from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, parse_jobs
-from dpcomp.jobs.ranges import plan_ranges
-from dpcomp.jobs.sources import describe, open_source
+from dpcomp.jobs.ranges import RangeJob, plan_ranges
+from dpcomp.jobs.resampling import ResamplingOptions, plan_resampling
+from dpcomp.jobs.sources import describe, open_source, table_example
 from dpcomp.jobs.workloads import open_workload
 
 Source = str | os.PathLike[str] | pd.DataFrame | ArrayLike
+Names = str | Sequence[str]
+Wholes = str | int | Iterable[int]
+Numbers = str | float | Iterable[float]
 
 
 def run(
@@ -50,6 +56,79 @@ def run(
     )
     processes = parse_jobs(jobs)
     job = plan_ranges(open_source(source), options, open_workload(workload))
+    return _results(job, processes)
+
+
+def classify(
+    source: Source,
+    *,
+    target: str | None = None,
+    ignore: Names | None = None,
+    features: Names | None = None,
+    taxonomy: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    schemes: Names | None = None,
+    publisher: Names | None = None,
+    specializations: Wholes | None = None,
+    learner: Names | None = None,
+    code: Names | None = None,
+    width: Wholes | None = None,
+    zeros: Numbers | None = None,
+    decoding: Names | None = None,
+    classes: Wholes | None = None,
+    attributes: Wholes | None = None,
+    size: Wholes | None = None,
+    epsilons: Numbers = EPSILONS,
+    folds: int | None = None,
+    split: str | None = None,
+    trials: int = TRIALS,
+    seed: int = SEED,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Compare private classification schemes, and return one row for each combination asked for.
+
+    `source` is a labelled example's name, a path or a DataFrame. The options are those of
+    `dpcomp classify`, and None takes its default. `taxonomy` is a JSON file or its content as a
+    dict. The result's `attrs["notes"]` says which rows and columns were left out.
+
+    Raises `InputError` for data or options that cannot be used.
+    """
+    given = {name: value for name, value in locals().items() if name in EnsembleOptions.parsers()}
+    options = EnsembleOptions.parse(**given | {"taxonomy": open_taxonomy(taxonomy)})
+    processes = parse_jobs(jobs)
+    return _results(plan_ensembles(open_source(source), options, table_example(source)), processes)
+
+
+def kde(
+    source: Source,
+    *,
+    target: str | None = None,
+    ignore: Names | None = None,
+    features: Names | None = None,
+    sites: Wholes | None = None,
+    site_column: str | None = None,
+    kernel: Names | None = None,
+    bandwidth: Numbers | None = None,
+    learners: Names | None = None,
+    test_share: float | None = None,
+    split: str | None = None,
+    trials: int = TRIALS,
+    seed: int = SEED,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Measure KDE resampling, and return one row for each combination asked for.
+
+    The method has no differential privacy guarantee. `source` is a labelled example's name, a
+    path or a DataFrame. The options are those of `dpcomp kde`, and None takes its default. The
+    result's `attrs["notes"]` says which rows and columns were left out.
+
+    Raises `InputError` for data or options that cannot be used.
+    """
+    given = {name: value for name, value in locals().items() if name in ResamplingOptions.parsers()}
+    options, processes = ResamplingOptions.parse(**given), parse_jobs(jobs)
+    return _results(plan_resampling(open_source(source), options, table_example(source)), processes)
+
+
+def _results(job: RangeJob | LabelledJob, processes: int | None) -> pd.DataFrame:
     frame = pd.DataFrame(run_plan(job.plan, processes))
     frame.attrs["notes"] = job.notes
     return frame

@@ -1,17 +1,15 @@
-"""The options of a run, their defaults and their limits.
-
-Each parser takes an option as it is typed or as a Python value.
-"""
+"""The options of a run, their defaults and their limits."""
 
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from dpcomp.algorithms import registry
 from dpcomp.errors import InputError, blame
+from dpcomp.jobs.typed import Parsers, TypedOptions, as_items, as_number, as_whole
 from dpcomp.tables.binning import Bounds
 from dpcomp.tables.counts import MAX_RECORDS
 from dpcomp.tables.histogram import MAX_CELLS
@@ -26,12 +24,9 @@ MAX_ALGORITHMS = 256
 MAX_TRIALS = 100_000
 MAX_SEED = 2**63 - 1
 
-_DIGITS = re.compile(r"\d{1,20}|\d{1,3}([, _]\d{3}){1,6}")
-_POWER_OF_TEN = re.compile(r"\d{1,3}(\.\d{1,9})?e\+?\d{1,2}", re.IGNORECASE)
-
 
 @dataclass(frozen=True)
-class Options:
+class Options(TypedOptions):
     """None leaves the choice to the data."""
 
     columns: str | tuple[str, ...] | None = None
@@ -45,23 +40,17 @@ class Options:
     seed: int = SEED
 
     @classmethod
-    def parse(cls, **given: Any) -> Self:
-        """An option that is None or blank takes its default."""
-        parsed = {}
-        for name, value in given.items():
-            if value is not None and not (isinstance(value, str) and not value.strip()):
-                with blame(name):
-                    parsed[name] = PARSERS[name](value)
-        return cls(**parsed)
+    def parsers(cls) -> Parsers:
+        return PARSERS
 
 
 def parse_columns(given: Any) -> str | tuple[str, ...]:
-    return given if isinstance(given, str) else tuple(map(str, _items(given)))
+    return given if isinstance(given, str) else tuple(map(str, as_items(given)))
 
 
 def parse_bounds(given: Any) -> tuple[Bounds | None, ...]:
     """`LO:HI` for each column. An empty entry leaves that column's bounds to the data."""
-    pairs = given.split(",") if isinstance(given, str) else _items(given)
+    pairs = given.split(",") if isinstance(given, str) else as_items(given)
     if not any(pair is None or isinstance(pair, Iterable) for pair in pairs):
         pairs = [pairs]
     return tuple(_bounds_pair(pair, given) for pair in pairs)
@@ -70,7 +59,9 @@ def parse_bounds(given: Any) -> tuple[Bounds | None, ...]:
 def _bounds_pair(pair: Any, given: Any) -> Bounds | None:
     if pair is None or (isinstance(pair, str) and not pair.strip()):
         return None
-    ends = [_number(end) for end in (pair.split(":") if isinstance(pair, str) else _items(pair))]
+    ends = [
+        as_number(end) for end in (pair.split(":") if isinstance(pair, str) else as_items(pair))
+    ]
     if len(ends) != 2 or not all(map(math.isfinite, ends)):
         raise InputError(
             f"Cannot read the bounds “{given}”. Give two finite numbers for each column, without "
@@ -85,18 +76,19 @@ def _bounds_pair(pair: Any, given: Any) -> Bounds | None:
 
 
 def parse_domain(given: Any) -> tuple[int, ...]:
-    sides = re.split(r"[x×*]", given.lower()) if isinstance(given, str) else _items(given)
+    sides = re.split(r"[x×*]", given.lower()) if isinstance(given, str) else as_items(given)
     return tuple(
-        _whole(side, "Each side of the domain, as in 512 or 64x64,", 1, MAX_CELLS) for side in sides
+        as_whole(side, "Each side of the domain, as in 512 or 64x64,", 1, MAX_CELLS)
+        for side in sides
     )
 
 
 def parse_scale(given: Any) -> int:
-    return _whole(given, "The scale, a number of records,", 1, MAX_RECORDS)
+    return as_whole(given, "The scale, a number of records,", 1, MAX_RECORDS)
 
 
 def parse_algorithms(given: Any) -> tuple[str, ...]:
-    typed = dict.fromkeys("".join(str(label).lower().split()) for label in _items(given))
+    typed = dict.fromkeys("".join(str(label).lower().split()) for label in as_items(given))
     swept = itertools.chain.from_iterable(map(registry.sweep, typed))
     labels = list(itertools.islice(swept, MAX_ALGORITHMS + 1))
     if not 1 <= len(labels) <= MAX_ALGORITHMS:
@@ -107,33 +99,33 @@ def parse_algorithms(given: Any) -> tuple[str, ...]:
 
 
 def parse_epsilons(given: Any) -> tuple[float, ...]:
-    items = _items(given.split() if isinstance(given, str) and "," not in given else given)
+    items = as_items(given.split() if isinstance(given, str) and "," not in given else given)
     for item in items:
-        if not LEAST_EPSILON <= _number(item) <= GREATEST_EPSILON:
+        if not LEAST_EPSILON <= as_number(item) <= GREATEST_EPSILON:
             raise InputError(
                 f"Epsilon must be a positive number from {LEAST_EPSILON:g} to "
                 f"{GREATEST_EPSILON:g}, not “{item}”. Give a list such as 0.01,0.1,1."
             )
-    epsilons = sorted({_number(item) for item in items})
+    epsilons = sorted({as_number(item) for item in items})
     if not 1 <= len(epsilons) <= MAX_EPSILONS:
         raise InputError(f"Give from 1 to {MAX_EPSILONS} epsilons, not {len(epsilons):,}.")
     return tuple(epsilons)
 
 
 def parse_trials(given: Any) -> int:
-    return _whole(given, "The number of trials", 1, MAX_TRIALS)
+    return as_whole(given, "The number of trials", 1, MAX_TRIALS)
 
 
 def parse_seed(given: Any) -> int:
-    return _whole(given, "The seed", 0, MAX_SEED)
+    return as_whole(given, "The seed", 0, MAX_SEED)
 
 
 def parse_jobs(given: Any) -> int | None:
     with blame("jobs"):
-        return None if given is None else _whole(given, "The number of jobs", 1, 1024)
+        return None if given is None else as_whole(given, "The number of jobs", 1, 1024)
 
 
-PARSERS: dict[str, Callable[[Any], Any]] = {
+PARSERS: Parsers = {
     "columns": parse_columns,
     "bounds": parse_bounds,
     "domain": parse_domain,
@@ -156,35 +148,3 @@ def bounds_text(bounds: Iterable[Bounds | None]) -> str:
 
 def epsilons_text(epsilons: Iterable[float]) -> str:
     return ",".join(map(number_text, epsilons))
-
-
-def _items(given: Any) -> list[Any]:
-    if isinstance(given, str):
-        return [item.strip() for item in given.split(",") if item.strip()]
-    try:
-        return list(given)
-    except TypeError:
-        return [given]
-
-
-def _number(given: Any) -> float:
-    """NaN where `given` is no number."""
-    try:
-        return float(given.replace("−", "-") if isinstance(given, str) else given)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan
-
-
-def _whole(given: Any, subject: str, low: int, high: int) -> int:
-    text = str(given).strip()
-    value: float = math.nan
-    if _DIGITS.fullmatch(text):
-        value = int(re.sub(r"\D", "", text))
-    # A typed 1.000 may mean one or a thousand, so a point is taken only beside an exponent.
-    elif _POWER_OF_TEN.fullmatch(text) or isinstance(given, float):
-        value = float(text)
-    if not low <= value <= high or value != int(value):
-        raise InputError(
-            f"{subject} must be a whole number from {low:,} to {high:,}, not “{text}”."
-        )
-    return int(value)

@@ -90,24 +90,12 @@ def bin_data(data: Data, options: Options) -> Binned:
 def _find_columns(table: "Table", given: str | tuple[str, ...] | None) -> tuple[str, ...]:
     if not given:
         return (_only_number_column(table),)
-    names = _split_names(table, given) if isinstance(given, str) else tuple(map(table.find, given))
-    if len(names) > 2:
+    names = table.find_all(given)
+    if not 1 <= len(names) <= 2:
         raise InputError(f"Choose one or two columns, not {len(names)}.")
     if len(set(names)) < len(names):
         raise InputError(f"{names[0]} is chosen twice. Choose two different columns, or one.")
     return names
-
-
-def _split_names(table: "Table", text: str) -> tuple[str, ...]:
-    """A comma separates two names, unless it is part of one."""
-    parts = text.split(",")
-    cuts = [(",".join(parts[:cut]), ",".join(parts[cut:])) for cut in range(1, len(parts[:16]))]
-    for names in [(text,), *cuts]:
-        try:
-            return tuple(map(table.find, names))
-        except InputError:
-            continue
-    return tuple(map(table.find, parts))
 
 
 def _only_number_column(table: "Table") -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from dpcomp.bundled import dpbench, examples
+from dpcomp.bundled.labelled import TableExample, table_examples
 from dpcomp.errors import InputError
 from dpcomp.tables.counts import MAX_NPY_BYTES, from_counts, is_npy, read_npy
 from dpcomp.tables.histogram import Histogram
@@ -48,9 +49,19 @@ def open_content(content: bytes) -> Data:
     return read_npy(content) if is_npy(content) else _open_table(content)
 
 
+def table_example(source: Any) -> TableExample | None:
+    """The labelled example that a source names. A file of that name comes first."""
+    if not isinstance(source, str) or source.lower() not in table_examples():
+        return None
+    # DPBench has a histogram of this name, and writes its names in capitals.
+    return None if source == "ADULT" or Path(source).is_file() else table_examples()[source.lower()]
+
+
 def _open_named(name: str) -> Data:
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
     try:
+        if example := table_example(name):
+            return example.table()
         known = examples().get(name.lower()) or dpbench.published().get(name.lower())
         if known and not path.is_file():
             return known.histogram()
@@ -62,7 +73,8 @@ def _open_named(name: str) -> Data:
             return _open_table(path if path.is_file() else head + file.read())
     except FileNotFoundError:
         raise InputError(
-            f"There is no file or example “{name}”. The examples are {', '.join(examples())}."
+            f"There is no file or example “{name}”. The examples are {', '.join(examples())}, "
+            f"and the labelled tables {', '.join(table_examples())}."
         ) from None
     except OSError as error:
         raise InputError(f"Cannot open “{name}”: {error.strerror}. Give a file.") from error

@@ -118,6 +118,11 @@ def kinds(rows: Texts) -> NDArray[np.str_]:
     return np.select(list(tests.values()), list(tests), "text")[cells.codes].reshape(rows.shape)
 
 
+def fold(text: str) -> str:
+    """What remains of a name when letter case and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def quote(text: object) -> str:
     """A cell as a message shows it."""
     shown = " ".join(str(text).split())

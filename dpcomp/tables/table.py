@@ -1,6 +1,5 @@
 """A table from a delimited text file or a DataFrame: its columns, a summary and its numbers."""
 
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
-from dpcomp.tables.cells import NUMBER_STYLES, Floats, Style, read_cells
+from dpcomp.tables.categories import Categories, Collector
+from dpcomp.tables.cells import NUMBER_STYLES, Floats, Style, fold, read_cells
 from dpcomp.tables.columns import ColumnSummary, Tally, find_customs
 from dpcomp.tables.header import distinct_names
 from dpcomp.tables.layout import HEAD_LINES, NO_SEPARATOR, check_width, find_layout, no_rows
@@ -48,12 +48,27 @@ class Table(ABC):
         """The column called `name`: exactly, or else in any letter case and spacing."""
         if name in self.names:
             return name
-        matches = [known for known in self.names if _fold(known) == _fold(name)]
+        matches = [known for known in self.names if fold(known) == fold(name)]
         if len(matches) == 1:
             return matches[0]
         if matches:
-            raise InputError(f"{name!r} fits several columns: {_listed(matches)}. Type it exactly.")
-        raise InputError(f"There is no column {name!r}. The columns are {_listed(self.names)}.")
+            raise InputError(f"{name!r} fits several columns: {listed(matches)}. Type it exactly.")
+        raise InputError(f"There is no column {name!r}. The columns are {listed(self.names)}.")
+
+    def find_all(self, given: str | Sequence[str]) -> tuple[str, ...]:
+        """The columns of a list. In text, a comma separates names unless it is part of one."""
+        if not isinstance(given, str):
+            return tuple(map(self.find, given))
+        parts, found = given.split(","), []
+        known = set(map(fold, self.names))
+        longest = 1 + max(name.count(",") for name in known)
+        while parts:
+            runs = range(min(longest, len(parts)), 1, -1)
+            length = next((n for n in runs if fold(",".join(parts[:n])) in known), 1)
+            if (name := ",".join(parts[:length])).strip():
+                found.append(self.find(name))
+            del parts[:length]
+        return tuple(found)
 
     @abstractmethod
     def preview(self, rows: int = 8) -> list[list[str]]:
@@ -73,7 +88,7 @@ class Table(ABC):
     def numbers(self, names: Sequence[str]) -> Numbers:
         """The values of number columns, with one row for each row that `describe` counts."""
         if not names:
-            raise InputError(f"Choose at least one of the columns {_listed(self.names)}.")
+            raise InputError(f"Choose at least one of the columns {listed(self.names)}.")
         tallies = [Tally(self.find(name), self._customs) for name in names]
         # The decimal mark is settled only by the last row, so both readings are kept until then.
         kept: list[list[tuple[Floats, Floats]]] = [[] for _ in names]
@@ -94,6 +109,14 @@ class Table(ABC):
             notes += tally.notes()
         values[np.isinf(values)] = np.nan
         return Numbers(values, tuple(dict.fromkeys(notes)))
+
+    def categories(self, names: Sequence[str], most: int) -> list[Categories | None]:
+        """Each column's cells as texts, or None for a column with more than `most` of them."""
+        collectors = [Collector(self.find(name), most) for name in names]
+        for chunk in self._chunks([self.names.index(each.name) for each in collectors], []):
+            for collector, column in zip(collectors, chunk, strict=True):
+                collector.add(column)
+        return [collector.categories() for collector in collectors]
 
     @abstractmethod
     def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[list[NDArray[Any]]]:
@@ -166,10 +189,6 @@ def _as_text(data: "pd.DataFrame | pd.Series[Any]") -> NDArray[np.object_]:
     return data.astype(str).to_numpy(object, na_value="")
 
 
-def _fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - NAMES_LISTED:,} more" if len(names) > NAMES_LISTED else ""
     return ", ".join(map(repr, names[:NAMES_LISTED])) + more

@@ -1,0 +1,1 @@
+"""Schemes that build a multiclass classifier from private releases."""

@@ -1,0 +1,1 @@
+"""Private publishers: each turns labelled records into a generalised table of noisy counts."""

@@ -1,0 +1,44 @@
+"""The contract of a publisher."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from dpcomp.algorithms.base import Algorithm, parameter
+from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.noise import Floats, Stream
+from dpcomp.algorithms.publishing.common.table import Cut, Published
+from dpcomp.algorithms.records import Records
+
+SPECIALIZATIONS, MAX_SPECIALIZATIONS = 7, 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publisher(Algorithm):
+    """Releases a table from which classifiers are trained. Only `publish` is required.
+
+    Neighbouring inputs differ by adding or removing one record. The class list, the taxonomies
+    and the numeric bounds are public.
+    """
+
+    specializations: int = parameter(
+        SPECIALIZATIONS, "how often the table is refined", low=0, high=MAX_SPECIALIZATIONS
+    )
+    max_cells: int = parameter(20_000, "stop refining before this is passed", low=1, high=200_000)
+    phantoms: int = parameter(
+        0, "drop counts so low that this many empty ones would remain; 0 drops none", low=0
+    )
+
+    @abstractmethod
+    def publish(self, records: Records, budget: Budget, stream: Stream) -> Published:
+        """The release. `records` may be empty."""
+
+    def noisy_counts(self, records: Records, cut: Cut, epsilon: float, stream: Stream) -> Floats:
+        """Each (cell, class) count with noise, the empty ones too. A record changes one by 1."""
+        entries = cut.cell_of(records.values) * records.classes + records.labels
+        counts = np.bincount(entries, minlength=cut.cells * records.classes)
+        noisy = stream.measure(counts, 1 / epsilon)
+        floor = math.log(len(counts) / (2 * self.phantoms)) / epsilon if self.phantoms else 0
+        return np.where(noisy >= max(floor, 0.5), noisy.round(), 0).reshape(-1, records.classes)

@@ -1,0 +1,63 @@
+"""Labelled records, and the public description of their attributes."""
+
+import functools
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from dpcomp.algorithms.noise import Floats, Ints
+
+Edges = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Numbers from `lo` to `hi`, or the categories numbered 0 to `hi` - 1.
+
+    Categories are numbered along their taxonomy's leaves, so that every node of it is an interval.
+    """
+
+    lo: float
+    hi: float
+    taxonomy: tuple[Edges, ...] | None = None
+    """For each inner node, the edges between its children, with both ends. None for numbers."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.taxonomy is None
+
+    @functools.cached_property
+    def children(self) -> dict[tuple[float, float], Edges]:
+        """The edges within each inner node, by the node's ends."""
+        return {(edges[0], edges[-1]): edges for edges in self.taxonomy or ()}
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """`attributes` and `classes` are public. `values` and `labels` are what privacy protects."""
+
+    attributes: tuple[Attribute, ...]
+    classes: int
+    values: Floats
+    """Attributes × records."""
+    labels: Ints
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def class_sizes(self) -> Ints:
+        return np.bincount(self.labels, minlength=self.classes)
+
+    def take(self, chosen: Ints) -> Self:
+        values = self.values.take(chosen, axis=1)
+        return type(self)(self.attributes, self.classes, values, self.labels[chosen])
+
+    def relabelled(self, new_labels: Ints, classes: int) -> Self:
+        """With class c renamed to `new_labels[c]`, or left out where that is negative."""
+        labels = new_labels[self.labels]
+        if new_labels.min() >= 0:
+            return type(self)(self.attributes, classes, self.values, labels)
+        kept = np.flatnonzero(labels >= 0)
+        return type(self)(self.attributes, classes, self.values.take(kept, axis=1), labels[kept])

@@ -1,0 +1,1 @@
+"""Methods by which a site makes up records in place of its own."""

@@ -1,0 +1,183 @@
+"""Labelled records in folds: a scheme publishes from the training part, and the rest tests it."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm, Guarantee
+from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.ensembles.common.base import Releases, Scheme
+from dpcomp.algorithms.learning import learning
+from dpcomp.algorithms.noise import Flags, Floats, Noise, Stream
+from dpcomp.algorithms.prepared import prepared
+from dpcomp.algorithms.records import Records
+from dpcomp.bench.ensembles.baselines import majority_accuracy, nonprivate_accuracy
+from dpcomp.bench.labelled import synthetic
+from dpcomp.bench.labelled.pool import Pool, deal, spread
+from dpcomp.bench.results import mean_or_none
+from dpcomp.bench.setting import TrialError
+from dpcomp.bench.task import Figures, Problem, Scores, Task, content_key, seeded
+
+_AVERAGED = ("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit")
+_LABEL_COLUMNS: dict[str, type] = {
+    "publisher": str,
+    "specializations": int,
+    "learner": str,
+    "code": str,
+    "width": int,
+    "zeros": float,
+    "decoding": str,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class EnsembleProblem(Problem):
+    """`classes`, `attributes` and `size` are conditions.
+
+    A synthetic problem is generated at them. A table is cut down to its largest classes, its first
+    attributes and a random part of its records.
+    """
+
+    task_name = "ensembles"
+
+    source: Pool
+    folds: int
+    """Unused where the source has a split of its own."""
+    shape: str | None = None
+    """The synthetic problem that `source` is an instance of."""
+    classes: int | None = None
+    attributes: int | None = None
+    size: int | None = None
+
+    @property
+    def extent(self) -> tuple[int, int, int]:
+        """The classes, the attributes and the most records that the algorithms meet."""
+        whole = self.source.records
+        return (
+            self.classes or whole.classes,
+            self.attributes or len(whole.attributes),
+            self.size or len(whole),
+        )
+
+    @functools.cached_property
+    def key(self) -> str:
+        return content_key(self.shape or self.source.key, self.extent, self.samples)
+
+    @property
+    def samples(self) -> int:
+        return self.folds if self.source.is_test is None else 1
+
+    def to_bytes(self) -> bytes:
+        return self.source.to_bytes(folds=self.folds, shape=self.shape)
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        source, facts = Pool.from_bytes(stored)
+        return cls(source, **facts)
+
+    def declined_by(self, algorithm: Algorithm) -> str | None:
+        return _as_scheme(algorithm).declines(self.extent[0])
+
+    def seconds_per_trial(self, algorithm: Algorithm) -> float:
+        scheme, (classes, attributes, size) = _as_scheme(algorithm), self.extent
+        cells = min(1.8**scheme.publisher.specializations, scheme.publisher.max_cells)
+        reading = 2e-8 * attributes * size * (1 + scheme.passes(classes))
+        return reading + scheme.classifiers(classes) * (1.5e-3 + 4e-6 * cells)
+
+    def split(self, seed: int, sample: int) -> tuple[Records, Records]:
+        """The training and the test records of a trial."""
+        pool = self._pool
+        is_test = pool.is_test
+        if is_test is None:
+            rng = seeded(content_key(self.key, int(seed)), 0)
+            is_test = deal(pool.records.labels, self.folds, rng) == sample % self.folds
+        if is_test.all() or not is_test.any():
+            raise TrialError("too few records are left to train and to test")
+        return _part(pool.records, ~is_test), _part(pool.records, is_test)
+
+    @property
+    def _pool(self) -> Pool:
+        return self.source if self.extent == replace(self, **_WHOLE).extent else _resized(self)
+
+    def release(
+        self, algorithm: Algorithm, epsilon: float | None, train: Records, stream: Stream
+    ) -> Releases:
+        return _as_scheme(algorithm).publish(train, Budget(epsilon), stream)
+
+    def score(
+        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
+    ) -> Scores:
+        train, test = self.split(seed, sample)
+        (stream,) = noise
+        releases = self.release(algorithm, epsilon, train, stream)
+        with learning():
+            predicted = _as_scheme(algorithm).predict(releases, test.values, stream.coins)
+            majority, nonprivate = _baselines(self, seed, sample % self.samples)
+        scores = {
+            "accuracy": np.mean(predicted == test.labels),
+            "majority": majority,
+            "nonprivate": nonprivate,
+            "classifiers": 1 if releases.code is None else releases.code.shape[1],
+            "delta": releases.delta,
+            "cells": np.mean([table.cut.cells for table in releases.tables]),
+            "met_cell_limit": np.mean([table.met_limit for table in releases.tables]),
+        }
+        return {name: np.array([score], float) for name, score in scores.items()}
+
+    @classmethod
+    def summarise(cls, scores: Scores) -> Figures:
+        return {name: mean_or_none(scores[name]) for name in _AVERAGED}
+
+    @classmethod
+    def columns(cls, label: str) -> dict[str, Any]:
+        scheme, given = registry.split_label(label)
+        if scheme == "noens":
+            given["learner"] = "tree"
+        values = {name: kind(given[name]) for name, kind in _LABEL_COLUMNS.items() if name in given}
+        return {"scheme": scheme, **dict.fromkeys(_LABEL_COLUMNS), **values}
+
+
+_WHOLE: dict[str, Any] = dict.fromkeys(["classes", "attributes", "size"])
+
+
+def _part(records: Records, chosen: Flags) -> Records:
+    return records.take(np.flatnonzero(chosen))
+
+
+def _resized(problem: EnsembleProblem) -> Pool:
+    classes, attributes, size = problem.extent
+    if problem.shape:
+        return Pool(synthetic.generate(problem.shape, classes, attributes, size))
+    whole = problem.source.records
+    largest = np.sort(np.argsort(-whole.class_sizes, kind="stable")[:classes])
+    kept = np.flatnonzero(np.isin(whole.labels, largest))
+    if size < len(kept):
+        kept = kept[spread(whole.labels[kept], size, seeded(problem.source.key, 0))]
+    pool = problem.source.take(kept)
+    values, labels = pool.records.values[:attributes], largest.searchsorted(pool.records.labels)
+    return replace(pool, records=Records(whole.attributes[:attributes], classes, values, labels))
+
+
+@prepared
+def _baselines(problem: EnsembleProblem, seed: int, fold: int) -> Floats:
+    train, test = problem.split(seed, fold)
+    return np.array([majority_accuracy(train, test), nonprivate_accuracy(train, test)])
+
+
+def _as_scheme(algorithm: Algorithm) -> Scheme:
+    if not isinstance(algorithm, Scheme):
+        raise TypeError(f"{algorithm.name} is not a Scheme")
+    return algorithm
+
+
+TASK = Task(
+    EnsembleProblem.task_name,
+    EnsembleProblem,
+    Guarantee.PURE_DP,
+    ranked_by="accuracy",
+    higher_is_better=True,
+    runs_per_sample=1,
+)

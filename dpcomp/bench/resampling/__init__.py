@@ -1,0 +1,1 @@
+"""The task of pooling resampled records from several sites."""

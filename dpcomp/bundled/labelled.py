@@ -1,0 +1,55 @@
+"""The labelled tables that ship with DPComp, and its synthetic problems."""
+
+import functools
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from dpcomp.algorithms.records import Records
+from dpcomp.bench.labelled import synthetic
+
+if TYPE_CHECKING:
+    from dpcomp.tables.table import Table
+
+_FOLDER = files("dpcomp.bundled") / "tables"
+
+
+@dataclass(frozen=True)
+class TableExample:
+    name: str
+    title: str
+    description: str
+    credit: str
+    licence: str
+    file: str | None
+    """None for a synthetic problem."""
+    target: str
+    tasks: list[str]
+    """Those that a new site evaluates it for."""
+    split: str | None = None
+    taxonomy: str | None = None
+
+    def table(self) -> "Table":
+        import pandas as pd  # Listing the examples need not wait for it.
+
+        from dpcomp.tables.table import frame_table, open_table
+
+        if self.file:
+            return open_table((_FOLDER / f"{self.file}.csv.gz").read_bytes())
+        records = synthetic.generate(self.name)
+        frame = pd.DataFrame(records.values.T, columns=synthetic_names(records))
+        return frame_table(frame.assign(**{self.target: records.labels + 1}))
+
+    def taxonomy_text(self) -> str | None:
+        return (_FOLDER / self.taxonomy).read_text("utf-8") if self.taxonomy else None
+
+
+def synthetic_names(records: Records) -> list[str]:
+    return [f"x{number + 1}" for number in range(len(records.attributes))]
+
+
+@functools.cache
+def table_examples() -> dict[str, TableExample]:
+    entries = json.loads((_FOLDER / "index.json").read_bytes())
+    return {entry["name"]: TableExample(**entry) for entry in entries}

@@ -1,0 +1,36 @@
+"""What the commands that run trials share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from dpcomp.bench.local import run_plan
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.results import Row
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text
+
+epsilons_option = click.option(
+    "--epsilons",
+    metavar="E,F,...",
+    default=epsilons_text(EPSILONS),
+    show_default=True,
+    help="Smaller is more private.",
+)
+jobs_option = click.option(
+    "--jobs", metavar="N", help="Processes. Default: one, or every core for a long run."
+)
+
+
+def trial_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    trials = click.option("--trials", metavar="N", default=str(TRIALS), show_default=True)
+    seed = click.option("--seed", metavar="N", default=str(SEED), show_default=True)
+    return trials(seed(jobs_option(command)))
+
+
+def run_with_bar(plan: Plan, processes: int | None) -> list[Row]:
+    # Before the bar, which would write over the notes on compiling.
+    plan.warm_up()
+    with tqdm(total=plan.total_trials, unit=" trials", leave=False, disable=None) as bar:
+        return run_plan(plan, processes, bar.update)

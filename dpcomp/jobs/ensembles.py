@@ -1,0 +1,156 @@
+"""The classification job: a labelled table and options become plans that compare the schemes."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.ensembles.common.base import DEFAULT_PUBLISHER, CodedScheme
+from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES
+from dpcomp.algorithms.ensembles.common.decoding import LOSSES
+from dpcomp.algorithms.ensembles.common.learners import LEARNERS
+from dpcomp.algorithms.publishing.common.base import MAX_SPECIALIZATIONS, SPECIALIZATIONS
+from dpcomp.bench.ensembles.problem import EnsembleProblem
+from dpcomp.bench.labelled import synthetic
+from dpcomp.bench.labelled.pool import Pool
+from dpcomp.bench.plan import Plan, default_labels, make_plan
+from dpcomp.bundled.labelled import TableExample
+from dpcomp.errors import InputError, blame
+from dpcomp.jobs import ensemble_sweeps
+from dpcomp.jobs.labelled import (
+    LabelledJob,
+    LabelledOptions,
+    check_combinations,
+    combinations,
+    example_roles,
+    label_data,
+    label_of,
+)
+from dpcomp.jobs.options import EPSILONS, parse_epsilons
+from dpcomp.jobs.sources import Data
+from dpcomp.jobs.typed import Parsers, as_whole, choices, numbers, wholes
+
+if TYPE_CHECKING:
+    from dpcomp.tables.labelled import Labelled
+
+FOLDS, MAX_FOLDS = 5, 100
+_EXTENT = ("classes", "attributes", "size")
+
+
+@dataclass(frozen=True)
+class EnsembleOptions(LabelledOptions):
+    """Each combination of the lists is run. An empty list takes all there is."""
+
+    taxonomy: str | None = None
+    """Its JSON text."""
+    schemes: tuple[str, ...] = ()
+    publisher: tuple[str, ...] = (DEFAULT_PUBLISHER,)
+    specializations: tuple[int, ...] = (SPECIALIZATIONS,)
+    learner: tuple[str, ...] = (CodedScheme.learner,)
+    code: tuple[str, ...] = (CodedScheme.code,)
+    width: tuple[int, ...] = (CodedScheme.width,)
+    zeros: tuple[float, ...] = (CodedScheme.zeros,)
+    decoding: tuple[str, ...] = (CodedScheme.decoding,)
+    classes: tuple[int, ...] = ()
+    attributes: tuple[int, ...] = ()
+    size: tuple[int, ...] = ()
+    epsilons: tuple[float, ...] = EPSILONS
+    folds: int | None = None
+
+    @classmethod
+    def parsers(cls) -> Parsers:
+        return {
+            **super().parsers(),
+            "taxonomy": str,
+            "schemes": choices("scheme", lambda: registry.installed(EnsembleProblem.task_name)),
+            "publisher": choices("publisher", lambda: registry.installed("publishing")),
+            "specializations": wholes("The number of specialisations", 0, MAX_SPECIALIZATIONS),
+            "learner": choices("learner", lambda: LEARNERS),
+            "code": choices("code", lambda: CODES),
+            "width": wholes("A code's width", 0, 500),
+            "zeros": numbers("The share of zeros", 0, 0.8),
+            "decoding": choices("decoding", lambda: LOSSES),
+            "classes": wholes("The number of classes", 2, 10**9),
+            "attributes": wholes("The number of attributes", 1, 10**9),
+            "size": wholes("The size", 2, 10**9),
+            "epsilons": parse_epsilons,
+            "folds": lambda given: as_whole(given, "The number of folds", 2, MAX_FOLDS),
+        }
+
+
+def plan_ensembles(
+    data: Data,
+    options: EnsembleOptions,
+    example: TableExample | None = None,
+    *,
+    with_sweeps: bool = False,
+) -> LabelledJob:
+    if options.folds and options.split:
+        raise InputError("Give folds or a split column, not both.", "folds")
+    options = replace(
+        options, **example_roles(options, example, is_split_otherwise=bool(options.folds))
+    )
+    if example and not options.taxonomy:
+        options = replace(options, taxonomy=example.taxonomy_text())
+    labelled = label_data(data, options, options.taxonomy)
+    problem = _problem(labelled, options, example)
+    plan, remarks = _plan(problem, options), _remarks(labelled, problem)
+    sweeps = {}
+    if with_sweeps:
+        for name, changes in ensemble_sweeps.changes(options, problem).items():
+            sweeps[name] = _plan(problem, replace(options, **changes))
+    return LabelledJob(plan, labelled, options, remarks, sweeps)
+
+
+def _problem(
+    labelled: "Labelled", options: EnsembleOptions, example: TableExample | None
+) -> EnsembleProblem:
+    records = labelled.records
+    is_whole = len(records.attributes) == synthetic.ATTRIBUTES and not options.taxonomy
+    if example and not example.file and is_whole:
+        source = Pool(synthetic.generate(example.name))
+        return EnsembleProblem(source, options.folds or FOLDS, example.name)
+    folds = options.folds or min(FOLDS, len(records))
+    if folds > len(records):
+        raise InputError(f"{len(records)} records cannot fill {folds} folds. Use fewer.", "folds")
+    return EnsembleProblem(Pool(records, labelled.is_test), folds)
+
+
+def _plan(problem: EnsembleProblem, options: EnsembleOptions) -> Plan:
+    for name, whole in zip(_EXTENT, problem.extent, strict=True):
+        least, most = synthetic.LIMITS[name] if problem.shape else (1, whole)
+        with blame(name):
+            for value in getattr(options, name):
+                as_whole(value, f"Here, “{name}”", least, most)
+    conditions = combinations(**{name: getattr(options, name) for name in _EXTENT})
+    schemes = options.schemes or default_labels(problem.task_name)
+    labels = [label for scheme in schemes for label in _labels(scheme, options)]
+    check_combinations(len(labels) * len(conditions))
+    return make_plan(problem, labels, options.epsilons, options.trials, options.seed, conditions)
+
+
+def _labels(scheme: str, options: EnsembleOptions) -> list[str]:
+    """One for each combination of the options that mean something to this scheme."""
+    publishing = {"publisher": options.publisher, "specializations": options.specializations}
+    if not issubclass(registry.installed(EnsembleProblem.task_name)[scheme], CodedScheme):
+        return [label_of(scheme, each) for each in combinations(**publishing)]
+    ways: list[dict[str, Any]] = []
+    for code in options.code:
+        ways += combinations(
+            **publishing,
+            learner=options.learner,
+            code=[code],
+            width=options.width if code in RANDOM_CODES else (),
+            zeros=options.zeros if code == "sparse" else (),
+            decoding=options.decoding,
+        )
+    return [label_of(scheme, each) for each in ways]
+
+
+def _remarks(labelled: "Labelled", problem: EnsembleProblem) -> list[str]:
+    if problem.shape or not labelled.unbounded:
+        return []
+    return [
+        f"The bounds or categories of {len(labelled.unbounded)} of {len(labelled.features)} "
+        "features are read from the data, which is not private. A real release would fix them "
+        "beforehand, as a taxonomy does."
+    ]

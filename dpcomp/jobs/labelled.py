@@ -1,0 +1,138 @@
+"""What the two jobs on labelled tables share."""
+
+import itertools
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dpcomp.bench.plan import Plan
+from dpcomp.bundled.labelled import TableExample
+from dpcomp.errors import InputError, blame
+from dpcomp.jobs.options import (
+    SEED,
+    TRIALS,
+    number_text,
+    parse_columns,
+    parse_seed,
+    parse_trials,
+)
+from dpcomp.jobs.sources import Data
+from dpcomp.jobs.typed import Parsers, TypedOptions
+from dpcomp.tables.histogram import Histogram
+
+if TYPE_CHECKING:
+    from dpcomp.tables.labelled import Labelled
+
+MAX_COMBINATIONS = 4096
+
+
+@dataclass(frozen=True)
+class LabelledOptions(TypedOptions):
+    target: str | None = None
+    ignore: str | tuple[str, ...] = ()
+    features: str | tuple[str, ...] = ()
+    split: str | None = None
+    trials: int = TRIALS
+    seed: int = SEED
+
+    @classmethod
+    def parsers(cls) -> Parsers:
+        return {
+            "target": str,
+            "ignore": parse_columns,
+            "features": parse_columns,
+            "split": str,
+            "trials": parse_trials,
+            "seed": parse_seed,
+        }
+
+
+@dataclass(frozen=True)
+class LabelledJob:
+    plan: Plan
+    labelled: "Labelled"
+    options: LabelledOptions
+    """With what an example supplied filled in."""
+    remarks: Sequence[str] = ()
+    sweeps: Mapping[str, Plan] = field(default_factory=dict)
+    """The further plans behind a dashboard's figures, by what each one varies."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.labelled.notes, *self.remarks, *self.plan.notes]
+
+    @property
+    def stored_options(self) -> dict[str, Any]:
+        """As JSON, which `parse` reads back."""
+        return {name: value for name, value in asdict(self.options).items() if value != ()}
+
+
+def label_data(
+    data: Data,
+    options: LabelledOptions,
+    taxonomy: str | None = None,
+    site_column: str | None = None,
+) -> "Labelled":
+    # Commands on counts need not wait for pandas to load.
+    from dpcomp.tables.labelled import Roles, read_labelled
+    from dpcomp.tables.table import listed
+    from dpcomp.tables.taxonomy import Taxonomy, read_taxonomy
+
+    if isinstance(data, Histogram):
+        raise InputError("This data is counts. Give a table with a class column.")
+    if not options.target:
+        raise InputError(f"Choose the class column, from {listed(data.names)}.", "target")
+    with blame("taxonomy"):
+        public = read_taxonomy(taxonomy) if taxonomy else Taxonomy()
+    roles = Roles(
+        options.target, options.ignore, options.features, options.split, site_column, public
+    )
+    return read_labelled(data, roles)
+
+
+def example_roles(
+    options: LabelledOptions, example: TableExample | None, *, is_split_otherwise: bool
+) -> dict[str, Any]:
+    """The class and split columns, with an example's own where the user named none."""
+    if example is None:
+        return {}
+    split = options.split or (None if is_split_otherwise else example.split)
+    return {"target": options.target or example.target, "split": split}
+
+
+def open_taxonomy(given: Any) -> str | None:
+    """Text is a path on this machine, so the site never calls this."""
+    from dpcomp.tables.taxonomy import MAX_TAXONOMY_BYTES
+
+    if given is None:
+        return None
+    if not isinstance(given, str | os.PathLike):
+        return json.dumps(given, default=str)
+    try:
+        with Path(given).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(MAX_TAXONOMY_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot open “{given}”: {error.strerror}.", "taxonomy") from error
+
+
+def combinations(**values: Sequence[Any]) -> list[dict[str, Any]]:
+    """Every way to take one value for each name that has any."""
+    given = {name: each for name, each in values.items() if each}
+    ways = list(itertools.islice(itertools.product(*given.values()), MAX_COMBINATIONS + 1))
+    check_combinations(len(ways))
+    return [dict(zip(given, way, strict=True)) for way in ways]
+
+
+def check_combinations(count: int) -> None:
+    if count > MAX_COMBINATIONS:
+        raise InputError(
+            f"These lists make more than {MAX_COMBINATIONS:,} combinations. Shorten some."
+        )
+
+
+def label_of(name: str, parameters: Mapping[str, str | float]) -> str:
+    texts = {key: v if isinstance(v, str) else number_text(v) for key, v in parameters.items()}
+    return ":".join([name, *(f"{key}={text}" for key, text in texts.items())])
