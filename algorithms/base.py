@@ -71,7 +71,8 @@ class Algorithm(ABC):
             low, high = field.metadata["low"], field.metadata["high"]
             if not low <= value <= high:
                 raise InputError(
-                    f"{field.name} of {self.name} must be from {low:,} to {high:,}, not {value}."
+                    f"{field.name} of {self.name} must be from {low:,.15g} to {high:,.15g}, "
+                    f"not {value}."
                 )
             # Parameters are hashed as text, where 10 and 10.0 would be two settings.
             object.__setattr__(self, field.name, kind(value))

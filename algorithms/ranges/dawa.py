@@ -8,7 +8,7 @@ from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.compiled import kernel
 from dpcomp.algorithms.noise import Flags, Floats, Ints, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
-from dpcomp.algorithms.ranges.common.curve import curve_length, curve_through
+from dpcomp.algorithms.ranges.common.curve import Curve, curve_length, curve_through
 from dpcomp.algorithms.ranges.common.deviations import window_deviations
 from dpcomp.algorithms.ranges.common.greedy_tree import greedy_tree
 from dpcomp.algorithms.ranges.common.queries import Workload
@@ -55,9 +55,13 @@ class Dawa(RangeAlgorithm):
         deviations = window_deviations(line)
         estimates = []
         for stream in noise:
-            tree = greedy_tree(workload.listed, self._partition(deviations, first, second, stream))
-            estimates.append(tree.release(line, second, stream)[curve.place_of_cell])
+            edges = self._partition(deviations, first, second, stream)
+            measured = greedy_tree(workload.listed, edges).release(line, second, stream)
+            estimates.append(self._cells(curve, measured, edges))
         return np.stack(estimates)
+
+    def _cells(self, curve: Curve, line: Floats, edges: Ints) -> Floats:
+        return curve.gather(line, edges)
 
     def _share(self, dimensions: int) -> float:
         return self.rho
@@ -96,7 +100,8 @@ class DawaDPBench(Dawa):
     """DAWA (Li, Hay and Miklau, PVLDB 2014) as DPBench's code has it. It is NOT private.
 
     The partition's noise is half of what `Dawa`'s argument needs, single cells get none, and a
-    floor at zero keeps noise from making up for a record. In 2D the output is cut to whole numbers.
+    floor at zero keeps noise from making up for a record. In 2D the output is cut to whole
+    numbers, and what falls on padding is lost.
     """
 
     name = "dawa-dpbench"
@@ -107,9 +112,9 @@ class DawaDPBench(Dawa):
         0.5, "the partition's share of epsilon, halved in 2D", low=0.01, high=0.99
     )
 
-    def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
-        estimates = super().release(x, workload, budget, noise)
-        return np.trunc(estimates) if x.ndim == 2 else estimates
+    def _cells(self, curve: Curve, line: Floats, edges: Ints) -> Floats:
+        cells = line[curve.place_of_cell]
+        return np.trunc(cells) if cells.ndim == 2 else cells
 
     def _share(self, dimensions: int) -> float:
         return self.rho / dimensions

@@ -11,6 +11,9 @@ from dpcomp.algorithms.ranges.common.blocks import block_totals, spread_blocks
 from dpcomp.algorithms.ranges.common.groups import release_groups
 from dpcomp.algorithms.ranges.common.queries import Workload, running_sums
 
+# On periodic data each cut peels off one block, so time grows with the square of this.
+MAX_BLOCKS_ALONG_AXIS = 2**15
+
 
 @dataclass(frozen=True, kw_only=True)
 class DPCube(RangeAlgorithm):
@@ -30,6 +33,11 @@ class DPCube(RangeAlgorithm):
     side: int = parameter(11, "cells along a block's side", low=1, high=2**20)
     rho: float = parameter(0.5, "the blocks' share of epsilon", low=0.01, high=0.99)
 
+    def declines(self, workload: Workload) -> str | None:
+        if max(workload.shape) > (most := self.side * MAX_BLOCKS_ALONG_AXIS):
+            return f"with this side it takes {most:,} cells along an axis at most"
+        return super().declines(workload)
+
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         first = budget.spend("blocks", self.rho * budget.epsilon)
         second = budget.spend_rest("regions")
@@ -39,15 +47,16 @@ class DPCube(RangeAlgorithm):
             smooth = spread_blocks(stream.measure(totals, 1 / first), self.side, x.shape)
             grid = smooth.reshape(len(x), -1)
             regions = np.empty(grid.shape, dtype=np.int64)
-            _cut_into_regions(
-                running_sums(grid, 2), 1 / second, regions, np.empty((x.size, 4), int)
-            )
+            waiting = np.empty((x.size, 4), int)
+            _cut_into_regions(running_sums(grid, 2), self.side, 1 / second, regions, waiting)
             estimates.append(release_groups(x, regions, second, stream))
         return np.stack(estimates)
 
 
 @kernel
-def _cut_into_regions(sums: Floats, least_gain: float, regions: Ints, waiting: Ints) -> None:
+def _cut_into_regions(
+    sums: Floats, side: int, least_gain: float, regions: Ints, waiting: Ints
+) -> None:
     """Number each cell's region. `waiting` is a stack of the regions still to be looked at."""
     _push(waiting[0], 0, regions.shape[0], 0, regions.shape[1])
     stacked, region = 1, 0
@@ -60,7 +69,8 @@ def _cut_into_regions(sums: Floats, least_gain: float, regions: Ints, waiting: I
         breadth = right - left if between_rows else bottom - top
         total = _sum(sums, top, bottom, left, right)
         best, most = 0, least_gain
-        for cut in range(first + 1, end):
+        # The gain is convex within a block, so the best cut lies between two.
+        for cut in range(first + side, end, side):
             before = _sum(
                 sums, top, cut if between_rows else bottom, left, right if between_rows else cut
             )

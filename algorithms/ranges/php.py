@@ -19,8 +19,8 @@ class Php(RangeAlgorithm):
     """Private hierarchical partitioning (Ács, Castelluccia and Chen, ICDM 2012).
 
     A quarter of epsilon bisects buckets by the exponential mechanism. It is shared among log2(n)
-    levels, and a record lies in one bucket of each. A quarter picks one of the partitions that were
-    passed on the way, and half measures that one's buckets.
+    levels, the last of which is never cut, and a record lies in one bucket of each. A quarter picks
+    one of the partitions that were passed on the way, and half measures that one's buckets.
     """
 
     name = "php"

@@ -54,7 +54,7 @@ def run(
     resampled = f", resampled to {options.scale:,}" if options.scale else ""
     print_notes(
         [
-            f"{counts.sum():,} records in {domain_text(counts.shape)} cells{resampled}; "
+            f"{counts.sum():,} records in a domain of {domain_text(counts.shape)}{resampled}; "
             f"workload {job.workload}.",
             *job.notes,
         ]

@@ -196,7 +196,7 @@ def _is_test(name: str, parts: Categories) -> Flags:
     meanings = [SPLIT_PARTS.get(fold(part)) for part in parts.names]
     if set(meanings) != {False, True}:
         raise InputError(
-            f"A split column holds 'train' and 'test'. Column {name!r} holds {listed(parts.names)}.",
+            f"A split column holds 'train' and 'test', but {name!r} holds {listed(parts.names)}.",
             "split",
         )
     return np.array(meanings, bool)[parts.codes]

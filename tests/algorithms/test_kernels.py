@@ -14,9 +14,9 @@ from dpcomp.algorithms.ranges.common.greedy_tree import greedy_tree
 from dpcomp.algorithms.ranges.common.inference import infer_nodes
 from dpcomp.algorithms.ranges.common.multiplicative import Weights
 from dpcomp.algorithms.ranges.common.segmentation import least_errors
-from dpcomp.algorithms.ranges.dawa import cheapest_partition
+from dpcomp.algorithms.ranges.dawa import DawaPenalised, cheapest_partition
 from dpcomp.bench.ranges.workloads import standard_workload
-from tests.algorithms.support import query_matrix, ragged
+from tests.algorithms.support import query_matrix, ragged, release
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 seeds = st.integers(0, 10**6)
@@ -144,3 +144,10 @@ def test_multiplicative_weights(shape, queries, seed):
             shares *= np.exp(matrix[query] * (targets[query] - matrix[query] @ shares) / 2)
             shares /= shares.sum()
     np.testing.assert_allclose(weights.cell_shares().ravel(), shares, rtol=1e-8)
+
+
+@pytest.mark.parametrize("shape", [(1, 1000), (1000, 1), (2, 500), (7, 143), (33, 33)])
+def test_dawa_leaves_no_records_on_the_padding(shape):
+    x = np.full(shape, 20.0)
+    totals = release(DawaPenalised(), x, epsilon=0.1).sum(axis=(1, 2))
+    assert totals == pytest.approx(x.sum(), rel=0.05)

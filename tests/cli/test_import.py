@@ -59,7 +59,7 @@ def test_downloaded_histograms_reach_the_command_line_and_the_site(repository, c
             {"name": "LINE", "domain": "16", "records": 120},
             {"name": "GRID", "domain": "4x4", "records": 12},
         ]
-    assert "12 records in 4x4 cells" in dpcomp("run", "grid", "--algorithms=identity").stderr
+    assert "12 records in a domain of 4x4" in dpcomp("run", "grid", "--algorithms=identity").stderr
     grid = Dataset.objects.get(source="GRID")
     assert np.array_equal(grid.open().counts, STAND_INS["GRID"])
     assert grid.get_absolute_url() in client.get("/").text

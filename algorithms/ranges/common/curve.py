@@ -25,6 +25,15 @@ class Curve(NamedTuple):
         line[self.place_of_cell] = x
         return line
 
+    def gather(self, line: Floats, edges: Ints) -> Floats:
+        """The cells, given a line that is flat between `edges`. Padding hands its share back."""
+        if len(line) == self.place_of_cell.size:
+            return line[self.place_of_cell]
+        widths = np.diff(edges)
+        bucket = np.arange(len(widths)).repeat(widths)[self.place_of_cell]
+        cells = np.bincount(bucket.ravel())
+        return np.asarray(line[self.place_of_cell] * widths[bucket] / cells[bucket])
+
 
 def curve_length(shape: Shape) -> int:
     side, squares = _squares(shape)
@@ -37,8 +46,8 @@ def square_side(shape: Shape) -> int:
 
 
 def _squares(shape: Shape) -> tuple[int, int]:
-    if len(shape) == 1:
-        return 1, shape[0]
+    if len(shape) == 1 or min(shape) == 1:
+        return 1, max(shape)
     side: int = 2 ** height(min(max(shape), _THINNEST * min(shape)), 2)
     return side, -(-max(shape) // side)
 
