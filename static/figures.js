@@ -15,6 +15,16 @@ function drawNewFigures() {
     Plotly.react(plot, data, layout, config);
     if (isNew) listenTo(plot);
   }
+  openFirstRelease();
+}
+
+// A panel may ask to show the first finished trial without a click.
+function openFirstRelease() {
+  const waiting = document.querySelector("[data-awaits-release]");
+  const query = document.querySelector("[data-first-release]")?.dataset.firstRelease;
+  if (!waiting || !query) return;
+  delete waiting.dataset.awaitsRelease;
+  openRelease(`${query}&unasked`, waiting);
 }
 
 function listenTo(plot) {

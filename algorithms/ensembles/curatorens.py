@@ -32,7 +32,7 @@ class CuratorEns(CodedScheme):
             self.publisher.publish(records.relabelled(sides(column), 2), Budget(each), stream)
             for column in code.T
         ]
-        return Releases(tables, code, delta(code))
+        return Releases(tables, code, delta(code), is_by_column=True)
 
     def predict(self, releases: Releases, values: Floats, coins: np.random.Generator) -> Ints:
         assert releases.code is not None

@@ -1,5 +1,7 @@
 """Anyone may read. Changing anything takes a token from `dpcomp token`."""
 
+import functools
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,9 +13,11 @@ from ninja.errors import AuthenticationError, ValidationError
 from ninja.security import HttpBearer
 
 from dpcomp.accounts.access import user_of_token
+from dpcomp.api.options import JobOptions, labelled_task
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import InputError
 from dpcomp.experiments import progress
+from dpcomp.experiments.labelled import companions_of, submit_labelled
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.ranges import submit_ranges
 from dpcomp.jobs.options import Options
@@ -30,18 +34,6 @@ class TokenAuth(HttpBearer):
         return user
 
 
-class RunOptions(Schema):
-    columns: str = Field("", description="One or two number columns, as in age,hours.")
-    bounds: str = Field("", description="LO:HI for each column. Default: read from the data.")
-    domain: str = Field("", description="Cells, as in 512 or 64x64.")
-    scale: str = Field("", description="Resample to this many records.")
-    workload: str = Field("", description="prefix, random, identity or all-ranges.")
-    algorithms: str = Field("", description="Comma-separated. Default: all that apply.")
-    epsilons: str = Field("", description="Comma-separated.")
-    trials: str = ""
-    seed: str = ""
-
-
 class Created(Schema):
     id: int
     experiment: int
@@ -54,7 +46,10 @@ class ExperimentState(Schema):
     trials_done: int
     trials_total: int
     notes: list[str]
-    results: list[dict[str, Any]] = Field(description="The rows of `dpcomp run`, so far.")
+    results: list[dict[str, Any]] = Field(description="The rows of the task's command, so far.")
+    companions: dict[str, int] = Field(
+        description="The experiments behind the dashboard's other figures, by what each varies."
+    )
 
 
 class Refusal(Schema):
@@ -64,22 +59,32 @@ class Refusal(Schema):
 
 @api.post("/datasets", auth=TokenAuth(), response={201: Created, 400: Refusal, 401: Refusal})
 def create_dataset(
-    request: HttpRequest, file: File[UploadedFile], options: Form[RunOptions]
+    request: HttpRequest, file: File[UploadedFile], options: Form[JobOptions]
 ) -> Status[Created]:
     """Store a table or a .npy of counts, publish it, and start its evaluation."""
     assert isinstance(request.user, User)
-    _check_fields(request)
-    parsed = Options.parse(**options.model_dump(exclude={"workload"}))
-    dataset = read_dataset(file, request.user)
-    job = plan_ranges(dataset.open(), parsed, options.workload)
+    task = labelled_task(options)
+    parsers = (task.options if task else Options).parsers()
+    _check_fields(request, ["task", *parsers, *([] if task else ["workload"])])
+    given = options.model_dump(include=set(parsers))
+    if task:
+        wanted = task.options.parse(**given)
+        dataset = read_dataset(file, request.user)
+        labelled = task.plan(dataset.open(), wanted, None, with_sweeps=True)
+        submit = functools.partial(submit_labelled, labelled)
+    else:
+        parsed = Options.parse(**given)
+        dataset = read_dataset(file, request.user)
+        submit = functools.partial(
+            submit_ranges, plan_ranges(dataset.open(), parsed, options.workload)
+        )
     with transaction.atomic():
-        experiment = submit_ranges(job, store_dataset(dataset), request.user)
+        experiment = submit(store_dataset(dataset), request.user)
     return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
 
 
-def _check_fields(request: HttpRequest) -> None:
+def _check_fields(request: HttpRequest, known: Sequence[str]) -> None:
     """A field that was passed over would start another experiment than the one asked for."""
-    known = RunOptions.model_fields
     for name in request.POST:
         if name not in known:
             raise InputError(f"There is no option “{name}”. Choose from {', '.join(known)}.", name)
@@ -95,7 +100,8 @@ def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """An experiment's progress, and its results so far."""
     experiment = get_object_or_404(Experiment, pk=experiment_id, dataset__public=True)
     facts = {"id": experiment.pk, "dataset": experiment.dataset_id, "notes": experiment.notes}
-    return facts | vars(progress.progress_of(experiment))
+    companions = {name: each.pk for name, each in companions_of(experiment).items()}
+    return facts | vars(progress.progress_of(experiment)) | {"companions": companions}
 
 
 # A router of its own is tried after every route above, wherever a later one is written.

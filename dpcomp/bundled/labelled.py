@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from dpcomp.algorithms.records import Records
 from dpcomp.bench.labelled import synthetic
 
 if TYPE_CHECKING:
@@ -38,15 +37,15 @@ class TableExample:
         if self.file:
             return open_table((_FOLDER / f"{self.file}.csv.gz").read_bytes())
         records = synthetic.generate(self.name)
-        frame = pd.DataFrame(records.values.T, columns=synthetic_names(records))
+        frame = pd.DataFrame(records.values.T, columns=synthetic_names(synthetic.ATTRIBUTES))
         return frame_table(frame.assign(**{self.target: records.labels + 1}))
 
     def taxonomy_text(self) -> str | None:
         return (_FOLDER / self.taxonomy).read_text("utf-8") if self.taxonomy else None
 
 
-def synthetic_names(records: Records) -> list[str]:
-    return [f"x{number + 1}" for number in range(len(records.attributes))]
+def synthetic_names(attributes: int) -> list[str]:
+    return [f"x{number + 1}" for number in range(attributes)]
 
 
 @functools.cache

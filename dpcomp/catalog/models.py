@@ -4,6 +4,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.urls import reverse
 
+from dpcomp.bundled.labelled import TableExample, table_examples
 from dpcomp.jobs.sources import Data, open_content
 from dpcomp.jobs.workloads import Ranges, read_ranges
 from dpcomp.tables.histogram import Axis, Histogram
@@ -48,9 +49,15 @@ class Dataset(models.Model):
 
     def is_open_to(self, user: User | AnonymousUser) -> bool:
         """Evaluating a table shows any column of it, so that is for its owner alone."""
-        return user.is_authenticated and (self.is_counts or self.owner == user)
+        return user.is_authenticated and (self.is_counts or self.example or self.owner == user)
+
+    @property
+    def table_example(self) -> TableExample | None:
+        return table_examples().get(self.source) if self.example else None
 
     def open(self) -> Data:
+        if example := self.table_example:
+            return example.table()
         data = open_content(bytes(self.file.content))
         if isinstance(data, Histogram) and self.axes:
             return Histogram(data.counts, tuple(Axis(**axis) for axis in self.axes))

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from dpcomp.bundled import Example, dpbench
+from dpcomp.bundled.labelled import TableExample
 from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs.sources import describe, open_content
@@ -51,6 +52,21 @@ def store_example(example: Example) -> Dataset:
         description=example.description,
         credit=f"{example.credit}. {example.licence}.",
     )
+
+
+def store_table_example(example: TableExample) -> Dataset:
+    """Its records stay in the package."""
+    about = {
+        "title": example.title,
+        "description": example.description,
+        "credit": " ".join(f"{part}." for part in (example.credit, example.licence) if part),
+        "public": True,
+    }
+    return Dataset.objects.get_or_create(
+        source=example.name,
+        example=True,
+        defaults={**about, "summary": lambda: describe(example.table())},
+    )[0]
 
 
 def store_imported(imported: dpbench.Published) -> Dataset:

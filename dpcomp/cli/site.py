@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 
 import click
 
@@ -30,7 +31,7 @@ def serve(host: str, port: int, workers: int) -> None:
     """Start the site and its workers, and print a sign-in link."""
     set_up(migrate=True)
     from dpcomp.accounts.access import local_owner, sign_in_path
-    from dpcomp.experiments.examples import evaluate_examples
+    from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
     from dpcomp.site.server import Server
     from dpcomp.workers.supervisor import Supervisor
 
@@ -42,6 +43,7 @@ def serve(host: str, port: int, workers: int) -> None:
         server.start()
         click.echo(f"DPComp is running at {server.url} with {workers} worker(s). Ctrl-C stops it.")
         click.echo(f"Sign in: {server.url}{sign_in_path(local_owner())}")
+        threading.Thread(target=evaluate_table_examples, daemon=True).start()
         supervisor.watch()
 
 

@@ -1,31 +1,35 @@
 """Ways back to a result: a page's address, or the command that gives the same figures."""
 
 import shlex
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import urlencode
 
-from dpcomp.experiments.models import Experiment
-from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text, number_text
-from dpcomp.jobs.ranges import default_algorithms
-from dpcomp.jobs.workloads import is_standard
+from dpcomp.bench.results import Row
+from dpcomp.jobs.options import number_text
 
 
-def release_query(label: str, epsilon: float, **more: int) -> str:
-    return urlencode({"algorithm": label, "epsilon": number_text(epsilon), **more}, safe=":")
+def release_query(label: str, epsilon: float | None, **more: int | str) -> str:
+    level = {"epsilon": number_text(epsilon)} if epsilon else {}
+    return urlencode({"algorithm": label, **level, **more}, safe=":")
 
 
-def equivalent_command(experiment: Experiment) -> str:
-    defaults = {
-        "algorithms": default_algorithms(len(experiment.details["axes"])),
-        "epsilons": epsilons_text(EPSILONS),
-        "trials": str(TRIALS),
-        "seed": str(SEED),
-    }
-    source = experiment.dataset.source
-    words = ["dpcomp", "run", f"./{source}" if source.startswith("-") else source]
-    options = dict(experiment.options)
-    if experiment.details["workload_file"] and is_standard(options["workload"]):
-        options["workload"] = f"./{options['workload']}"
+def link_to(row: Row) -> str:
+    """The address of a row's first trial."""
+    conditions = ("sites", "learner") if "sites" in row else ("classes", "attributes", "size")
+    place = {name: row[name] for name in conditions if name in row}
+    return release_query(row["algorithm"], row["epsilon"], **place)
+
+
+def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
+    words = ["dpcomp", command, f"./{source}" if source.startswith("-") else source]
     for name, value in sorted(options.items()):
-        if value and value != defaults.get(name):
-            words += [f"--{name}", value if isinstance(value, str) else ",".join(value)]
+        if value:
+            words += [f"--{name.replace('_', '-')}", option_text(value)]
     return shlex.join(words)
+
+
+def option_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(option_text, value))
+    return number_text(value) if isinstance(value, float) else str(value)

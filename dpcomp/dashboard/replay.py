@@ -11,11 +11,9 @@ from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.bench.ranges.metrics import query_errors
 from dpcomp.bench.ranges.problem import TASK, RangeProblem
 from dpcomp.bench.ranges.workloads import MAX_QUERIES
-from dpcomp.bench.setting import TrialError
 from dpcomp.dashboard.links import release_query
-from dpcomp.errors import InputError
-from dpcomp.experiments.models import Batch, Experiment, Setting
-from dpcomp.jobs.options import number_text
+from dpcomp.dashboard.trials import Trial, find_trial, shown_or_refused
+from dpcomp.experiments.models import Experiment
 
 # All ranges can number billions. A sample this large draws the same curve.
 _SAMPLED_QUERIES = 100_000
@@ -52,39 +50,18 @@ class Replay:
 
 def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     """The trial that a page's address names. It must be one that a worker has finished."""
-    label, epsilon = asked.get("algorithm", ""), asked.get("epsilon", "")
-    entries = experiment.entries.select_related("setting")
-    for entry in entries:
-        if entry.label == label and number_text(entry.setting.epsilon or 0) == epsilon:
-            break
-    else:
-        raise InputError("This experiment has no such point. Click one in the figure.")
-    trial = number_in(asked, "trial", experiment.trials) or 1
-    sample, run = divmod(trial - 1, TASK.runs_per_sample)
-    if not Batch.objects.filter(setting=entry.setting, sample=sample, scored__gt=run).exists():
-        raise InputError(f"Trial {trial} has no result yet. Choose another, or wait a moment.")
-    try:
-        return _replay(label, entry.setting.key, trial)
-    except TrialError as error:
-        raise InputError(f"This trial cannot be shown: {error}. Evaluate again.") from error
-
-
-def number_in(asked: Mapping[str, str], name: str, most: int) -> int | None:
-    if not (text := asked.get(name)):
-        return None
-    if not (text.isdecimal() and len(text) < 20 and 1 <= int(text) <= most):
-        raise InputError(f"There is no such {name}. Choose one from 1 to {most:,}.")
-    return int(text)
+    return _replay(find_trial(experiment, asked))
 
 
 @functools.lru_cache(maxsize=4)
-def _replay(label: str, setting_key: str, trial: int) -> Replay:
-    setting = Setting.objects.get(key=setting_key).runnable()
+def _replay(found: Trial) -> Replay:
+    label, setting, trial = found.label, found.setting, found.number
     problem = setting.problem
     assert isinstance(problem, RangeProblem)
     assert setting.epsilon
     x = problem.sample(setting.seed, (trial - 1) // TASK.runs_per_sample)
-    (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, setting.noise([trial - 1]))
+    with shown_or_refused():
+        (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, found.noise)
     queries = problem.workload
     (rmse,) = query_errors(queries, (estimate - x)[np.newaxis]).rmse
     if is_sample := len(queries) > MAX_QUERIES:

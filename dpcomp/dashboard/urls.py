@@ -8,6 +8,7 @@ urlpatterns = [
     path("datasets/<int:pk>/", datasets.show, name="dataset"),
     path("datasets/<int:pk>/evaluate", datasets.evaluate, name="evaluate"),
     path("datasets/<int:pk>/histogram", datasets.histogram, name="histogram"),
+    path("datasets/<int:pk>/classes", datasets.classes, name="classes"),
     path("datasets/<int:pk>/delete", datasets.delete, name="delete-dataset"),
     path("experiments/<int:pk>/", experiments.show, name="experiment"),
     path("experiments/<int:pk>/progress", experiments.progress, name="progress"),
@@ -15,4 +16,5 @@ urlpatterns = [
     path("experiments/<int:pk>/release", releases.show, name="release"),
     path("experiments/<int:pk>/release.csv", releases.cells_csv, name="release-csv"),
     path("experiments/<int:pk>/queries.csv", releases.queries_csv, name="queries-csv"),
+    path("experiments/<int:pk>/table.csv", releases.table_csv, name="table-csv"),
 ]

@@ -137,6 +137,7 @@ class Experiment(models.Model):
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
     owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="experiments")
     problem = models.ForeignKey(Problem, on_delete=models.PROTECT, related_name="experiments")
+    task = models.CharField(max_length=64)
     lead = models.ForeignKey(
         "self",
         null=True,

@@ -1,13 +1,14 @@
 """An experiment's state and figures, from the batches stored so far."""
 
 from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from dpcomp.bench.results import Measured, Row, summarise
-from dpcomp.bench.task import get_task
+from dpcomp.bench.task import Conditions, get_task
 from dpcomp.experiments.models import Batch, Experiment, Problem
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -25,13 +26,22 @@ class Progress:
         return self.status in ("queued", "running")
 
 
+def combined(parts: Sequence[Progress]) -> Progress:
+    """The state of an experiment with its companions. The results are the first one's."""
+    done = sum(part.trials_done for part in parts)
+    status = parts[0].status
+    if status != "queued" and any(part.is_live for part in parts):
+        status = "running"
+    return Progress(status, done, sum(part.trials_total for part in parts), parts[0].results)
+
+
 def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
     """An experiment has failed only if nothing is owed and no algorithm gave a result."""
-    name, samples = Problem.objects.values_list("task", "samples").get(pk=experiment.problem_id)
-    task = get_task(name)
+    samples = Problem.objects.values_list("samples", flat=True).get(pk=experiment.problem_id)
+    task = get_task(experiment.task)
     sizes = task.batch_sizes(experiment.trials)
     entries = experiment.entries.select_related("setting").order_by("pk")
-    failures: dict[str, str] = {}
+    failures: dict[Hashable, str] = {}
     if epsilon is not None:
         entries = entries.filter(setting__epsilon=epsilon)
         # A failure at any other epsilon unranks an algorithm at this one too.
@@ -42,7 +52,7 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
             e.setting,
             e.setting.epsilon,
             e.setting.conditions,
-            failure=failures.get(e.label),
+            failure=failures.get(_line(e.label, e.setting.conditions)),
         )
         for e in entries
     }
@@ -71,8 +81,16 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
     return Progress(status, done, len(measured) * experiment.trials, rows)
 
 
-def _failures(experiment: Experiment, sizes: list[int]) -> dict[str, str]:
+def _failures(experiment: Experiment, sizes: list[int]) -> dict[Hashable, str]:
     failed = Batch.objects.filter(
         setting__entries__experiment=experiment, state=Batch.State.FAILED, sample__lt=len(sizes)
-    ).values_list("setting__entries__label", "sample", "scored", "failure")
-    return {label: why for label, sample, scored, why in failed if scored < sizes[sample]}
+    ).values_list("setting__entries__label", "setting__conditions", "sample", "scored", "failure")
+    return {
+        _line(label, conditions): why
+        for label, conditions, sample, scored, why in failed
+        if scored < sizes[sample]
+    }
+
+
+def _line(label: str, conditions: Conditions) -> Hashable:
+    return label, frozenset(conditions.items())

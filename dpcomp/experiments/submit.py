@@ -43,6 +43,7 @@ def submit(
             "dataset": dataset,
             "owner": owner,
             "problem": problem,
+            "task": problem.task,
             "lead": lead,
             "headings": plan.headings,
             "trials": plan.trials,

@@ -10,8 +10,6 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from tests.system.deployment import Site
 from tests.system.processes import PATIENCE_SECONDS
 
-DRAWN_ALGORITHMS = "#frontier .scatterlayer .trace:has(.point)"
-
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -22,6 +20,10 @@ _FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+
+
+def drawn_lines(plot: str) -> str:
+    return f"#{plot} .scatterlayer .trace:has(.point)"
 
 
 def find_chromium() -> str | None:
@@ -54,6 +56,11 @@ def choose_cells(page: Page, columns: Sequence[str], domain: str) -> None:
     for field, column in zip(["#id_columns", "#id_second_column"], columns, strict=False):
         page.select_option(field, column)
     page.fill("#id_domain", domain)
+
+
+def choose_class(page: Page, task: str, target: str) -> None:
+    page.locator(f".tabs a[href$={task}]").click()
+    page.get_by_label("Class column").select_option(target)
 
 
 def press_evaluate(page: Page) -> None:

@@ -86,7 +86,7 @@ def test_from_an_upload_to_one_query(page, site, table, columns, domain, algorit
     browser.upload(page, site, table)
     expect(page.locator(".facts")).to_contain_text("3,000 rows")
     evaluate(page, columns, domain, algorithms)
-    expect(page.locator(browser.DRAWN_ALGORITHMS)).to_have_count(len(algorithms))
+    expect(page.locator(browser.drawn_lines("frontier"))).to_have_count(len(algorithms))
 
     # Uniform's error at the largest epsilon is far above the others, so no point hides it.
     names = page.evaluate("document.getElementById('frontier').data.map(trace => trace.name)")

@@ -44,6 +44,8 @@ class Releases:
     code: Ints | None = None
     delta: int = 1
     """The most tables that one record enters."""
+    is_by_column: bool = False
+    """Whether each table holds the two sides of one column of the code, in place of the classes."""
 
 
 @dataclass(frozen=True, kw_only=True)

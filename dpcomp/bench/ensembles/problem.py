@@ -11,7 +11,7 @@ from dpcomp.algorithms.base import Algorithm, Guarantee
 from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.ensembles.common.base import Releases, Scheme
 from dpcomp.algorithms.learning import learning
-from dpcomp.algorithms.noise import Flags, Floats, Noise, Stream
+from dpcomp.algorithms.noise import Flags, Floats, Ints, Noise, Stream
 from dpcomp.algorithms.prepared import prepared
 from dpcomp.algorithms.records import Records
 from dpcomp.bench.ensembles.baselines import majority_accuracy, nonprivate_accuracy
@@ -61,6 +61,12 @@ class EnsembleProblem(Problem):
             self.attributes or len(whole.attributes),
             self.size or len(whole),
         )
+
+    @property
+    def kept_classes(self) -> Ints:
+        """Of a table: each class's number among those of the source."""
+        by_size = np.argsort(-self.source.records.class_sizes, kind="stable")
+        return np.sort(by_size[: self.extent[0]])
 
     @functools.cached_property
     def key(self) -> str:
@@ -152,7 +158,7 @@ def _resized(problem: EnsembleProblem) -> Pool:
     if problem.shape:
         return Pool(synthetic.generate(problem.shape, classes, attributes, size))
     whole = problem.source.records
-    largest = np.sort(np.argsort(-whole.class_sizes, kind="stable")[:classes])
+    largest = problem.kept_classes
     kept = np.flatnonzero(np.isin(whole.labels, largest))
     if size < len(kept):
         kept = kept[spread(whole.labels[kept], size, seeded(problem.source.key, 0))]

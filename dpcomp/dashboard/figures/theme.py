@@ -40,6 +40,12 @@ _MARKS = {
     "sf": (_ROSE, "triangle-up"),
     "php": (_OLIVE, "cross"),
     "efpa": (_PINK, "circle"),
+    "clientens": (_BLUE, "circle"),
+    "curatorens": (_RED, "square"),
+    "noens": (_GREEN, "diamond"),
+    "knn": (_BLUE, "circle"),
+    "nb": (_RED, "square"),
+    "mlp": (_GREEN, "diamond"),
 }
 _SPARE_COLOURS = (_RED, _INDIGO, _WINE, _GREEN, _PINK, _BLUE)
 _SPARE_SYMBOLS = ("hourglass", "bowtie", "hexagram", "diamond-tall", "diamond-wide")
@@ -58,6 +64,12 @@ def mark_of(label: str) -> Mark:
     spare_symbol = _SPARE_SYMBOLS[zlib.crc32(label.encode()) % len(_SPARE_SYMBOLS)]
     colour, symbol = _MARKS.get(name, (spare_colour, spare_symbol))
     return Mark(colour, spare_symbol if parameters else symbol)
+
+
+def class_mark(label: int) -> Mark:
+    colours = (_BLUE, _RED, _GREEN, _AMBER, _PURPLE, _SKY, _OLIVE, _WINE)
+    symbols = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down")
+    return Mark(colours[label % len(colours)], symbols[label % len(symbols)])
 
 
 def as_text(text: str) -> str:

@@ -1,6 +1,7 @@
-"""A histogram's outline as inline SVG, so that the home page needs no script."""
+"""The shape of some data as inline SVG, so that the home page needs no script."""
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 from django.utils.html import format_html, format_html_join
@@ -19,7 +20,19 @@ def thumbnail(problem_key: str) -> SafeString:
     problem = load_problem(problem_key)
     assert isinstance(problem, RangeProblem)
     counts = problem.counts.astype(float)
-    width, height, paths = _outline(counts) if counts.ndim == 1 else _shades(counts)
+    return _svg(*(_outline(counts) if counts.ndim == 1 else _shades(counts)))
+
+
+def bars(sizes: Sequence[int]) -> SafeString:
+    """The classes, from the largest down."""
+    tops = [_HEIGHT * (1 - size / max(sizes)) for size in sorted(sizes, reverse=True)]
+    outline = "".join(
+        f"M{8 * at + 1} {_HEIGHT}V{top:.1f}h6V{_HEIGHT}z" for at, top in enumerate(tops)
+    )
+    return _svg(8 * len(sizes), _HEIGHT, [(outline, 1)])
+
+
+def _svg(width: int, height: int, paths: list[tuple[str, float]]) -> SafeString:
     return format_html(
         '<svg viewBox="0 0 {} {}" preserveAspectRatio="none" aria-hidden="true">{}</svg>',
         width,

@@ -6,11 +6,25 @@ from django import template
 
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.figures.theme import mark_of
-from dpcomp.dashboard.links import release_query
-from dpcomp.jobs.export import figure_text
+from dpcomp.dashboard.links import link_to
+from dpcomp.dashboard.words import title_of
+from dpcomp.jobs.export import figure_text, share_text
 
 register = template.Library()
 register.filter("figure", figure_text)
+register.filter("share", share_text)
+register.filter("title_of", title_of)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:z.1%}"
+
+
+@register.filter
+def points(difference: float | None) -> str:
+    """A difference of two shares, in percentage points."""
+    return "–" if difference is None else f"{100 * difference:+z.1f}".replace("-", "−")
 
 
 @register.filter
@@ -33,7 +47,7 @@ def colour(label: str) -> str:
 
 @register.filter
 def release_link(row: Row) -> str:
-    return release_query(row["algorithm"], row["epsilon"])
+    return link_to(row)
 
 
 @register.filter

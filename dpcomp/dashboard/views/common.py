@@ -9,8 +9,8 @@ from dpcomp.experiments.models import Experiment
 from dpcomp.jobs.export import csv_text
 
 
-def public_experiment(pk: int) -> Experiment:
-    public = Experiment.objects.filter(dataset__public=True)
+def public_experiment(pk: int, **only: Any) -> Experiment:
+    public = Experiment.objects.filter(dataset__public=True, **only)
     return get_object_or_404(public.select_related("dataset"), pk=pk)
 
 

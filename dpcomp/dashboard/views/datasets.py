@@ -5,17 +5,19 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
-from dpcomp.dashboard.forms import BinningForm, EvaluationForm, initial_from
+from dpcomp.dashboard.figures.labelled import class_figure
+from dpcomp.dashboard.forms.labelled import FORMS, LabelledForm, labelled_initial
+from dpcomp.dashboard.forms.ranges import BinningForm, EvaluationForm, initial_from
 from dpcomp.errors import InputError
-from dpcomp.experiments.ranges import submit_ranges
 from dpcomp.experiments.submit import delete_dataset
-from dpcomp.jobs.ranges import bin_data, plan_ranges
+from dpcomp.jobs.ranges import bin_data
+from dpcomp.jobs.tasks import LABELLED
 from dpcomp.tables.histogram import Histogram
 
 _EXPERIMENTS_LISTED = 50
@@ -27,8 +29,11 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     if not dataset.is_open_to(request.user):
         return _page(request, dataset, None)
     assert isinstance(request.user, User)
-    like = request.GET.get("like", "")
-    earlier = dataset.experiments.filter(pk=like[:18]).first() if like.isdecimal() else None
+    like, leads = request.GET.get("like", ""), dataset.experiments.filter(lead=None)
+    earlier = leads.filter(pk=like[:18]).first() if like.isdecimal() else None
+    if task := LABELLED.get(earlier.task if earlier else _task(request, dataset)):
+        initial = labelled_initial(earlier) if earlier else {}
+        return _page(request, dataset, FORMS[task.name](dataset, initial=initial))
     initial = initial_from(earlier) if earlier else {}
     return _page(request, dataset, EvaluationForm(dataset, request.user, initial=initial))
 
@@ -39,14 +44,38 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         return redirect(dataset)
     assert isinstance(request.user, User)
-    form = EvaluationForm(dataset, request.user, request.POST, request.FILES)
+    kind = None if dataset.is_counts else FORMS.get(request.POST.get("task", ""))
+    form = (
+        kind(dataset, request.POST)
+        if kind
+        else EvaluationForm(dataset, request.user, request.POST, request.FILES)
+    )
     if form.is_valid():
         try:
-            job = plan_ranges(dataset.open(), form.options(), form.chosen_workload())
-            return redirect(submit_ranges(job, dataset, request.user, form.chosen_file))
+            return redirect(form.submit(request.user))
         except InputError as error:
             form.refuse(error)
     return _page(request, dataset, form, status=400)
+
+
+@require_POST
+@login_required
+def classes(request: HttpRequest, pk: int) -> HttpResponse:
+    """What the form's present values would learn from. A taxonomy is too long for an address."""
+    dataset = _open(request, pk)
+    if dataset.is_counts or not (kind := FORMS.get(request.POST.get("task", ""))):
+        raise Http404
+    form = kind(dataset, request.POST)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        try:
+            job = form.job(with_sweeps=False)
+        except InputError as error:
+            form.refuse(error)
+        else:
+            sizes = job.labelled.records.class_sizes.tolist()
+            context |= {"job": job, "figure": class_figure(job.labelled.classes, sizes)}
+    return render(request, "dataset/classes.html", context)
 
 
 @require_safe
@@ -69,7 +98,7 @@ def histogram(request: HttpRequest, pk: int) -> HttpResponse:
                 "is_merged": is_merged(axes),
                 "figure": true_figure(axes, counts.astype(float)),
             }
-    return render(request, "dataset/histogram.html", context)
+    return render(request, "ranges/histogram.html", context)
 
 
 @login_required
@@ -79,6 +108,13 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
         return render(request, "dataset/delete.html", {"dataset": dataset})
     delete_dataset(dataset)
     return redirect("home")
+
+
+def _task(request: HttpRequest, dataset: Dataset) -> str:
+    if dataset.is_counts:
+        return "ranges"
+    example = dataset.table_example
+    return request.GET.get("task") or ([*example.tasks, "ensembles"][0] if example else "ranges")
 
 
 def _visible(request: HttpRequest, pk: int) -> Dataset:
@@ -93,16 +129,19 @@ def _open(request: HttpRequest, pk: int) -> Dataset:
 
 
 def _page(
-    request: HttpRequest, dataset: Dataset, form: EvaluationForm | None, status: int = 200
+    request: HttpRequest,
+    dataset: Dataset,
+    form: EvaluationForm | LabelledForm | None,
+    status: int = 200,
 ) -> HttpResponse:
     is_owner = dataset.owner == request.user
     # Others see what was counted, but not the records themselves.
-    data = dataset.open() if is_owner else None
+    data = dataset.open() if is_owner or dataset.table_example else None
     context = {
         "dataset": dataset,
         "form": form,
         "is_owner": is_owner,
         "first_rows": [] if data is None or isinstance(data, Histogram) else data.preview(5),
-        "experiments": dataset.experiments.order_by("-pk")[:_EXPERIMENTS_LISTED],
+        "experiments": dataset.experiments.filter(lead=None).order_by("-pk")[:_EXPERIMENTS_LISTED],
     }
     return render(request, "dataset/page.html", context, status=status)

@@ -1,4 +1,4 @@
-"""The upload form and the evaluation form. The checks are those of the command line."""
+"""The form that starts a range-query experiment."""
 
 import functools
 from typing import Any
@@ -12,35 +12,15 @@ from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import STANDARD
 from dpcomp.catalog.models import Dataset, WorkloadFile
 from dpcomp.catalog.uploads import store_workload
+from dpcomp.dashboard.forms.fields import offer, text_field
 from dpcomp.errors import InputError, blame
 from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.ranges import submit_ranges
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text, parse_algorithms
-from dpcomp.jobs.ranges import range_algorithms
+from dpcomp.jobs.ranges import plan_ranges, range_algorithms
 from dpcomp.jobs.workloads import Ranges
 
 _WORKLOADS_OFFERED = 20
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="Your table",
-        help_text="CSV, gzipped or not, with one row for each record. A .npy of counts works too.",
-        error_messages={
-            "required": "Choose a file to upload.",
-            "empty": "The file is empty. Choose one that has a header and some rows.",
-        },
-    )
-
-
-def _text(label: str, help_text: str, placeholder: str = "", initial: str = "") -> forms.CharField:
-    attrs = {"placeholder": placeholder, "spellcheck": "false"}
-    return forms.CharField(
-        label=label,
-        help_text=help_text,
-        initial=initial,
-        required=False,
-        widget=forms.TextInput(attrs),
-    )
 
 
 class BinningForm(forms.Form):
@@ -48,8 +28,8 @@ class BinningForm(forms.Form):
 
     columns = forms.ChoiceField(label="Column")
     second_column = forms.ChoiceField(label="Second column", required=False)
-    bounds = _text("Bounds", "Lowest and highest, as in 0:100 or 17:90,1:99.", "From the data")
-    domain = _text("Cells", "As in 512, or 64x64 for two columns.", "Automatic")
+    bounds = text_field("Bounds", "Lowest and highest, as in 0:100 or 17:90,1:99.", "From the data")
+    domain = text_field("Cells", "As in 512, or 64x64 for two columns.", "Automatic")
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -64,14 +44,9 @@ class BinningForm(forms.Form):
         numeric = [(each["name"], each["name"]) for each in columns if each["type"] == "number"]
         others = [(each["name"], each["name"]) for each in columns if each["type"] != "number"]
         groups = [group for group in [("Numbers", numeric), ("Not numbers", others)] if group[1]]
-        self._choose_from("columns", groups)
-        self._choose_from("second_column", [("", "None"), *groups])
+        offer(self.fields["columns"], groups)
+        offer(self.fields["second_column"], [("", "None"), *groups])
         self.initial.setdefault("columns", (numeric or others)[0][0])
-
-    def _choose_from(self, name: str, choices: Any) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = choices
 
     def clean(self) -> None:
         """Read each option alone, so that all faults show at once."""
@@ -98,6 +73,8 @@ class BinningForm(forms.Form):
 
 
 class EvaluationForm(BinningForm):
+    task_name = RangeProblem.task_name
+
     workload = forms.ChoiceField(
         label="Workload", required=False, help_text="The range queries whose answers are scored."
     )
@@ -107,24 +84,24 @@ class EvaluationForm(BinningForm):
         help_text="CSV of cell numbers from 0, ends included: lo,hi or lo0,hi0,lo1,hi1.",
     )
     algorithms = forms.MultipleChoiceField(required=False)
-    variants = _text(
+    variants = text_field(
         "With parameters",
         "More entries, as in mwem:strict=true. A plus sweeps values: dawa:rho=0.1+0.25+0.5.",
     )
-    epsilons = _text(
+    epsilons = text_field(
         "Epsilons",
         "The privacy levels to try. A smaller ε is more private.",
         initial=epsilons_text(EPSILONS),
     )
-    trials = _text("Trials", "Runs of each algorithm at each ε.", initial=str(TRIALS))
-    scale = _text("Scale", "Resample to this many records.", "As it is")
-    seed = _text("Seed", "The same seed gives the same figures.", initial=str(SEED))
+    trials = text_field("Trials", "Runs of each algorithm at each ε.", initial=str(TRIALS))
+    scale = text_field("Scale", "Resample to this many records.", "As it is")
+    seed = text_field("Seed", "The same seed gives the same figures.", initial=str(SEED))
 
     def __init__(self, dataset: Dataset, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(dataset, *args, **kwargs)
         self._user = user
         self._offer_workloads()
-        self._choose_from("algorithms", [(name, name) for name in range_algorithms()])
+        offer(self.fields["algorithms"], [(name, name) for name in range_algorithms()])
         self.initial.setdefault("algorithms", default_labels(RangeProblem.task_name))
 
     def _offer_workloads(self) -> None:
@@ -133,8 +110,8 @@ class EvaluationForm(BinningForm):
         # An earlier experiment's file stays on offer, however old it is.
         if (chosen := self.data.get("workload") or self.initial.get("workload", "")).isdecimal():
             files |= dict(names.filter(pk=chosen[:18]))
-        self._choose_from(
-            "workload",
+        offer(
+            self.fields["workload"],
             [
                 ("", "Automatic: prefix in 1D, random in 2D"),
                 *((name, f"{name}: {meaning}") for name, meaning in STANDARD.items()),
@@ -172,6 +149,10 @@ class EvaluationForm(BinningForm):
     def chosen_workload(self) -> str | Ranges:
         with blame("workload"):
             return self.chosen_file.ranges() if self.chosen_file else self.cleaned_data["workload"]
+
+    def submit(self, owner: User) -> Experiment:
+        job = plan_ranges(self.dataset.open(), self.options(), self.chosen_workload())
+        return submit_ranges(job, self.dataset, owner, self.chosen_file)
 
     def algorithm_boxes(self) -> list[dict[str, Any]]:
         ticked = self["algorithms"].value()

@@ -1,0 +1,31 @@
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dpcomp.errors import InputError
+from dpcomp.experiments.models import Experiment
+
+Context = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Board:
+    results: Callable[[Experiment], Context]
+    """What changes as trials finish, with `progress` and `figures` among it."""
+    release: Callable[[Experiment, Mapping[str, str]], Context]
+    """The trial that an address names."""
+    card: Callable[[Experiment], Context]
+    """A summary for the home page, with `is_live` among it."""
+    command: Callable[[Experiment], str]
+
+    def release_panel(self, experiment: Experiment, asked: Mapping[str, str]) -> Context:
+        try:
+            return self.release(experiment, asked)
+        except InputError as error:
+            return {"release_error": str(error)}
+
+
+def nearest_epsilon(experiment: Experiment, wanted: float) -> float:
+    epsilons = experiment.entries.values_list("setting__epsilon", flat=True).distinct()
+    return min(filter(None, epsilons), key=lambda epsilon: abs(math.log(epsilon / wanted)))

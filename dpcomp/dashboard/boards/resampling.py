@@ -1,0 +1,117 @@
+"""The KDE dashboard: what resampling costs, what it leaks, and what pooling gains."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from dpcomp.algorithms.records import Records
+from dpcomp.bench.resampling.problem import ResamplingProblem
+from dpcomp.bench.results import Row
+from dpcomp.dashboard.boards.base import Board, Context
+from dpcomp.dashboard.boards.labelled import command, gather, ranked
+from dpcomp.dashboard.figures import resampling
+from dpcomp.dashboard.figures.labelled import points_figures
+from dpcomp.dashboard.figures.thumbnail import bars
+from dpcomp.dashboard.links import link_to
+from dpcomp.dashboard.trials import Trial, find_trial, number_in, shown_or_refused
+from dpcomp.experiments.labelled import features_of
+from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.progress import progress_of
+
+
+def results(experiment: Experiment) -> Context:
+    progress, sweeps = gather(experiment)
+    rows = ranked(progress.results)
+    leaks = _over_learners(rows)
+    figures = {
+        "phi": resampling.phi_figure(rows),
+        "leakage": resampling.leakage_figure(leaks),
+        "pooling": resampling.pooling_figure(rows),
+    }
+    if "bandwidth" in sweeps:
+        figures["trade-off"] = resampling.trade_off_figure(sweeps["bandwidth"].rows)
+    classes = experiment.details["classes"]
+    return {
+        "progress": progress,
+        "figures": figures,
+        "sweeps": sweeps,
+        "headline": _headline(rows),
+        "first_trial": rows and link_to(rows[0]),
+        "leaks": [(row, [row.get(f"dapl[{name}]") for name in classes]) for row in leaks],
+        "failures": [row for row in progress.results if row["unranked"]],
+    }
+
+
+def _over_learners(rows: Sequence[Row]) -> list[Row]:
+    """What leaks does not depend on the learner, so their rows are repeats of one measurement."""
+    groups: dict[tuple[str, int], list[Row]] = {}
+    for row in rows:
+        groups.setdefault((row["algorithm"], row["sites"]), []).append(row)
+    return [
+        group[0]
+        | {key: _mean(group, key) for key in group[0] if key.startswith(("dapl", "membership"))}
+        for group in groups.values()
+    ]
+
+
+def _mean(rows: Sequence[Row], key: str) -> float | None:
+    known = [(row[key], row["trials"]) for row in rows if row[key] is not None]
+    return sum(v * n for v, n in known) / sum(n for _, n in known) if known else None
+
+
+def _headline(rows: Sequence[Row]) -> dict[str, Any] | None:
+    """The most accurate learner at the most sites, and what leaks there."""
+    if not rows:
+        return None
+    best = min(rows, key=lambda row: (-row["sites"], row["error_resampled"]))
+    alike = [r for r in rows if (r["algorithm"], r["sites"]) == (best["algorithm"], best["sites"])]
+    return best | {"membership_auc": _mean(alike, "membership_auc")}
+
+
+def release(experiment: Experiment, asked: Mapping[str, str]) -> Context:
+    trial, names = find_trial(experiment, asked), list(features_of(experiment))
+    original, resampled = _replay(trial)
+    first, second = _most_telling(original)
+    x = (number_in(asked, "x", len(names)) or first + 1) - 1
+    y = (number_in(asked, "y", len(names)) or second + 1) - 1
+    shown = [(x, names[x]), (y, names[y])]
+    return {
+        "trial": trial,
+        "features": names,
+        "x": x,
+        "y": y,
+        "points": points_figures([original, resampled], shown, experiment.details["classes"]),
+        "next_trial": trial.link(trial=trial.following, x=x + 1, y=y + 1),
+    }
+
+
+@functools.lru_cache(maxsize=4)
+def _replay(trial: Trial) -> tuple[Records, Records]:
+    setting, (stream,) = trial.setting, trial.noise
+    assert isinstance(setting.posed, ResamplingProblem)
+    sample = setting.posed.sample(setting.seed, trial.number - 1)
+    with shown_or_refused():
+        return sample.train, setting.posed.release(setting.algorithm, sample, stream.coins)
+
+
+def _most_telling(records: Records) -> tuple[int, int]:
+    """The two attributes whose variance lies most between the classes."""
+    centred = records.values - records.values.mean(axis=1, keepdims=True)
+    sums = np.array([np.bincount(records.labels, each, records.classes) for each in centred])
+    between = (sums**2 / records.class_sizes.clip(1)).sum(axis=1)
+    order = np.argsort(-between / np.square(centred).sum(axis=1).clip(np.finfo(float).tiny))
+    return int(order[0]), int(order[:2][-1])
+
+
+def card(experiment: Experiment) -> Context:
+    progress = progress_of(experiment)
+    return {
+        "thumbnail": bars(experiment.details["class_sizes"]),
+        "best": _headline(ranked(progress.results)),
+        "is_live": progress.is_live,
+    }
+
+
+BOARD = Board(results, release, card, command)

@@ -1,0 +1,70 @@
+"""Rows of results as lines: one for each combination of what varies beside the x axis."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from dpcomp.bench.results import Row
+from dpcomp.dashboard.figures.theme import GREY, as_text, mark_of
+from dpcomp.dashboard.links import link_to, option_text
+from dpcomp.dashboard.words import title_of
+
+Trace = dict[str, Any]
+
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+def split_series(
+    rows: Sequence[Row], by: str, may_vary: Sequence[str]
+) -> list[tuple[list[Row], Trace]]:
+    """Each series with its look. `by` decides the colour, and what else varies the dashes."""
+    kinds = len({row[by] for row in rows})
+    varied = [key for key in may_vary if len({(row[by], row.get(key)) for row in rows}) > kinds]
+    groups: dict[str, dict[tuple[str, ...], list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        words = tuple(_words(key, row[key]) for key in varied if row.get(key) is not None)
+        groups[row[by]][words].append(row)
+    series = []
+    for kind, variants in groups.items():
+        mark = mark_of(kind)
+        for number, (words, members) in enumerate(variants.items()):
+            look = {
+                "name": as_text(", ".join([title_of(kind), *words])),
+                "line": {"color": mark.colour, "width": 2, "dash": _DASHES[number % len(_DASHES)]},
+                "marker": {"symbol": mark.symbol + "-open" * (number % 2), "size": 8},
+            }
+            series.append((members, look))
+    return series
+
+
+def _words(key: str, value: str | float) -> str:
+    return title_of(value) if isinstance(value, str) else f"{key} {option_text(value)}"
+
+
+def points(rows: Sequence[Row], x: str, y: str, look: Trace, margin: str | None = None) -> Trace:
+    """A click on one opens its first trial."""
+    trace: Trace = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": [title_of(row[x]) if isinstance(row[x], str) else row[x] for row in rows],
+        "y": [row[y] for row in rows],
+        "customdata": [link_to(row) for row in rows],
+        "text": [f"{row['trials']:,} trials" for row in rows],
+        "hovertemplate": "%{fullData.name}: %{y}<br>at %{x}, %{text}<extra></extra>",
+    }
+    if margin:
+        widths = [row[margin] or 0 for row in rows]
+        trace["error_y"] = {"array": widths, "thickness": 1, "width": 3}
+    return trace | look
+
+
+def baseline(name: str, xs: Sequence[Any], ys: Sequence[float], dash: str) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines" if len(xs) > 1 else "markers",
+        "name": name,
+        "x": list(xs),
+        "y": list(ys),
+        "line": {"color": GREY, "width": 2, "dash": dash},
+        "hovertemplate": "%{fullData.name}: %{y}<extra></extra>",
+    }

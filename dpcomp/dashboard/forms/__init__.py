@@ -1,0 +1,1 @@
+"""The site's forms. Their checks are those of the command line."""

@@ -1,0 +1,178 @@
+"""The forms that start an experiment on a labelled table."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from django import forms
+from django.contrib.auth.models import User
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.ensembles.common.codes import CODES
+from dpcomp.algorithms.ensembles.common.decoding import LOSSES
+from dpcomp.algorithms.ensembles.common.learners import LEARNERS as BINARY_LEARNERS
+from dpcomp.algorithms.resampling.kde import KERNELS
+from dpcomp.bench.resampling.learners import LEARNERS
+from dpcomp.catalog.models import Dataset
+from dpcomp.dashboard.forms.fields import offer, text_field
+from dpcomp.dashboard.links import option_text
+from dpcomp.dashboard.words import title_of
+from dpcomp.errors import InputError
+from dpcomp.experiments.labelled import submit_labelled
+from dpcomp.experiments.models import Experiment
+from dpcomp.jobs.ensembles import FOLDS
+from dpcomp.jobs.labelled import LabelledJob
+from dpcomp.jobs.resampling import SITES, TEST_SHARE
+from dpcomp.jobs.tasks import LABELLED
+
+_LIKELY_TARGETS = {"class", "label", "target", "outcome", "y"}
+
+
+def _titled(names: Iterable[str]) -> list[tuple[str, str]]:
+    return [(name, title_of(name)) for name in names]
+
+
+def _boxes(label: str, names: Iterable[str]) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label,
+        choices=_titled(names),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one."},
+    )
+
+
+class LabelledForm(forms.Form):
+    """Each field is the option of its name."""
+
+    task_name: ClassVar[str]
+
+    target = forms.ChoiceField(label="Class column", help_text="What a classifier should predict.")
+    ignore = forms.MultipleChoiceField(
+        label="Leave out", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    features = text_field("Only these features", "Even those that look poor.", "All that suit")
+    split = forms.ChoiceField(
+        label="Split column", required=False, help_text="It marks each row as train or test."
+    )
+    trials = text_field("Trials", "Runs of each combination.")
+    seed = text_field("Seed", "The same seed gives the same figures.")
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+        self.dataset, self._task = dataset, LABELLED[self.task_name]
+        self._columns = [(each["name"], each["name"]) for each in dataset.summary["columns"]]
+        offer(self.fields["target"], self._columns)
+        offer(self.fields["ignore"], self._columns)
+        offer(self.fields["split"], [("", "None"), *self._columns])
+        given = self._defaults() | dict(self.initial)
+        self.initial = {
+            name: self._shown(name, value) for name, value in given.items() if name in self.fields
+        }
+
+    def _defaults(self) -> dict[str, Any]:
+        example, columns = self.dataset.table_example, self.dataset.summary["columns"]
+        if example:
+            return vars(self._task.options()) | {"target": example.target, "split": example.split}
+        names = [each["name"] for each in columns if each["name"].lower() != "split"]
+        likely = [name for name in names if name.lower() in _LIKELY_TARGETS]
+        return vars(self._task.options()) | {"target": (likely or names or [None])[-1]}
+
+    def _shown(self, name: str, value: Any) -> Any:
+        if isinstance(self.fields[name], forms.MultipleChoiceField):
+            return value.split(",") if isinstance(value, str) else list(value)
+        return None if value is None else option_text(value)
+
+    def clean(self) -> None:
+        """Read each option alone, so that all faults show at once."""
+        for name, value in list(self.cleaned_data.items()):
+            try:
+                self._task.options.parse(**{name: value})
+            except InputError as error:
+                self.refuse(error)
+
+    def refuse(self, error: InputError) -> None:
+        self.add_error(error.field if error.field in self.fields else None, str(error))
+
+    def job(self, *, with_sweeps: bool) -> LabelledJob:
+        options = self._task.options.parse(**self.cleaned_data)
+        example = self.dataset.table_example
+        return self._task.plan(self.dataset.open(), options, example, with_sweeps=with_sweeps)
+
+    def submit(self, owner: User) -> Experiment:
+        return submit_labelled(self.job(with_sweeps=True), self.dataset, owner)
+
+
+class EnsembleForm(LabelledForm):
+    task_name = "ensembles"
+
+    epsilons = text_field("Epsilons", "The privacy levels to try. A smaller ε is more private.")
+    schemes = _boxes("Schemes", ())
+    publisher = _boxes("Publishers", ())
+    learner = _boxes("Learners", BINARY_LEARNERS)
+    code = _boxes("Codes", CODES)
+    decoding = _boxes("Decoding", LOSSES)
+    specializations = text_field("Specialisations", "How often a table is refined, as in 4,7.")
+    width = text_field("Width of a random code", "0 follows the number of classes.")
+    zeros = text_field("Zeros in the sparse code", "A share, from 0 to 0.8.")
+    folds = text_field("Folds", "For cross-validation, without a split column.", str(FOLDS))
+    classes = text_field("Classes", "Keep the largest, or generate this many.", "All")
+    attributes = text_field("Attributes", "Keep the first, or generate this many.", "All")
+    size = text_field("Records", "Keep a random part, or generate this many.", "All")
+    taxonomy = forms.CharField(
+        label="Taxonomy",
+        required=False,
+        help_text="Trees over categories and bounds of numbers, as JSON. Without one, categories "
+        "are flat and bounds come from the data.",
+        widget=forms.Textarea(
+            {
+                "rows": 5,
+                "spellcheck": "false",
+                "placeholder": '{"categorical": {"colour": {"name": "any", "children": '
+                '[{"name": "red"}, {"name": "blue"}]}},\n'
+                ' "numeric_bounds": {"age": {"min": 0, "max": 120}}}',
+            }
+        ),
+    )
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(dataset, *args, **kwargs)
+        offer(self.fields["schemes"], _titled(registry.installed(self.task_name)))
+        offer(self.fields["publisher"], _titled(registry.installed("publishing")))
+
+    def _defaults(self) -> dict[str, Any]:
+        example = self.dataset.table_example
+        taxonomy = example and example.taxonomy_text()
+        schemes = list(registry.installed(self.task_name))
+        return super()._defaults() | {"schemes": schemes, "taxonomy": taxonomy}
+
+
+class ResamplingForm(LabelledForm):
+    task_name = "resampling"
+
+    sites = text_field("Numbers of sites", "The records are dealt among them.", option_text(SITES))
+    site_column = forms.ChoiceField(
+        label="Or a site column", required=False, help_text="It names each row's site."
+    )
+    kernel = _boxes("Kernels", KERNELS)
+    learners = _boxes("Learners", LEARNERS)
+    bandwidth = text_field("Bandwidth", "Factors on Silverman's rule, as in 0.5,1.")
+    test_share = text_field("Test share", "Held out, without a split column.", str(TEST_SHARE))
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(dataset, *args, **kwargs)
+        offer(self.fields["site_column"], [("", "None"), *self._columns])
+
+    def _defaults(self) -> dict[str, Any]:
+        defaults, columns = super()._defaults(), self.dataset.summary["columns"]
+        texts = [each["name"] for each in columns if each["type"] != "number"]
+        return defaults | {"ignore": [name for name in texts if name != defaults["target"]]}
+
+
+FORMS: dict[str, type[LabelledForm]] = {
+    form.task_name: form for form in (EnsembleForm, ResamplingForm)
+}
+
+
+def labelled_initial(earlier: Experiment) -> dict[str, Any]:
+    """Fill a form with an earlier experiment's options."""
+    return {"ignore": [], **earlier.options, "target": earlier.details["target"]}
