@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from dpcomp.algorithms.noise import Noise
 from dpcomp.bench.setting import Setting, TrialError
+from dpcomp.bench.task import Conditions
 from dpcomp.dashboard.links import release_query
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment
@@ -21,6 +22,7 @@ class Trial:
     number: int
     """Counted from 1, as on the page."""
     among: int = field(compare=False)
+    conditions: Conditions = field(compare=False)
     setting: Setting = field(compare=False)
     scores: Mapping[str, float] = field(compare=False)
 
@@ -31,10 +33,10 @@ class Trial:
     @property
     def address(self) -> dict[str, int | str]:
         epsilon = {"epsilon": number_text(self.setting.epsilon)} if self.setting.epsilon else {}
-        return {"algorithm": self.label, **epsilon, **self.setting.conditions, "trial": self.number}
+        return {"algorithm": self.label, **epsilon, **self.conditions, "trial": self.number}
 
     def link(self, **more: int) -> str:
-        place = {**self.setting.conditions, "trial": self.number, **more}
+        place = {**self.conditions, "trial": self.number, **more}
         return release_query(self.label, self.setting.epsilon, **place)
 
     @property
@@ -50,7 +52,7 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
     fitting = [entry for entry in entries.order_by("pk") if _fits(entry, asked)]
     if not fitting:
         raise InputError("This experiment has no such point. Click one in the figure.")
-    entry = max(fitting, key=lambda each: len(each.setting.conditions))
+    entry = max(fitting, key=lambda each: len(each.conditions))
     number = number_in(asked, "trial", entry.experiment.trials) or 1
     with shown_or_refused():
         setting = entry.setting.runnable()
@@ -59,12 +61,13 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
     if batch is None:
         raise InputError(f"Trial {number} has no result yet. Choose another, or wait a moment.")
     scores = {name: values[run] for name, values in batch.scores.items()}
-    return Trial(entry.label, setting.key, number, entry.experiment.trials, setting, scores)
+    among = entry.experiment.trials
+    return Trial(entry.label, setting.key, number, among, entry.conditions, setting, scores)
 
 
 def _fits(entry: Entry, asked: Mapping[str, str]) -> bool:
     epsilon = entry.setting.epsilon
-    place = {"epsilon": epsilon and number_text(epsilon), **entry.setting.conditions}
+    place = {"epsilon": epsilon and number_text(epsilon), **entry.conditions}
     return all(value is None or str(value) == asked.get(name) for name, value in place.items())
 
 

@@ -160,11 +160,12 @@ class Experiment(models.Model):
 
 
 class Entry(models.Model):
-    """A setting's place in an experiment, under the name that the user gave its algorithm."""
+    """A setting's place in an experiment, with its algorithm and conditions as the user gave them."""
 
     experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="entries")
     setting = models.ForeignKey(Setting, on_delete=models.PROTECT, related_name="entries")
     label = models.TextField()
+    conditions = models.JSONField(default=dict, help_text="The setting's may be spelt otherwise.")
 
     def __str__(self) -> str:
         return self.label

@@ -51,8 +51,8 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
             e.label,
             e.setting,
             e.setting.epsilon,
-            e.setting.conditions,
-            failure=failures.get(_line(e.label, e.setting.conditions)),
+            e.conditions,
+            failure=failures.get(_line(e.label, e.conditions)),
         )
         for e in entries
     }
@@ -84,7 +84,9 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
 def _failures(experiment: Experiment, sizes: list[int]) -> dict[Hashable, str]:
     failed = Batch.objects.filter(
         setting__entries__experiment=experiment, state=Batch.State.FAILED, sample__lt=len(sizes)
-    ).values_list("setting__entries__label", "setting__conditions", "sample", "scored", "failure")
+    ).values_list(
+        "setting__entries__label", "setting__entries__conditions", "sample", "scored", "failure"
+    )
     return {
         _line(label, conditions): why
         for label, conditions, sample, scored, why in failed

@@ -54,7 +54,8 @@ def submit(
     )
     if is_new:
         Entry.objects.bulk_create(
-            Entry(experiment=experiment, setting=each, label=label) for label, each in settings
+            Entry(experiment=experiment, setting=each, label=label, conditions=asked.conditions)
+            for (label, each), (_, asked) in zip(settings, plan.settings(), strict=True)
         )
     _owe(experiment, plan, settings, Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND)
     Dataset.objects.filter(pk=dataset.pk).update(public=True)
