@@ -1,7 +1,7 @@
 """Labelled records, and the public description of their attributes."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -42,6 +42,8 @@ class Records:
     values: Floats
     """Attributes × records."""
     labels: Ints
+    _origin: "tuple[Records, Ints] | None" = field(default=None, init=False, repr=False)
+    _sorted: dict[int, tuple[Floats, Ints]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -57,7 +59,23 @@ class Records:
     def relabelled(self, new_labels: Ints, classes: int) -> Self:
         """With class c renamed to `new_labels[c]`, or left out where that is negative."""
         labels = new_labels[self.labels]
-        if new_labels.min() >= 0:
-            return type(self)(self.attributes, classes, self.values, labels)
-        kept = np.flatnonzero(labels >= 0)
-        return type(self)(self.attributes, classes, self.values.take(kept, axis=1), labels[kept])
+        values = self.values
+        if new_labels.min() < 0:
+            kept = np.flatnonzero(labels >= 0)
+            values, labels = values.take(kept, axis=1), labels[kept]
+        relabelled = type(self)(self.attributes, classes, values, labels)
+        object.__setattr__(relabelled, "_origin", (self, new_labels))
+        return relabelled
+
+    def sorted_by(self, index: int) -> tuple[Floats, Ints]:
+        """An attribute's values in order, and their labels. Relabelled records share one sort."""
+        if self._origin:
+            origin, new_labels = self._origin
+            values, labels = origin.sorted_by(index)
+            labels = new_labels.take(labels)
+            kept = np.flatnonzero(labels >= 0)
+            return values.take(kept), labels.take(kept)
+        if index not in self._sorted:
+            order = self.values[index].argsort()
+            self._sorted[index] = self.values[index].take(order), self.labels.take(order)
+        return self._sorted[index]

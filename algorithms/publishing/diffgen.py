@@ -108,8 +108,7 @@ class _CategorySplitter:
 class _NumberSplitter:
     def __init__(self, records: Records, index: int) -> None:
         self._index, self._classes, self._top = index, records.classes, records.attributes[index].hi
-        order = records.values[index].argsort()
-        self._values, self._labels = records.values[index].take(order), records.labels.take(order)
+        self._values, self._labels = records.sorted_by(index)
 
     def split(self, lo: float, hi: float, epsilon: float, stream: Stream) -> _Split | None:
         first = self._values.searchsorted(lo)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 ENSEMBLES = ("clientens", "curatorens")
 _PAPERS_EPSILON = 3
-_SHARE_OF_TRIALS = 0.4
+_SHARE_OF_TRIALS = 0.2
 _SPECIALIZATIONS = (1, 2, 4, 7, 10, 13, 16)
 _WIDTHS = (8, 16, 32, 56)
 _ZEROS = (0.1, 0.3, 0.5, 0.7)
