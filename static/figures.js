@@ -1,13 +1,13 @@
 // Draws each <script id="figure-NAME"> into the element NAME, and opens a release on a click.
 
-const drawn = new WeakSet();
+const sources = new WeakMap();
 const config = { responsive: true, displayModeBar: false };
 
 function drawNewFigures() {
   for (const script of document.querySelectorAll('script[id^="figure-"]')) {
-    if (drawn.has(script)) continue;
-    drawn.add(script);
     const plot = document.getElementById(script.id.replace("figure-", ""));
+    if (sources.get(plot) === script.textContent) continue;
+    sources.set(plot, script.textContent);
     const isNew = !plot.data;
     const { data, layout } = JSON.parse(script.textContent);
     // On a touch screen, dragging should scroll the page and not zoom the figure.

@@ -32,16 +32,23 @@ class TableExample:
     def table(self) -> "Table":
         import pandas as pd  # Listing the examples need not wait for it.
 
-        from dpcomp.tables.table import frame_table, open_table
+        from dpcomp.tables.table import frame_table
 
         if self.file:
-            return open_table((_FOLDER / f"{self.file}.csv.gz").read_bytes())
+            return _open_file(self.file)
         records = synthetic.generate(self.name)
         frame = pd.DataFrame(records.values.T, columns=synthetic_names(synthetic.ATTRIBUTES))
         return frame_table(frame.assign(**{self.target: records.labels + 1}))
 
     def taxonomy_text(self) -> str | None:
         return (_FOLDER / self.taxonomy).read_text("utf-8") if self.taxonomy else None
+
+
+@functools.cache
+def _open_file(name: str) -> "Table":
+    from dpcomp.tables.table import open_table
+
+    return open_table((_FOLDER / f"{name}.csv.gz").read_bytes())
 
 
 def synthetic_names(attributes: int) -> list[str]:

@@ -8,6 +8,7 @@ from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import inspect, run
 from dpcomp.cli.output import printable
+from dpcomp.cli.reproduce import reproduce
 from dpcomp.cli.site import django_command, serve, token, worker
 from dpcomp.errors import InputError
 
@@ -29,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, worker, token, inspect, run, classify, kde, datasets],
+    commands=[serve, worker, token, inspect, run, classify, kde, reproduce, datasets],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Django's own commands, such as migrate and createsuperuser, work too.",
 )

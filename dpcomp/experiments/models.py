@@ -160,7 +160,7 @@ class Experiment(models.Model):
 
 
 class Entry(models.Model):
-    """A setting's place in an experiment, with its algorithm and conditions as the user gave them."""
+    """A setting in an experiment, with its algorithm and conditions as the user gave them."""
 
     experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="entries")
     setting = models.ForeignKey(Setting, on_delete=models.PROTECT, related_name="entries")

@@ -99,7 +99,7 @@ def _lock_problem(plan: Plan) -> Problem:
             defaults={
                 "task": problem.task_name,
                 "samples": problem.samples,
-                "content": problem.to_bytes(),
+                "content": problem.to_bytes,
             },
         )[0]
     )

@@ -10,7 +10,7 @@ from dpcomp.algorithms.records import Attribute, Records
 from dpcomp.errors import InputError, blame
 from dpcomp.tables.categories import Categories
 from dpcomp.tables.cells import fold, quote
-from dpcomp.tables.columns import ColumnSummary, counted
+from dpcomp.tables.columns import counted
 from dpcomp.tables.features import SPLIT_PARTS, Column, filled, read_columns, why_poor
 from dpcomp.tables.table import Table, listed
 from dpcomp.tables.taxonomy import LARGEST_NUMBER, MAX_CATEGORIES, Taxonomy, Tree
@@ -45,15 +45,12 @@ class Labelled:
     """The features whose bounds or categories were read from the data."""
 
 
-def read_labelled(
-    table: Table, roles: Roles, summaries: Sequence[ColumnSummary] | None = None
-) -> Labelled:
-    """`summaries` are the table's own, where they are known already."""
+def read_labelled(table: Table, roles: Roles) -> Labelled:
     special, candidates = _find_columns(table, roles)
     with blame("taxonomy"):
         trees = {table.find(name): tree for name, tree in roles.taxonomy.trees.items()}
         bounds = {table.find(name): ends for name, ends in roles.taxonomy.bounds.items()}
-    known = {summary.name: summary for summary in summaries or table.describe().columns}
+    known = {summary.name: summary for summary in table.describe().columns}
     wanted = [known[name] for name in [*special.values(), *candidates]]
     if sum(summary.count + summary.missing for summary in wanted) > MAX_VALUES:
         raise InputError(

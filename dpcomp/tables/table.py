@@ -1,5 +1,6 @@
 """A table from a delimited text file or a DataFrame: its columns, a summary and its numbers."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -76,6 +77,10 @@ class Table(ABC):
 
     def describe(self) -> Description:
         """Read every column to the end and summarise it."""
+        return self._description
+
+    @functools.cached_property
+    def _description(self) -> Description:
         tallies = [Tally(name, self._customs) for name in self.names]
         rows, notes = 0, list[str]()
         for chunk in self._chunks(range(len(self.names)), notes):

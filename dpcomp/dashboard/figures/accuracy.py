@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from dpcomp.bench.results import Row
-from dpcomp.dashboard.figures.series import Trace, baseline, points, split_series
+from dpcomp.dashboard.figures.series import Trace, baseline, points, split_series, value_text
 from dpcomp.dashboard.figures.theme import INK, Figure, axis, figure
-from dpcomp.dashboard.words import title_of
 
 _PARAMETERS = ("publisher", "specializations", "learner", "code", "width", "zeros", "decoding")
 _MAY_VARY = (*_PARAMETERS, "classes", "attributes", "size")
@@ -15,36 +14,38 @@ _MAY_VARY = (*_PARAMETERS, "classes", "attributes", "size")
 _OF_A_CODE = ("width", "zeros")
 _BASELINES = {"nonprivate": ("Non-private", "dash"), "majority": ("Majority class", "dot")}
 _MOST_TICKS = 12
+_SIDE_BY_SIDE = 0.16
 
 
 def accuracy_figure(rows: Sequence[Row], x: str, title: str, **x_axis: Any) -> Figure:
-    apart = {x, *(_OF_A_CODE if x in ("code", "width") else ())}
     values = list(dict.fromkeys(row[x] for row in rows))
-    is_named = x in ("publisher", "code", "decoding")
+    is_named = any(isinstance(value, str) for value in values)
     if not is_named:
         values.sort()
+    places = list(range(len(values))) if is_named else values
+    apart = {x, *(_OF_A_CODE if x in ("code", "width") else ())}
+    series = split_series(rows, "scheme", [name for name in _MAY_VARY if name not in apart])
     traces = []
-    for members, look in split_series(rows, "scheme", [n for n in _MAY_VARY if n not in apart]):
+    for number, (members, look) in enumerate(series):
         members.sort(key=lambda row: values.index(row[x]))
-        trace = points(members, x, "accuracy_mean", look, "accuracy_margin")
-        traces.append(
-            trace | ({"mode": "markers", "offsetgroup": look["name"]} if is_named else {})
-        )
-    shown = [title_of(value) if is_named else value for value in values]
+        if is_named:
+            aside = _SIDE_BY_SIDE * (number - (len(series) - 1) / 2)
+            look |= {"mode": "markers", "x": [values.index(row[x]) + aside for row in members]}
+        traces.append(points(members, x, "accuracy_mean", look, "accuracy_margin"))
     fullest = {row[x]: row for row in sorted(rows, key=lambda row: row["trials"])}
     for key, (name, dash) in _BASELINES.items():
-        traces.append(baseline(name, shown, [fullest[value][key] for value in values], dash))
-    if is_named:
-        x_axis |= {"type": "category", "categoryarray": shown}
-    elif len(values) <= _MOST_TICKS:
-        x_axis |= {"tickvals": values, "ticktext": [f"{value:g}" for value in values]}
+        levels = [fullest[value][key] for value in values]
+        if is_named and levels:
+            traces.append(baseline(name, [-0.5, len(values) - 0.5], [levels[0]] * 2, dash))
+        else:
+            traces.append(baseline(name, places, levels, dash))
+    if len(values) <= _MOST_TICKS:
+        x_axis |= {"tickvals": places, "ticktext": [value_text(value) for value in values]}
     return figure(
         traces,
-        xaxis=axis(title, **x_axis),
+        xaxis=axis(title, zeroline=False, **x_axis),
         yaxis=axis("Accuracy", tickformat=".0%", hoverformat=".1%"),
         showlegend=True,
-        scattermode="group",
-        scattergap=0.7,
         uirevision=x,
     )
 

@@ -23,7 +23,11 @@ def class_figure(classes: Sequence[str], sizes: Sequence[int]) -> Figure:
         "marker": {"color": class_mark(0).colour},
         "hovertemplate": "%{hovertext}: %{y:,} records<extra></extra>",
     }
-    return figure([bars], xaxis=axis("", tickvals=places, ticktext=names), yaxis=axis("Records"))
+    return figure(
+        [bars],
+        xaxis=axis("", tickvals=places, ticktext=names, zeroline=False, showgrid=False),
+        yaxis=axis("Records"),
+    )
 
 
 def points_figures(

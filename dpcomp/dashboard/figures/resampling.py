@@ -6,6 +6,7 @@ from typing import Any
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.figures.series import Trace, baseline, points, split_series
 from dpcomp.dashboard.figures.theme import HIGHLIGHT, INK, Figure, axis, figure
+from dpcomp.dashboard.words import title_of
 
 _MAY_VARY = ("kernel", "bandwidth")
 _PHI = axis("Added test error (φ)", tickformat=".1%", hoverformat=".1%")
@@ -61,9 +62,10 @@ def trade_off_figure(rows: Sequence[Row]) -> Figure:
             points(members, "membership_auc", "phi_mean", look)
             | {
                 "marker": look["marker"] | {"size": sizes},
-                "text": [
-                    f"bandwidth × {r['bandwidth']:g}, {r['trials']:,} trials" for r in members
-                ],
+                "legendgroup": members[0]["learner"],
+                "showlegend": look["line"]["dash"] == "solid",
+                "name": title_of(members[0]["learner"]),
+                "text": [f"{title_of(r['kernel'])} × {r['bandwidth']:g}" for r in members],
                 "hovertemplate": "%{fullData.name}: φ %{y}, AUC %{x:.2f}<br>%{text}<extra></extra>",
             }
         )

@@ -41,16 +41,20 @@ def _words(key: str, value: str | float) -> str:
     return title_of(value) if isinstance(value, str) else f"{key} {option_text(value)}"
 
 
+def value_text(value: str | float | None) -> str:
+    return title_of(value) if isinstance(value, str) else option_text(value)
+
+
 def points(rows: Sequence[Row], x: str, y: str, look: Trace, margin: str | None = None) -> Trace:
     """A click on one opens its first trial."""
     trace: Trace = {
         "type": "scatter",
         "mode": "lines+markers",
-        "x": [title_of(row[x]) if isinstance(row[x], str) else row[x] for row in rows],
+        "x": [row[x] for row in rows],
         "y": [row[y] for row in rows],
         "customdata": [link_to(row) for row in rows],
-        "text": [f"{row['trials']:,} trials" for row in rows],
-        "hovertemplate": "%{fullData.name}: %{y}<br>at %{x}, %{text}<extra></extra>",
+        "text": [f"{x} {value_text(row[x])}; trials: {row['trials']:,}" for row in rows],
+        "hovertemplate": "%{fullData.name}: %{y}<br>%{text}<extra></extra>",
     }
     if margin:
         widths = [row[margin] or 0 for row in rows]

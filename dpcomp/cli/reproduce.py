@@ -1,0 +1,74 @@
+"""Running the papers' experiments again."""
+
+import dataclasses
+import functools
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
+from dpcomp.cli.running import jobs_option, run_with_bar
+from dpcomp.jobs.export import share_text
+from dpcomp.jobs.options import SEED, parse_jobs, parse_seed, parse_trials
+from dpcomp.jobs.reproduction.report import Report, Request
+from dpcomp.jobs.typed import as_items
+
+
+@click.command(short_help="Run a paper's experiments, and print its figures beside ours.")
+@click.argument("study", type=click.Choice(["ensembles", "kde"], case_sensitive=False))
+@click.option(
+    "--from",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder with pima.csv and svmguide1.csv, which are not bundled.",
+)
+@click.option("--only", metavar="A,B,...", default="", help="Some of the cases, as in ecoli,p1.")
+@click.option("--trials", metavar="N", help="Default: each case's own, which the targets assume.")
+@click.option("--seed", metavar="N", default=str(SEED), show_default=True)
+@jobs_option
+@format_option
+def reproduce(
+    study: str,
+    folder: Path | None,
+    only: str,
+    trials: str | None,
+    seed: str,
+    jobs: str | None,
+    output_format: str,
+) -> None:
+    """Run the experiments of a study again. The exit status is 1 if a target is missed."""
+    from dpcomp.jobs.reproduction import ensembles, kde  # Slow to load.
+
+    run = functools.partial(run_with_bar, processes=parse_jobs(jobs) or -1)
+    count = None if trials is None else parse_trials(trials)
+    request = Request(run, as_items(only.lower()), count, parse_seed(seed))
+    report = (
+        ensembles.reproduce(request) if study == "ensembles" else kde.reproduce(request, folder)
+    )
+    _print(report, output_format)
+    print_notes(report.notes)
+    if missed := sum(not target["holds"] for target in report.targets):
+        raise click.ClickException(f"{missed} of {len(report.targets)} targets are missed.")
+
+
+def _print(report: Report, output_format: str) -> None:
+    tables = report.tables | ({"targets": report.targets} if report.targets else {})
+    if output_format == "json":
+        print_json(dataclasses.asdict(report))
+    elif output_format == "csv":
+        rows = [{"table": name, **row} for name, table in tables.items() for row in table]
+        blank = dict.fromkeys(key for row in rows for key in row)
+        print_rows([blank | row for row in rows], output_format)
+    else:
+        for name, rows in tables.items():
+            click.echo(f"\n{name.capitalize()}")
+            sides = "".join("<" if isinstance(value, str) else ">" for value in rows[0].values())
+            header = [key.replace("_", " ") for key in rows[0]]
+            print_table(header, ([*map(_cell, row.values())] for row in rows), sides)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "NO"
+    return share_text(value) if isinstance(value, float) else str(value)
