@@ -22,6 +22,18 @@ def people():
     return "".join(["Age,balance,name\n", *lines]).encode()
 
 
+@pytest.fixture(scope="session")
+def flowers():
+    """A small labelled CSV: three classes, two columns of numbers, a colour and a garden."""
+    rng = np.random.default_rng(0)
+    lines = [
+        f"{3 * kind + rng.normal():.2f},{rng.normal():.2f},{rng.choice(['red', 'blue', 'pink'])},"
+        f"{rng.choice(['north', 'south'])},{['rose', 'tulip', 'aster'][kind]}\n"
+        for kind in np.arange(240) % 3
+    ]
+    return "".join(["height,width,colour,garden,kind\n", *lines]).encode()
+
+
 @pytest.fixture
 def owner(django_user_model):
     return django_user_model.objects.create(username="alice")

@@ -91,17 +91,16 @@ def _check_size(plan: Plan) -> None:
 def _lock_problem(plan: Plan) -> Problem:
     """Only requests on one problem share settings, so its row makes them take turns."""
     problem = plan.problem
+    # The content is compressed only if the row is new.
+    facts: dict[str, Any] = {
+        "task": problem.task_name,
+        "samples": problem.samples,
+        "content": problem.to_bytes,
+    }
     return (
         Problem.objects.select_for_update(no_key=True)
         .defer("content")
-        .get_or_create(
-            key=content_key(problem.task_name, problem.key),
-            defaults={
-                "task": problem.task_name,
-                "samples": problem.samples,
-                "content": problem.to_bytes,
-            },
-        )[0]
+        .get_or_create(key=content_key(problem.task_name, problem.key), defaults=facts)[0]
     )
 
 

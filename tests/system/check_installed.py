@@ -18,6 +18,9 @@ def check(deployment: Deployment) -> None:
     printed = deployment.output("run", str(table), "--format=json", *jobs.flags(jobs.PLAIN))
     assert jobs.figures(json.loads(printed)) == expected
 
+    labelled = deployment.output("classify", "iris", "--epsilons=1", "--trials=1", "--format=json")
+    assert len(json.loads(labelled)) == 3, "A scheme or the bundled table is missing."
+
     with deployment.serve(workers=1) as site:
         assert 'class="card"' in site.get("/").text, "The home page shows no example."
         experiment = site.submit(table, jobs.PLAIN)

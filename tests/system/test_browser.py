@@ -175,3 +175,37 @@ def test_back_shows_the_form_as_it_was_sent(page, site, table):
     page.go_back()
     expect(page.locator("#histogram")).to_contain_text("8 × 8 cells")
     expect(page.locator("form.evaluation")).to_have_attribute("data-dimensions", "2")
+
+
+def test_a_labelled_table_reaches_both_dashboards(page, site, flowers, tmp_path):
+    (file := tmp_path / "flowers.csv").write_bytes(flowers)
+    (taxonomy := tmp_path / "bounds.json").write_text(
+        '{"numeric_bounds": {"height": {"min": 0, "max": 6}}}'
+    )
+    browser.upload(page, site, file)
+    dataset = page.url
+    browser.choose_class(page, "ensembles", "kind")
+    page.get_by_text("Schemes, taxonomy and trials").click()
+    page.get_by_label("Load a taxonomy").set_input_files(taxonomy)
+    expect(page.locator("#classes")).to_contain_text("into its bounds 0:6")
+    page.get_by_label("Trials").fill("2")
+    browser.press_evaluate(page)
+    browser.wait_until_finished(page)
+    expect(page.locator(browser.drawn_lines("by-epsilon"))).to_have_count(3)
+    page.locator("#contests a[data-release]").last.click()
+    with page.expect_download() as download:
+        page.get_by_text("Download the simulated table").click()
+    assert "simulated count of" in download.value.path().read_text()
+
+    page.goto(dataset)
+    browser.choose_class(page, "resampling", "kind")
+    expect(page.locator("#classes")).to_contain_text("240 records in 3 classes")
+    page.get_by_text("Kernels, learners and trials").click()
+    page.get_by_label("Trials").fill("2")
+    browser.press_evaluate(page)
+    expect(page.locator("#resampled .point")).to_have_count(180)
+    page.get_by_label("Across").select_option("width")
+    expect(page.locator("#original .xtitle")).to_have_text("width")
+    browser.wait_until_finished(page)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")

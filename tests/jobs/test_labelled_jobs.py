@@ -1,0 +1,155 @@
+import inspect
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dpcomp
+from dpcomp.api.options import JobOptions
+from dpcomp.bench.ensembles.findings import cross_over
+from dpcomp.bench.labelled import synthetic
+from dpcomp.bundled.labelled import table_examples
+from dpcomp.cli.main import main
+from dpcomp.dashboard.forms.labelled import FORMS
+from dpcomp.jobs.tasks import LABELLED
+
+
+@pytest.fixture
+def frame(flowers):
+    return pd.read_csv(io.BytesIO(flowers))
+
+
+@pytest.mark.parametrize("task", LABELLED.values(), ids=LABELLED)
+def test_every_way_in_offers_every_option(task):
+    options = set(task.options.parsers())
+    assert options == set(vars(task.options()))
+    assert options <= set(inspect.signature(getattr(dpcomp, task.command)).parameters)
+    assert options <= {parameter.name for parameter in main.commands[task.command].params}
+    assert options <= set(JobOptions.model_fields)
+    assert options == set(FORMS[task.name].base_fields)
+
+
+def test_classify_runs_each_combination_and_learns_with_enough_epsilon(frame):
+    given = {"target": "kind", "learner": "svm,tree", "specializations": [2, 3], "trials": 5}
+    rows = dpcomp.classify(frame, epsilons=[0.01, 1000], **given)
+    assert rows.groupby("scheme").size().to_dict() == {"clientens": 8, "curatorens": 8, "noens": 4}
+    assert (rows[rows.epsilon == 1000].accuracy_mean > 0.8).all()
+    assert rows[rows.epsilon == 0.01].accuracy_mean.mean() < 0.5
+    assert rows.majority.tolist() == pytest.approx([1 / 3] * 20)
+    again = dpcomp.classify(frame, epsilons=1000, **given)
+    assert again.accuracy_mean.tolist() == rows[rows.epsilon == 1000].accuracy_mean.tolist()
+
+
+@pytest.mark.parametrize("decoding", ["exponential", "hamming"])
+@pytest.mark.parametrize("publisher", ["diffgen", "grid"])
+def test_every_code_recovers_classes_that_lie_apart(publisher, decoding):
+    rows = dpcomp.classify(
+        pd.DataFrame({"x": list("abcde") * 20, "y": [1, 2, 3, 4, 5] * 20}),
+        target="y",
+        publisher=publisher,
+        decoding=decoding,
+        code="1-1,1-all,exhaustive,dense,sparse",
+        epsilons=1e4,
+        trials=1,
+    )
+    assert rows.accuracy_mean.tolist() == [1] * 11
+
+
+def test_unlike_scales_a_lone_record_and_a_label_only_in_the_test_part(frame):
+    frame = frame[["height", "width", "kind"]].assign(part=["train"] * 180 + ["test"] * 60)
+    frame.loc[[0, 239], "kind"] = ["lone", "unseen"]
+    given = {"target": "kind", "split": "part", "trials": 3}
+    scaled = frame.assign(width=frame.width * 100_000)
+    schemes = dpcomp.classify(scaled, epsilons=100, **given)
+    assert schemes.unranked.isna().all()
+    assert (schemes.majority < 0.4).all()
+    assert (schemes[["accuracy_mean", "nonprivate"]] > 0.7).all(axis=None)
+    assert any("'lone', 'unseen'" in note for note in schemes.attrs["notes"])
+    pooled = dpcomp.kde(scaled, sites=2, **given)
+    # The width is noise. A learner that its scale swamped would be wrong two times in three.
+    assert (pooled.error_resampled < 0.3).all()
+    assert pooled["withheld"].tolist() == [1] * 3
+
+
+def test_a_wider_kernel_leaks_less_and_costs_more(frame):
+    rows = dpcomp.kde(
+        frame, target="kind", features="height,width", sites=1, bandwidth="0.01,30", learners="knn"
+    )
+    narrow, wide = rows.to_dict("records")
+    assert narrow["membership_auc"] > 0.7 > 0.55 > wide["membership_auc"]
+    assert wide["phi_mean"] > narrow["phi_mean"] + 0.05
+    assert wide["phi_mean"] == pytest.approx(wide["error_resampled"] - wide["error_original"])
+    classes = [wide[f"dapl[{name}]"] for name in ("aster", "rose", "tulip")]
+    assert wide["dapl"] == pytest.approx(np.mean(classes))
+
+
+def test_sites_come_from_a_column_or_stop_where_groups_get_too_small(frame):
+    given = {"target": "kind", "ignore": "colour", "learners": "nb", "trials": 1}
+    assert dpcomp.kde(frame, site_column="garden", **given).sites.tolist() == [2]
+    few = dpcomp.kde(frame.head(45).drop(columns="garden"), **given)
+    assert few.sites.tolist() == [1, 2, 4]
+    assert any("fewer are simulated" in note for note in few.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    ("function", "given", "message"),
+    [
+        ("classify", {"target": None}, "Choose the class column"),
+        ("classify", {"code": "2-2"}, "no code"),
+        ("classify", {"classes": 4}, "from 1 to 3"),
+        ("classify", {"folds": 3, "split": "garden"}, "not both"),
+        ("classify", {"taxonomy": "nowhere.json"}, "Cannot open"),
+        ("classify", {"size": range(2, 60), "specializations": range(60)}, "combinations"),
+        ("kde", {}, "colour,garden"),
+        ("kde", {"features": "height", "sites": 500}, "Use fewer sites"),
+        ("kde", {"test_share": 25}, "between 0 and 1"),
+    ],
+)
+def test_bad_options_are_refused_with_the_cause(frame, function, given, message):
+    with pytest.raises(dpcomp.InputError, match=message):
+        getattr(dpcomp, function)(frame, **{"target": "kind"} | given)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "classes", "features"),
+    [
+        ("adult-relationship", 45_222, 6, 14),
+        ("shuttle", 58_000, 7, 9),
+        ("segment", 2310, 7, 18),
+        ("ecoli", 336, 8, 7),
+        ("glass", 214, 6, 9),
+        ("iris", 150, 3, 4),
+        ("breast-cancer", 683, 2, 9),
+        ("ionosphere", 351, 2, 33),
+        ("p3", 42_000, 6, 6),
+    ],
+)
+def test_a_bundled_table_is_read_as_its_makers_describe_it(name, size, classes, features):
+    example, task = table_examples()[name], LABELLED["ensembles"]
+    problem = task.plan(example.table(), task.options(), example).plan.problem
+    assert problem.extent == (classes, features, size)
+    assert type(problem).from_bytes(problem.to_bytes()).key == problem.key
+
+
+@pytest.mark.parametrize(("classes", "attributes"), [(3, 2), (10, 10), (20, 20)])
+@pytest.mark.parametrize("shape", synthetic.SHAPES)
+def test_synthetic_points_lie_in_their_classes_in_equal_numbers(shape, classes, attributes):
+    made = synthetic.generate(shape, classes, attributes, 60 * classes)
+    assert made.class_sizes.tolist() == [60] * classes
+    assert 0 <= made.values.min() < made.values.max() < 1
+    found = np.minimum(synthetic.SHAPES[shape](made.values, classes), classes - 1)
+    assert np.array_equal(found, made.labels)
+
+
+@pytest.mark.parametrize(
+    ("leads", "expected"),
+    [([-1, -1, 1], 10**0.5), ([1, -3, 1], 10**0.75), ([1, 1, 1], None), ([-1, 1, -1], None)],
+)
+def test_the_cross_over_is_where_the_curator_takes_the_lead_for_good(leads, expected):
+    rows = [
+        {"scheme": name, "algorithm": name, "epsilon": epsilon, "accuracy_mean": accuracy}
+        for epsilon, lead in zip([0.1, 1, 10], leads, strict=True)
+        for name, accuracy in [("clientens", 0.5), ("curatorens", 0.5 + lead / 100)]
+    ]
+    assert cross_over(rows) == pytest.approx(expected)
