@@ -21,7 +21,7 @@ from dpcomp.jobs.typed import as_items
     "--from",
     "folder",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder with pima.csv and svmguide1.csv, which are not bundled.",
+    help="What may not be shipped: adult-taxonomy.json, or pima.csv and svmguide1.csv.",
 )
 @click.option("--only", metavar="A,B,...", default="", help="Some of the cases, as in ecoli,p1.")
 @click.option("--trials", metavar="N", help="Default: each case's own, which the targets assume.")
@@ -42,10 +42,8 @@ def reproduce(
 
     run = functools.partial(run_with_bar, processes=parse_jobs(jobs) or -1)
     count = None if trials is None else parse_trials(trials)
-    request = Request(run, as_items(only.lower()), count, parse_seed(seed))
-    report = (
-        ensembles.reproduce(request) if study == "ensembles" else kde.reproduce(request, folder)
-    )
+    request = Request(run, as_items(only.lower()), count, parse_seed(seed), folder)
+    report = (ensembles if study == "ensembles" else kde).reproduce(request)
     _print(report, output_format)
     print_notes(report.notes)
     if missed := sum(not target["holds"] for target in report.targets):

@@ -12,12 +12,18 @@ from dpcomp.bench.results import Row
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.jobs.ensemble_sweeps import ENSEMBLES
 from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
+from dpcomp.jobs.labelled import open_taxonomy
 from dpcomp.jobs.reproduction.report import Report, Request
 
 Pair = tuple[float, float]
 """Of ClientEns and of CuratorEns."""
 
 _EPSILON = 3.0
+_PAPERS_TAXONOMY = "adult-taxonomy.json"
+_OWN_TAXONOMY = (
+    "Adult ran with DPComp's own taxonomy. Its targets were set with the paper's, which may not be "
+    f"shipped. To use that, name a folder that holds it as {_PAPERS_TAXONOMY}, with --from."
+)
 _SWEEP = (2, 5, 10, 16, 22)
 _CROSS_OVER_H, _CROSS_OVER_EPSILONS = 4, (0.1, 0.5, 1.0, 2.0, 10.0)
 _OTHER_CODES, _CODE_TRIALS = ("1-all", "exhaustive", "dense", "sparse"), 6
@@ -60,6 +66,8 @@ def reproduce(request: Request) -> Report:
             _codes(request, report)
         else:
             _accuracy(name, request, report)
+        if name.startswith(("adult", "cross-over")) and not _papers_taxonomy(request):
+            report.notes = [_OWN_TAXONOMY]
     return report
 
 
@@ -150,8 +158,14 @@ def _means(rows: Sequence[Row]) -> dict[str, float]:
     return {row["scheme"]: row["accuracy_mean"] for row in rows}
 
 
+def _papers_taxonomy(request: Request) -> str | None:
+    return open_taxonomy(request.folder / _PAPERS_TAXONOMY) if request.folder else None
+
+
 def _run(name: str, request: Request, **given: Any) -> list[Row]:
     example, case = table_examples()[name], _CASES[name]
     given = {"epsilons": (_EPSILON,), "folds": case.folds, "trials": case.trials, **given}
     given |= {"trials": request.trials or given["trials"], "seed": request.seed}
+    if example.taxonomy:
+        given["taxonomy"] = _papers_taxonomy(request)
     return request.run(plan_ensembles(example.table(), EnsembleOptions(**given), example).plan)

@@ -41,15 +41,14 @@ _CASES = {
 }
 
 
-def reproduce(request: Request, folder: Path | None) -> Report:
-    """`folder` holds the tables that may not be shipped."""
+def reproduce(request: Request) -> Report:
     report = Report()
     sources: dict[str, Data] = {}
     for name in request.chosen(_CASES):
         if name in table_examples():
             sources[name] = table_examples()[name].table()
-        elif folder:
-            sources[name] = open_source(_find(folder, name))
+        elif request.folder:
+            sources[name] = open_source(_find(request.folder, name))
         elif request.only:
             raise InputError(f"{name} is not bundled. Name a folder that holds it, with --from.")
         else:

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from dpcomp.bench.plan import Plan
@@ -15,6 +16,8 @@ class Request:
     trials: int | None = None
     """In place of each case's own number."""
     seed: int = 0
+    folder: Path | None = None
+    """It holds what the papers used and DPComp may not ship."""
 
     def chosen(self, cases: Collection[str]) -> list[str]:
         if unknown := [name for name in self.only if name not in cases]:
