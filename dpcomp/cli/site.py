@@ -32,6 +32,7 @@ def serve(host: str, port: int, workers: int) -> None:
     set_up(migrate=True)
     from dpcomp.accounts.access import local_owner, sign_in_path
     from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
+    from dpcomp.site.lull import Lull
     from dpcomp.site.server import Server
     from dpcomp.workers.supervisor import Supervisor
 
@@ -43,7 +44,7 @@ def serve(host: str, port: int, workers: int) -> None:
         server.start()
         click.echo(f"DPComp is running at {server.url} with {workers} worker(s). Ctrl-C stops it.")
         click.echo(f"Sign in: {server.url}{sign_in_path(local_owner())}")
-        threading.Thread(target=evaluate_table_examples, daemon=True).start()
+        threading.Thread(target=evaluate_table_examples, args=[Lull().wait], daemon=True).start()
         supervisor.watch()
 
 

@@ -1,5 +1,7 @@
 """The experiments that fill the home page."""
 
+from collections.abc import Callable
+
 from dpcomp.bundled import examples
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.catalog.uploads import store_example, store_table_example
@@ -17,10 +19,13 @@ def evaluate_examples() -> None:
         submit_ranges(job, store_example(example), owner=None)
 
 
-def evaluate_table_examples() -> None:
-    """The same for the labelled tables. Reading them takes some seconds."""
+def evaluate_table_examples(give_way: Callable[[], None] = lambda: None) -> None:
+    """The same for the labelled tables. That takes some seconds, so it gives way between steps."""
     for example in table_examples().values():
+        give_way()
         dataset = store_table_example(example)
         for task in (LABELLED[name] for name in example.tasks):
+            give_way()
             job = task.plan(example.table(), task.options(), example, with_sweeps=True)
+            give_way()
             submit_labelled(job, dataset, owner=None)
