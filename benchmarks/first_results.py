@@ -18,7 +18,7 @@ from tests.system.database import background_batches_left
 from tests.system.deployment import Deployment
 
 # For each task: its main figure, and the lines in it that count as first results.
-_FIRST = {"ranges": ("frontier", 5), "ensembles": ("by-epsilon", 3), "resampling": ("phi", 3)}
+_FIRST = {"ranges": ("frontier", 5), "ensembles": ("by-epsilon", 3), "resampling": ("phi", 1)}
 
 
 @click.command(help=__doc__)
@@ -60,7 +60,7 @@ def _measure(page: Page, deployment: Deployment, plot: str, lines: int) -> None:
     finished = time.perf_counter() - start
 
     click.echo(f"Background batches left when submitting: {background:,}")
-    click.echo(f"{lines} lines drawn after {first:.1f} s")
+    click.echo(f"{lines} line(s) drawn after {first:.1f} s")
     click.echo(f"Finished after {finished:.1f} s ({page.inner_text('.progress span').strip()})")
     if not background:
         raise click.ClickException("The examples had finished, so this measured an idle site.")

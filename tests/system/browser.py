@@ -61,6 +61,9 @@ def choose_cells(page: Page, columns: Sequence[str], domain: str) -> None:
 def choose_class(page: Page, task: str, target: str) -> None:
     page.locator(f".tabs a[href$={task}]").click()
     page.get_by_label("Class column").select_option(target)
+    if task == "resampling":
+        page.locator(f"[name=ignore][value='{target}']").uncheck()
+    page.locator("#classes h2", has_text=target).wait_for()
 
 
 def press_evaluate(page: Page) -> None:

@@ -1,6 +1,8 @@
 """The forms that start an experiment on a labelled table."""
 
+import functools
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, ClassVar
 
 from django import forms
@@ -20,9 +22,9 @@ from dpcomp.errors import InputError
 from dpcomp.experiments.labelled import submit_labelled
 from dpcomp.experiments.models import Experiment
 from dpcomp.jobs.ensembles import FOLDS
-from dpcomp.jobs.labelled import LabelledJob
+from dpcomp.jobs.labelled import LabelledJob, LabelledOptions
 from dpcomp.jobs.resampling import SITES, TEST_SHARE
-from dpcomp.jobs.tasks import LABELLED
+from dpcomp.jobs.tasks import LABELLED, LabelledTask
 
 _LIKELY_TARGETS = {"class", "label", "target", "outcome", "y"}
 
@@ -93,13 +95,20 @@ class LabelledForm(forms.Form):
     def refuse(self, error: InputError) -> None:
         self.add_error(error.field if error.field in self.fields else None, str(error))
 
-    def job(self, *, with_sweeps: bool) -> LabelledJob:
+    def job(self) -> LabelledJob:
         options = self._task.options.parse(**self.cleaned_data)
-        example = self.dataset.table_example
-        return self._task.plan(self.dataset.open(), options, example, with_sweeps=with_sweeps)
+        return _plan(self._task, options, self.dataset, self.dataset.created)
 
     def submit(self, owner: User) -> Experiment:
-        return submit_labelled(self.job(with_sweeps=True), self.dataset, owner)
+        return submit_labelled(self.job(), self.dataset, owner)
+
+
+@functools.lru_cache(maxsize=1)
+def _plan(
+    task: LabelledTask, options: LabelledOptions, dataset: Dataset, created: datetime
+) -> LabelledJob:
+    """Evaluating reuses the preview's reading. `created` tells datasets of one number apart."""
+    return task.plan(dataset.open(), options, dataset.table_example, with_sweeps=True)
 
 
 class EnsembleForm(LabelledForm):

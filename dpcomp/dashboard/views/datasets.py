@@ -69,7 +69,7 @@ def classes(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         try:
-            job = form.job(with_sweeps=False)
+            job = form.job()
         except InputError as error:
             form.refuse(error)
         else:
