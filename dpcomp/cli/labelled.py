@@ -15,8 +15,6 @@ from dpcomp.jobs.options import parse_jobs
 from dpcomp.jobs.sources import open_source, table_example
 
 _Command = Callable[..., Any]
-_EXTENT = ("classes", "attributes", "size")
-_PARAMETERS = ("publisher", "specializations", "learner", "code", "width", "zeros", "decoding")
 
 
 def _column_options(command: _Command) -> _Command:
@@ -61,7 +59,8 @@ def classify(
     dpcomp classify adult-marital --epsilons 0.1,1,10
     dpcomp classify people.csv --target job --ignore name --specializations 4,7,10
     """
-    from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles  # Slow to load.
+    from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS  # Slow to load.
+    from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
 
     options = EnsembleOptions.parse(taxonomy=open_taxonomy(taxonomy), **given)
     processes = parse_jobs(jobs)
@@ -69,7 +68,7 @@ def classify(
     if output_format != "table":
         print_rows(rows, output_format)
         return
-    varied = _varied(rows, (*_EXTENT, *_PARAMETERS))
+    varied = _varied(rows, (*EXTENT, *PARAMETERS))
     figures = {
         "accuracy": "accuracy_mean",
         "±95%": "accuracy_margin",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
+from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
 from dpcomp.jobs.options import number_text
 
@@ -16,7 +17,7 @@ def release_query(label: str, epsilon: float | None, **more: int | str) -> str:
 
 def link_to(row: Row) -> str:
     """The address of a row's first trial."""
-    conditions = ("sites", "learner") if "sites" in row else ("classes", "attributes", "size")
+    conditions = ("sites", "learner") if "sites" in row else EXTENT
     place = {name: row[name] for name in conditions if name in row}
     return release_query(row["algorithm"], row["epsilon"], **place)
 

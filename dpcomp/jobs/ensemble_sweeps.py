@@ -4,29 +4,30 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from dpcomp.algorithms import registry
-from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES
+from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES, code_width
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
-from dpcomp.bench.ensembles.problem import EnsembleProblem
+from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS, EnsembleProblem
 
 if TYPE_CHECKING:
     from dpcomp.jobs.ensembles import EnsembleOptions
 
 ENSEMBLES = ("clientens", "curatorens")
 _PAPERS_EPSILON = 3
-_SHARE_OF_TRIALS = 0.2
+_SHARE_OF_TRIALS, _LEAST_TRIALS = 0.2, 5
 _SPECIALIZATIONS = (1, 2, 4, 7, 10, 13, 16)
-_WIDTHS = (8, 16, 32, 56)
+_WIDTHS = (4, 8, 16, 32, 56)
 _ZEROS = (0.1, 0.3, 0.5, 0.7)
 _SYNTHETIC_GRID = {"classes": (3, 6, 10), "attributes": (3, 6, 10), "size": (1680, 8400, 42_000)}
 _LEAST_SIZE = 50
-_HELD = ("publisher", "specializations", "learner", "code", "width", "zeros", "decoding")
 
 
 def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, dict[str, Any]]:
     """For each comparison, how its options differ from the user's."""
-    held = {name: getattr(options, name)[:1] for name in (*_HELD, "classes", "attributes", "size")}
+    held = {name: getattr(options, name)[:1] for name in (*PARAMETERS, *EXTENT)}
     held["epsilons"] = (min(options.epsilons, key=lambda e: abs(math.log(e / _PAPERS_EPSILON))),)
-    held["trials"] = math.ceil(_SHARE_OF_TRIALS * options.trials)
+    held["trials"] = max(
+        math.ceil(_SHARE_OF_TRIALS * options.trials), min(options.trials, _LEAST_TRIALS)
+    )
     sweeps: dict[str, dict[str, Any]] = {
         "specializations": {
             "specializations": sorted({*_SPECIALIZATIONS, *held["specializations"]})
@@ -34,10 +35,11 @@ def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, d
         "publisher": {"publisher": tuple(registry.installed("publishing"))},
     }
     # With two classes, every code is the same single classifier.
-    if (options.classes or problem.extent)[0] > 2:
+    if (classes := (options.classes or problem.extent)[0]) > 2:
+        widths = sorted({code_width("sparse", classes, width) for width in _WIDTHS})
         coded: dict[str, dict[str, Any]] = {
             "code": {"code": tuple(CODES)},
-            "width": {"code": RANDOM_CODES, "width": _WIDTHS},
+            "width": {"code": RANDOM_CODES, "width": widths},
             "zeros": {"code": ("sparse",), "zeros": _ZEROS},
             "decoding": {"decoding": tuple(LOSSES)},
             "grid": _SYNTHETIC_GRID if problem.shape else _parts_of_table(problem),

@@ -9,7 +9,7 @@ from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
 from dpcomp.algorithms.ensembles.common.learners import LEARNERS
 from dpcomp.algorithms.publishing.common.base import MAX_SPECIALIZATIONS, SPECIALIZATIONS
-from dpcomp.bench.ensembles.problem import EnsembleProblem
+from dpcomp.bench.ensembles.problem import EXTENT, EnsembleProblem
 from dpcomp.bench.labelled import synthetic
 from dpcomp.bench.labelled.pool import Pool
 from dpcomp.bench.plan import Plan, default_labels, make_plan
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
     from dpcomp.tables.labelled import Labelled
 
 FOLDS, MAX_FOLDS = 5, 100
-_EXTENT = ("classes", "attributes", "size")
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def plan_ensembles(
         options = replace(options, taxonomy=example.taxonomy_text())
     labelled = label_data(data, options, options.taxonomy)
     problem = _problem(labelled, options, example)
-    plan, remarks = _plan(problem, options), _remarks(labelled, problem)
+    plan, remarks = _plan(problem, options), _remarks(labelled, problem, options)
     sweeps = {}
     if with_sweeps:
         for name, changes in ensemble_sweeps.changes(options, problem).items():
@@ -116,12 +115,12 @@ def _problem(
 
 
 def _plan(problem: EnsembleProblem, options: EnsembleOptions) -> Plan:
-    for name, whole in zip(_EXTENT, problem.extent, strict=True):
+    for name, whole in zip(EXTENT, problem.extent, strict=True):
         least, most = synthetic.LIMITS[name] if problem.shape else (1, whole)
         with blame(name):
             for value in getattr(options, name):
                 as_whole(value, f"Here, “{name}”", least, most)
-    conditions = combinations(**{name: getattr(options, name) for name in _EXTENT})
+    conditions = combinations(**{name: getattr(options, name) for name in EXTENT})
     schemes = options.schemes or default_labels(problem.task_name)
     labels = [label for scheme in schemes for label in _labels(scheme, options)]
     check_combinations(len(labels) * len(conditions))
@@ -146,11 +145,17 @@ def _labels(scheme: str, options: EnsembleOptions) -> list[str]:
     return [label_of(scheme, each) for each in ways]
 
 
-def _remarks(labelled: "Labelled", problem: EnsembleProblem) -> list[str]:
-    if problem.shape or not labelled.unbounded:
-        return []
-    return [
-        f"The bounds or categories of {len(labelled.unbounded)} of {len(labelled.features)} "
-        "features are read from the data, which is not private. A real release would fix them "
-        "beforehand, as a taxonomy does."
-    ]
+def _remarks(labelled: "Labelled", problem: EnsembleProblem, options: EnsembleOptions) -> list[str]:
+    remarks = []
+    if not problem.shape:
+        features = f"{len(labelled.unbounded)} of {len(labelled.features)} features"
+        unbounded = f", and the bounds or categories of {features}," if labelled.unbounded else ""
+        remarks.append(
+            f"The classes{unbounded} are read from the data, which is not private. A real release "
+            "would fix them beforehand."
+        )
+    if options.width != EnsembleOptions.width and not set(options.code) & set(RANDOM_CODES):
+        remarks.append("The width is not used: only the dense and sparse codes have a choice.")
+    if options.zeros != EnsembleOptions.zeros and "sparse" not in options.code:
+        remarks.append("The share of zeros is not used: only the sparse code has a choice.")
+    return remarks

@@ -87,6 +87,11 @@ def plan_resampling(
     source = Pool(labelled.records, labelled.is_test, labelled.sites)
     problem = ResamplingProblem(source, options.test_share or TEST_SHARE)
     sites, remarks = _usable_sites(problem, options)
+    if options.split:
+        remarks.append(
+            "The membership attack compares training with test rows. If the split's two parts "
+            "differ, as older and newer rows may, its AUC measures that difference too."
+        )
     run = replace(options, sites=sites)
     sweeps = {}
     if with_sweeps:
@@ -110,14 +115,16 @@ def _usable_sites(
             withheld[count] = 1 - sum(len(members) for _, members in groups) / len(sample.train)
     remarks = []
     if too_many := [count for count in asked if count not in withheld]:
-        why = f"With {too_many[0]:,} sites, none has {LEAST_GROUP} training records of one class"
+        why = f"No site of {too_many[0]:,} has {LEAST_GROUP} training records of one class"
         if options.sites or not withheld:
-            raise InputError(f"{why}. Use fewer sites, or more records.", "sites")
+            raise InputError(
+                f"{why}. Use more records{', or fewer sites' * (too_many[0] > 1)}.", "sites"
+            )
         remarks.append(f"{why}, so fewer are simulated.")
-    if share := withheld[most := max(withheld)]:
+    if share := withheld[max(withheld)]:
         remarks.append(
-            f"A site withholds a class of which it has under {LEAST_GROUP} records. With "
-            f"{most:,} sites, that is about {100 * share:.2g}% of the training records."
+            f"A site withholds a class of which it has under {LEAST_GROUP} records. At "
+            f"the most sites, that is about {100 * share:.2g}% of the training records."
         )
     return tuple(withheld), remarks
 

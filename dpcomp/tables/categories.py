@@ -1,5 +1,8 @@
 """A column read as categories."""
 
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.algorithms.noise import Ints
 from dpcomp.tables.cells import MISSING, fold, quote
 
 # In a column of numbers these mean "no value". Among categories they are answers.
@@ -22,11 +25,6 @@ class Categories:
     """For each row, its place in `names`, or -1 where it has no value."""
     notes: tuple[str, ...] = ()
 
-    @classmethod
-    def of_numbers(cls, values: Floats) -> Self:
-        codes, distinct = pd.factorize(values, sort=True)
-        return cls(tuple(repr(value).removesuffix(".0") for value in distinct.tolist()), codes)
-
     def among(self, rows: Ints) -> Self:
         """Those of these rows alone, none of which is without a value."""
         present, codes = np.unique(self.codes[rows], return_inverse=True)
@@ -36,9 +34,11 @@ class Categories:
 class Collector:
     """Gathers one column, run by run. Letter case and spacing do not tell categories apart."""
 
-    def __init__(self, name: str, most: int) -> None:
+    def __init__(self, name: str, most: int, known: Collection[str] = ()) -> None:
+        """`known` are categories for certain, even if they look like the mark of a gap."""
         self.name = name
         self._most = most
+        self._answers = _ANSWERS | set(map(fold, known))
         self._spellings: dict[str, int] = {}
         self._runs: list[Ints] = []
 
@@ -50,6 +50,8 @@ class Collector:
         if self._has_too_many:
             return
         codes, texts = pd.factorize(column, use_na_sentinel=False)
+        if column.dtype != object:
+            texts = np.array([repr(number).removesuffix(".0") for number in texts.tolist()])
         known = self._spellings
         places = [known.setdefault(" ".join(str(text).split()), len(known)) for text in texts]
         self._runs.append(np.array(places, np.int64)[codes])
@@ -58,19 +60,39 @@ class Collector:
         if self._has_too_many:
             return None
         folded = {spelling: fold(spelling) for spelling in self._spellings}
-        answers = _ANSWERS | ({"-", "−"} if "+" in folded else set())
+        answers = self._answers | ({"-", "−"} if "+" in folded else set())
         spelt: dict[str, list[str]] = {}
         for spelling, key in folded.items():
             if key in answers or not MISSING.fullmatch(key):
                 spelt.setdefault(key, []).append(spelling)
         if len(spelt) > self._most:
             return None
-        places = {key: place for place, key in enumerate(sorted(spelt))}
+        ordered = sorted(spelt, key=lambda key: (_as_number(key), key))
+        places = {key: place for place, key in enumerate(ordered)}
         recoded = np.array([places.get(key, -1) for key in folded.values()])
-        merged = next((each for each in spelt.values() if len(each) > 1), None)
-        notes = merged and [
-            f"Column {self.name!r} spells a category in several ways, as in {quote(merged[0])} "
-            f"and {quote(merged[1])}. They count as one."
-        ]
-        names = tuple(spelt[key][0] for key in places)
-        return Categories(names, recoded[np.concatenate(self._runs)], tuple(notes or ()))
+        names = tuple(spelt[key][0] for key in ordered)
+        gaps = [spelling for spelling, key in folded.items() if key not in spelt]
+        notes = tuple(self._doubts(spelt, names, gaps))
+        return Categories(names, recoded[np.concatenate(self._runs)], notes)
+
+    def _doubts(
+        self, spelt: Mapping[str, list[str]], names: Sequence[str], gaps: Sequence[str]
+    ) -> Iterator[str]:
+        column = f"Column {self.name!r}"
+        if merged := next((each for each in spelt.values() if len(each) > 1), None):
+            yield f"{column} has {quote(merged[0])} and {quote(merged[1])}, which count as one."
+        alike = (
+            p for p in itertools.pairwise(names) if _as_number(p[0]) == _as_number(p[1]) < math.inf
+        )
+        if pair := next(alike, None):
+            yield f"{column} has {quote(pair[0])} and {quote(pair[1])}, which count as two."
+        if word := next((gap for gap in gaps if gap.isalpha() and gap != "nan"), None):
+            yield f"{column} has {quote(word)}, which is read as no value."
+
+
+def _as_number(text: str) -> float:
+    """Codes that are numbers are put in their order, before all other texts."""
+    try:
+        return min(math.inf, float(text.replace(",", ".")))
+    except ValueError:
+        return math.inf

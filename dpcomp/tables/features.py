@@ -1,7 +1,7 @@
 """Reading a table's columns for learning, and telling which of them make poor features."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -22,19 +22,23 @@ _MOSTLY_DISTINCT = 0.8
 _LEAST_ROWS_TO_TELL = 20
 _IDENTIFIER = re.compile(
     r"(?i:(?:^|[\W_])(?:id|no|nr|num|number|code|key|index|idx|row|zip|phone)\W*$|^id[\W_]|^#$)"
-    r"|[a-z]I[dD]$"
+    r"|[a-z]I[dD]$|(?i:(?:user|customer|patient|record|row)id$)"
 )
 
 
 def read_columns(
-    table: Table, summaries: Sequence[ColumnSummary], as_categories: Collection[str]
+    table: Table, summaries: Sequence[ColumnSummary], as_categories: Mapping[str, Collection[str]]
 ) -> tuple[dict[str, Column], list[str]]:
-    """Each column as numbers or as categories, and the notes on reading them."""
+    """Each column as numbers or as categories, and the notes on reading them.
+
+    `as_categories` names the columns that must be categories, each with those known beforehand.
+    """
     numeric = [
         each.name
         for each in summaries
         if each.type == "number"
-        and each.unparsed <= (0 if each.name in as_categories else _MOST_UNPARSED * each.count)
+        and each.name not in as_categories
+        and each.unparsed <= _MOST_UNPARSED * each.count
     ]
     others = [each for each in summaries if each.name not in numeric]
     columns: dict[str, Column] = {}
@@ -42,10 +46,10 @@ def read_columns(
     if numeric:
         numbers = table.numbers(numeric)
         notes += numbers.notes
-        for name, values in zip(numeric, numbers.values.T, strict=True):
-            columns[name] = Categories.of_numbers(values) if name in as_categories else values
+        columns |= zip(numeric, numbers.values.T, strict=True)
     if others:
-        found = table.categories([each.name for each in others], MAX_CATEGORIES)
+        known = {each.name: as_categories.get(each.name, ()) for each in others}
+        found = table.categories(known, MAX_CATEGORIES)
         for summary, categories in zip(others, found, strict=True):
             columns[summary.name] = categories
             notes += categories.notes if categories else ()
@@ -85,4 +89,5 @@ def _numbers_identify(name: str, values: Floats) -> bool:
     distinct = len(np.unique(values))
     if _IDENTIFIER.search(name):
         return distinct >= _MOSTLY_DISTINCT * len(values)
-    return _LEAST_ROWS_TO_TELL <= len(values) == distinct == np.ptp(values) + 1
+    is_counter = distinct == np.ptp(values) + 1 or (np.diff(values) > 0).all()
+    return bool(_LEAST_ROWS_TO_TELL <= len(values) == distinct and is_counter)

@@ -57,11 +57,13 @@ def read_labelled(table: Table, roles: Roles) -> Labelled:
             f"Learning takes at most {MAX_VALUES:,} values. Ignore columns, or use fewer rows.",
             "ignore",
         )
-    read, notes = read_columns(table, wanted, {*special.values(), *trees})
-    if not roles.features:
-        poor = {name: why for name in candidates if (why := why_poor(known[name], read[name]))}
-        notes += [f"Column {name!r} is left out: {why}." for name, why in poor.items()]
-        candidates = [name for name in candidates if name not in poor]
+    leaves = {name: tree.leaves for name, tree in trees.items()}
+    read, notes = read_columns(table, wanted, dict.fromkeys(special.values(), ()) | leaves)
+    # Which of the declared columns are features must not depend on the records.
+    declared = trees.keys() | bounds.keys()
+    doubted = [] if roles.features else [name for name in candidates if name not in declared]
+    poor = {name: why for name in doubted if (why := why_poor(known[name], read[name]))}
+    candidates = [name for name in candidates if name not in poor]
     blamed = {name: role for role, name in special.items()} | dict.fromkeys(candidates, "features")
     columns = {name: _not_too_varied(name, read[name], role) for name, role in blamed.items()}
     rows = _complete_rows(columns, notes)
@@ -73,19 +75,25 @@ def read_labelled(table: Table, roles: Roles) -> Labelled:
         role: each for role, name in special.items() if isinstance(each := kept[name], Categories)
     }
     _check_classes(special["target"], marks["target"], notes)
+    notes += _lost_classes(columns[special["target"]], marks["target"])
 
     features: dict[str, tuple[Tree | None, Attribute, Floats]] = {}
     for name in candidates:
         column = kept[name]
-        if np.ptp(column.codes if isinstance(column, Categories) else column) == 0:
-            notes.append(f"Column {name!r} is left out: it has only one value.")
+        is_constant = np.ptp(column.codes if isinstance(column, Categories) else column) == 0
+        if is_constant and name not in declared:
+            poor[name] = "it has only one value"
         elif isinstance(column, Categories):
+            if name in bounds:
+                raise InputError(
+                    f"Column {name!r} holds categories, which take no bounds.", "taxonomy"
+                )
             tree = trees.get(name) or Tree.flat(column.names)
             features[name] = tree, tree.attribute, _leaf_numbers(name, column, tree)
         else:
             features[name] = None, *_bounded(name, column, bounds.get(name), notes)
+    left_out = [f"Column {name!r} is left out: {why}." for name, why in poor.items()]
     if not features:
-        left_out = (note for note in notes if "is left out" in note)
         raise InputError(" ".join(["No column is left to learn from.", *left_out]), "features")
     own_trees, attributes, values = zip(*features.values(), strict=True)
     classes = marks["target"]
@@ -96,7 +104,7 @@ def read_labelled(table: Table, roles: Roles) -> Labelled:
         dict(zip(features, own_trees, strict=True)),
         _is_test(special["split"], marks["split"]) if "split" in marks else None,
         marks["site_column"].codes if "site_column" in marks else None,
-        tuple(notes),
+        (*left_out, *notes),
         tuple(
             name for name, tree in features.items() if name not in (trees if tree[0] else bounds)
         ),
@@ -164,6 +172,12 @@ def _check_classes(name: str, classes: Categories, notes: list[str]) -> None:
             f"Classes with one record are kept, but can never be both learnt and tested: "
             f"{listed(lone)}."
         )
+
+
+def _lost_classes(before: Floats | Categories, after: Categories) -> list[str]:
+    assert isinstance(before, Categories)
+    lost = [name for name in before.names if name not in after.names]
+    return [f"No row is left of the classes {listed(lost)}: each lacks a value."] if lost else []
 
 
 def _leaf_numbers(name: str, column: Categories, tree: Tree) -> Floats:

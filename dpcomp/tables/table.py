@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -115,9 +115,14 @@ class Table(ABC):
         values[np.isinf(values)] = np.nan
         return Numbers(values, tuple(dict.fromkeys(notes)))
 
-    def categories(self, names: Sequence[str], most: int) -> list[Categories | None]:
-        """Each column's cells as texts, or None for a column with more than `most` of them."""
-        collectors = [Collector(self.find(name), most) for name in names]
+    def categories(
+        self, known: Mapping[str, Collection[str]], most: int
+    ) -> list[Categories | None]:
+        """These columns' cells as texts, or None for a column with more than `most` of them.
+
+        `known` gives each column's name, and the categories that it is known to have.
+        """
+        collectors = [Collector(self.find(name), most, each) for name, each in known.items()]
         for chunk in self._chunks([self.names.index(each.name) for each in collectors], []):
             for collector, column in zip(collectors, chunk, strict=True):
                 collector.add(column)

@@ -102,7 +102,7 @@ def test_sites_come_from_a_column_or_stop_where_groups_get_too_small(frame):
         ("classify", {"taxonomy": "nowhere.json"}, "Cannot open"),
         ("classify", {"size": range(2, 60), "specializations": range(60)}, "combinations"),
         ("kde", {}, "colour,garden"),
-        ("kde", {"features": "height", "sites": 500}, "Use fewer sites"),
+        ("kde", {"features": "height", "sites": 500}, "fewer sites"),
         ("kde", {"test_share": 25}, "between 0 and 1"),
     ],
 )
@@ -144,11 +144,19 @@ def test_synthetic_points_lie_in_their_classes_in_equal_numbers(shape, classes, 
 
 @pytest.mark.parametrize(
     ("leads", "expected"),
-    [([-1, -1, 1], 10**0.5), ([1, -3, 1], 10**0.75), ([1, 1, 1], None), ([-1, 1, -1], None)],
+    [
+        ([-1, -1, 1], 10**0.5),
+        ([1, -3, 1], 10**0.75),
+        ([1, 1, 1], None),
+        ([-1, 1, -1], None),
+        ([-1, -1, 0.1], None),
+        ([-0.1, 1, 1], None),
+    ],
 )
 def test_the_cross_over_is_where_the_curator_takes_the_lead_for_good(leads, expected):
     rows = [
         {"scheme": name, "algorithm": name, "epsilon": epsilon, "accuracy_mean": accuracy}
+        | {"competitive": accuracy > 0.495 + max(lead, 0) / 100}
         for epsilon, lead in zip([0.1, 1, 10], leads, strict=True)
         for name, accuracy in [("clientens", 0.5), ("curatorens", 0.5 + lead / 100)]
     ]

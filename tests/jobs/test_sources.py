@@ -95,7 +95,7 @@ def test_offered_bounds_are_accepted_and_spread_the_records(columns):
 
 
 def test_the_examples_are_as_documented():
-    page = (Path(__file__).parents[2] / "docs/datasets.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/datasets.md").read_text().split("\n## ")[0]
     rows = [line.split(" | ") for line in re.findall(r"^\| (`.*) \|$", page, re.MULTILINE)]
     shipped = {}
     for name, example in examples().items():

@@ -33,7 +33,8 @@ def node(name, *children):
     ("name", "values", "why"),
     [
         ("z", range(1, ROWS + 1), "identifier"),
-        ("patient_id", range(1000, 1000 + 7 * ROWS, 7), "identifier"),
+        ("patient", range(1000, 1000 + 7 * ROWS, 7), "identifier"),
+        ("customerid", range(1000, 1000 - 7 * ROWS, -7), "identifier"),
         ("z", [f"person {n}" for n in range(ROWS)], "identifier"),
         ("z", cycle("2024-01-31", "2024-02-01"), "dates"),
         ("z", cycle(1, "", "?", 2, "NA"), "no value"),
@@ -49,7 +50,7 @@ def test_a_poor_column_is_left_out_with_the_reason(name, values, why):
 
 
 def test_distinct_amounts_are_no_identifier_and_features_override_the_rules():
-    assert list(read(paid=range(1000, 1000 + 7 * ROWS, 7)).features) == ["x", "paid"]
+    assert list(read(paid=[row * 7919 % 1009 for row in range(ROWS)]).features) == ["x", "paid"]
     assert list(read(z=range(ROWS), roles={"features": "z"}).features) == ["z"]
 
 
@@ -70,11 +71,30 @@ def test_answers_among_numbers_make_a_column_categorical():
     [
         (cycle("Yes", "no", " yes", "NO "), ("no", "Yes")),
         (cycle("+", "-"), ("+", "-")),
-        (cycle("10", "2", "2.0", "1"), ("1", "2", "10")),
+        (cycle("10", "2", "2.0", "1"), ("1", "2", "2.0", "10")),
     ],
 )
-def test_spellings_of_one_class_count_as_one(labels, classes):
+def test_case_and_spacing_alone_do_not_tell_classes_apart(labels, classes):
     assert read(y=labels).classes == classes
+
+
+@pytest.mark.parametrize(
+    ("columns", "note"),
+    [
+        ({"y": cycle("250.1", "250.10")}, "'250.1' and '250.10', which count as two"),
+        ({"y": cycle("EU", "NA", "AS")}, "'NA', which is read as no value"),
+        ({"y": cycle("a", "b", "c"), "z": cycle(1, 2, "")}, "No row is left of the classes 'c'"),
+    ],
+)
+def test_a_doubtful_reading_of_the_classes_is_noted(columns, note):
+    assert note in " ".join(read(**columns).notes)
+
+
+def test_what_a_taxonomy_declares_does_not_depend_on_the_records():
+    trees = {"code": node("any", "01", "02"), "area": node("any", "EU", "NA")}
+    public = {"categorical": trees, "numeric_bounds": {"rare": {"min": 0, "max": 1}}}
+    data = read(public, code=cycle("01", "02"), area=cycle("EU", "NA"), rare=cycle(0))
+    assert (len(data.records), list(data.features)) == (ROWS, ["x", "code", "area", "rare"])
 
 
 def test_a_file_in_other_conventions_gives_the_same_records(flowers):

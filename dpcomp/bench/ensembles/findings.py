@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
-
-_EXTENT = ("classes", "attributes", "size")
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,8 @@ class Difference:
 
     @property
     def is_significant(self) -> bool:
-        """Where the two are the only entries, whether the contest's t test tells them apart."""
-        return not (self.client["competitive"] and self.curator["competitive"])
+        """Whether the contest's t test keeps one of the two among the best, and not the other."""
+        return bool(self.client["competitive"] != self.curator["competitive"])
 
 
 def differences(rows: Sequence[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], Difference]:
@@ -31,7 +30,7 @@ def differences(rows: Sequence[Row], keys: Sequence[str]) -> dict[tuple[Any, ...
     first = next((row for row in rows if row["scheme"] == "clientens"), None)
     if first is None:
         return {}
-    held = [name for name in _EXTENT if name not in keys]
+    held = [name for name in EXTENT if name not in keys]
     rival = first["algorithm"].replace("clientens", "curatorens", 1)
     found = {
         (row["algorithm"], tuple(row[key] for key in keys)): row
@@ -46,13 +45,16 @@ def differences(rows: Sequence[Row], keys: Sequence[str]) -> dict[tuple[Any, ...
 
 
 def cross_over(rows: Sequence[Row]) -> float | None:
-    """The epsilon from which CuratorEns stays ahead, if ClientEns leads just below it.
+    """The epsilon from which CuratorEns stays ahead, if each scheme clearly wins on its side.
 
     It is interpolated on the logarithm of epsilon, as the figure's lines are.
     """
-    leads = sorted((key[0], each.lead) for key, each in differences(rows, ["epsilon"]).items())
-    behind = [index for index, (_, lead) in enumerate(leads) if lead <= 0]
-    if not behind or behind[-1] == len(leads) - 1:
+    found = {epsilon: each for (epsilon,), each in differences(rows, ["epsilon"]).items()}
+    low = max((epsilon for epsilon, each in found.items() if each.lead <= 0), default=math.inf)
+    below = [each for epsilon, each in found.items() if epsilon <= low and each.lead < 0]
+    above = [each for epsilon, each in found.items() if epsilon > low]
+    if not all(any(each.is_significant for each in side) for side in (below, above)):
         return None
-    (low, before), (high, after) = leads[behind[-1] : behind[-1] + 2]
+    high = min(epsilon for epsilon in found if epsilon > low)
+    before, after = found[low].lead, found[high].lead
     return float(low * math.pow(high / low, before / (before - after)))

@@ -22,7 +22,8 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, Task, content_key, seeded
 
 _AVERAGED = ("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit")
-_LABEL_COLUMNS: dict[str, type] = {
+EXTENT = ("classes", "attributes", "size")
+PARAMETERS: dict[str, type] = {
     "publisher": str,
     "specializations": int,
     "learner": str,
@@ -142,11 +143,11 @@ class EnsembleProblem(Problem):
         scheme, given = registry.split_label(label)
         if scheme == "noens":
             given["learner"] = "tree"
-        values = {name: kind(given[name]) for name, kind in _LABEL_COLUMNS.items() if name in given}
-        return {"scheme": scheme, **dict.fromkeys(_LABEL_COLUMNS), **values}
+        values = {name: kind(given[name]) for name, kind in PARAMETERS.items() if name in given}
+        return {"scheme": scheme, **dict.fromkeys(PARAMETERS), **values}
 
 
-_WHOLE: dict[str, Any] = dict.fromkeys(["classes", "attributes", "size"])
+_WHOLE: dict[str, Any] = dict.fromkeys(EXTENT)
 
 
 def _part(records: Records, chosen: Flags) -> Records:

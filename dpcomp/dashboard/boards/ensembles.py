@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dpcomp.bench.ensembles.findings import cross_over, differences
+from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.boards.base import Board, Context, nearest_epsilon
 from dpcomp.dashboard.boards.labelled import command, gather, ranked
@@ -33,7 +34,8 @@ def results(experiment: Experiment) -> Context:
     crossing = cross_over(rows)
     figures = {"by-epsilon": epsilon_figure(rows, crossing)}
     for name in _AXES.keys() & sweeps.keys():
-        figures[f"by-{name}"] = accuracy_figure(sweeps[name].rows, name, _AXES[name])
+        drawn = _at_true_widths(sweeps[name].rows) if name == "width" else sweeps[name].rows
+        figures[f"by-{name}"] = accuracy_figure(drawn, name, _AXES[name])
     if "specializations" in sweeps:
         figures["by-specializations"]["data"] += best_of_sweep(sweeps["specializations"].rows)
     epsilons = sorted({row["epsilon"] for row in rows})
@@ -50,6 +52,12 @@ def results(experiment: Experiment) -> Context:
     }
 
 
+def _at_true_widths(rows: Sequence[Row]) -> list[Row]:
+    """Few classes allow few different columns, whatever width was asked for."""
+    true = [row | {"width": round(row["classifiers"])} for row in rows]
+    return list({(row["scheme"], row["code"], row["width"]): row for row in true}.values())
+
+
 def _best_first(rows: Sequence[Row]) -> list[Row]:
     """The competitive schemes, each by its best row."""
     best: dict[str, Row] = {}
@@ -60,7 +68,7 @@ def _best_first(rows: Sequence[Row]) -> list[Row]:
 
 
 def _grid(rows: Sequence[Row]) -> dict[str, Any]:
-    found = differences(rows, ("classes", "attributes", "size"))
+    found = differences(rows, EXTENT)
     sizes = sorted({size for _, _, size in found})
     shapes = sorted({(classes, attributes) for classes, attributes, _ in found})
     lines = [(*shape, [found.get((*shape, size)) for size in sizes]) for shape in shapes]

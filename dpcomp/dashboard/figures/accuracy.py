@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.figures.series import Trace, baseline, points, split_series, value_text
 from dpcomp.dashboard.figures.theme import INK, Figure, axis, figure
 
-_PARAMETERS = ("publisher", "specializations", "learner", "code", "width", "zeros", "decoding")
-_MAY_VARY = (*_PARAMETERS, "classes", "attributes", "size")
 # Only some codes have these, so they would split a comparison of codes for no reason.
 _OF_A_CODE = ("width", "zeros")
 _BASELINES = {"nonprivate": ("Non-private", "dash"), "majority": ("Majority class", "dot")}
+_WITHIN_SHARES = {"clipmin": 0, "clipmax": 1.02}
 _MOST_TICKS = 12
 _SIDE_BY_SIDE = 0.16
 
@@ -24,7 +24,9 @@ def accuracy_figure(rows: Sequence[Row], x: str, title: str, **x_axis: Any) -> F
         values.sort()
     places = list(range(len(values))) if is_named else values
     apart = {x, *(_OF_A_CODE if x in ("code", "width") else ())}
-    series = split_series(rows, "scheme", [name for name in _MAY_VARY if name not in apart])
+    series = split_series(
+        rows, "scheme", [name for name in (*PARAMETERS, *EXTENT) if name not in apart]
+    )
     traces = []
     for number, (members, look) in enumerate(series):
         members.sort(key=lambda row: values.index(row[x]))
@@ -44,7 +46,9 @@ def accuracy_figure(rows: Sequence[Row], x: str, title: str, **x_axis: Any) -> F
     return figure(
         traces,
         xaxis=axis(title, zeroline=False, **x_axis),
-        yaxis=axis("Accuracy", tickformat=".0%", hoverformat=".1%"),
+        yaxis=axis(
+            "Accuracy", tickformat=".0%", hoverformat=".1%", autorangeoptions=_WITHIN_SHARES
+        ),
         showlegend=True,
         uirevision=x,
     )
