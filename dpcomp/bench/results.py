@@ -149,5 +149,11 @@ def _spread(score: str, scores: Scores, units: Units) -> Figures:
     }
 
 
+def varied_within(rows: Sequence[Row], by: str, keys: Sequence[str]) -> list[str]:
+    """The keys in which rows differ although they agree in `by`."""
+    kinds = len({row.get(by) for row in rows})
+    return [key for key in keys if len({(row.get(by), row.get(key)) for row in rows}) > kinds]
+
+
 def mean_or_none(values: Floats) -> float | None:
     return float(values.mean()) if len(values) else None

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from dpcomp.bench.results import Row
+from dpcomp.bench.results import Row, varied_within
 from dpcomp.cli.output import format_option, print_notes, print_rows, print_table
 from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
 from dpcomp.jobs.export import share_text
@@ -68,7 +68,7 @@ def classify(
     if output_format != "table":
         print_rows(rows, output_format)
         return
-    varied = _varied(rows, (*EXTENT, *PARAMETERS))
+    varied = varied_within(rows, "scheme", (*EXTENT, *PARAMETERS))
     figures = {
         "accuracy": "accuracy_mean",
         "±95%": "accuracy_margin",
@@ -114,7 +114,8 @@ def kde(source: str, jobs: str | None, output_format: str, **given: str | None) 
             "DAPL": "dapl",
             "membership AUC": "membership_auc",
         }
-        _print_groups(rows, ["sites", "learner", *_varied(rows, ("kernel", "bandwidth"))], figures)
+        varied = varied_within(rows, "learner", ("kernel", "bandwidth"))
+        _print_groups(rows, ["sites", "learner", *varied], figures)
         print_notes(["", "Phi is the test error that resampling adds. DAPL is an estimate."])
     print_notes([NO_GUARANTEE])
 
@@ -124,16 +125,6 @@ def _run(job: LabelledJob, processes: int | None) -> list[Row]:
     size = f"{len(data.records):,} records; {len(data.classes)} classes in {data.target!r}"
     print_notes([f"{size}; features: {len(data.features)}.", *job.notes])
     return run_with_bar(job.plan, processes)
-
-
-def _varied(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
-    """The options in which rows of one scheme differ."""
-    schemes = len({row.get("scheme") for row in rows})
-    return [
-        name
-        for name in names
-        if len({(row.get("scheme"), row.get(name)) for row in rows}) > schemes
-    ]
 
 
 def _print_groups(rows: Sequence[Row], keys: Sequence[str], figures: Mapping[str, str]) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from urllib.parse import urlencode
 
 from django.db.models import Q
 
 from dpcomp.algorithms.noise import Noise
 from dpcomp.bench.setting import Setting, TrialError
 from dpcomp.bench.task import Conditions
-from dpcomp.dashboard.links import release_query
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment
 from dpcomp.jobs.options import number_text
@@ -36,8 +36,7 @@ class Trial:
         return {"algorithm": self.label, **epsilon, **self.conditions, "trial": self.number}
 
     def link(self, **more: int) -> str:
-        place = {**self.conditions, "trial": self.number, **more}
-        return release_query(self.label, self.setting.epsilon, **place)
+        return urlencode({**self.address, **more}, safe=":")
 
     @property
     def following(self) -> int:

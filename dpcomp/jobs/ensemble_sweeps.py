@@ -38,7 +38,7 @@ def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, d
     if (classes := (options.classes or problem.extent)[0]) > 2:
         widths = sorted({code_width("sparse", classes, width) for width in _WIDTHS})
         coded: dict[str, dict[str, Any]] = {
-            "code": {"code": tuple(CODES)},
+            "code": {"code": CODES},
             "width": {"code": RANDOM_CODES, "width": widths},
             "zeros": {"code": ("sparse",), "zeros": _ZEROS},
             "decoding": {"decoding": tuple(LOSSES)},

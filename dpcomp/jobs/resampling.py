@@ -111,8 +111,8 @@ def _usable_sites(
     withheld = {}
     for count in asked:
         sample = replace(problem, sites=count).sample(options.seed, 0)
-        if groups := sample.groups():
-            withheld[count] = 1 - sum(len(members) for _, members in groups) / len(sample.train)
+        if sample.groups:
+            withheld[count] = sample.withheld / len(sample.train)
     remarks = []
     if too_many := [count for count in asked if count not in withheld]:
         why = f"No site of {too_many[0]:,} has {LEAST_GROUP} training records of one class"

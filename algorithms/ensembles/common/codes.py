@@ -7,14 +7,8 @@ import numpy as np
 
 from dpcomp.algorithms.noise import Ints
 
-CODES = {
-    "1-1": "one column for each pair of classes",
-    "1-all": "each class against the rest",
-    "exhaustive": "every way to part the classes in two",
-    "dense": "random signs",
-    "sparse": "random signs and zeros",
-}
 RANDOM_CODES = ("dense", "sparse")
+CODES = ("1-1", "1-all", "exhaustive", *RANDOM_CODES)
 MAX_EXHAUSTIVE_CLASSES = 10
 _CANDIDATES = 1000
 

@@ -43,12 +43,17 @@ class Sample:
     sites: Ints
     """Of each training record."""
 
+    @functools.cached_property
     def groups(self) -> list[tuple[int, Ints]]:
         """The class and the records of each group that is large enough to be resampled."""
         keys = self.sites * self.train.classes + self.train.labels
         order = keys.argsort(kind="stable")
         runs = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
         return [(int(self.train.labels[run[0]]), run) for run in runs if len(run) >= LEAST_GROUP]
+
+    @property
+    def withheld(self) -> int:
+        return len(self.train) - sum(len(members) for _, members in self.groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +113,7 @@ class ResamplingProblem(Problem):
 
     def release(self, algorithm: Algorithm, sample: Sample, coins: np.random.Generator) -> Records:
         """All that the sites send."""
-        if not (groups := sample.groups()):
+        if not (groups := sample.groups):
             raise TrialError(f"no site has {LEAST_GROUP} training records of one class")
         points, resampler = sample.train.values.T, _as_resampler(algorithm)
         sent = [resampler.resample(points[members], self.spans, coins) for _, members in groups]
@@ -132,7 +137,7 @@ class ResamplingProblem(Problem):
             "error_resampled": resampled,
             "error_original": original,
             "error_alone": alone,
-            "withheld": len(drawn.train) - sum(len(members) for _, members in drawn.groups()),
+            "withheld": drawn.withheld,
         }
         return {name: np.array([score], float) for name, score in (scores | leaked).items()}
 
@@ -142,7 +147,7 @@ class ResamplingProblem(Problem):
         """Each measure is taken class by class, and averaged by the records that were resampled."""
         points, scale = sample.train.values.T, released.values.std(axis=1)
         scale[scale == 0] = 1
-        groups, scores = sample.groups(), {}
+        groups, scores = sample.groups, {}
         measured: dict[str, list[tuple[float, int]]] = {"dapl": [], "membership_auc": []}
         for label in np.unique(released.labels).tolist():
             own = [members for each, members in groups if each == label]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from dpcomp.bench.results import Row
+from dpcomp.bench.results import Row, varied_within
 from dpcomp.dashboard.figures.theme import GREY, as_text, mark_of
 from dpcomp.dashboard.links import link_to, option_text
 from dpcomp.dashboard.words import title_of
@@ -18,8 +18,7 @@ def split_series(
     rows: Sequence[Row], by: str, may_vary: Sequence[str]
 ) -> list[tuple[list[Row], Trace]]:
     """Each series with its look. `by` decides the colour, and what else varies the dashes."""
-    kinds = len({row[by] for row in rows})
-    varied = [key for key in may_vary if len({(row[by], row.get(key)) for row in rows}) > kinds]
+    varied = varied_within(rows, by, may_vary)
     groups: dict[str, dict[tuple[str, ...], list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         words = tuple(_words(key, row[key]) for key in varied if row.get(key) is not None)

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import template
 
-from dpcomp.bench.results import Row
 from dpcomp.dashboard.figures.theme import mark_of
 from dpcomp.dashboard.links import link_to
 from dpcomp.dashboard.words import title_of
@@ -12,6 +11,7 @@ from dpcomp.jobs.export import figure_text, share_text
 
 register = template.Library()
 register.filter("figure", figure_text)
+register.filter("release_link", link_to)
 register.filter("share", share_text)
 register.filter("title_of", title_of)
 
@@ -43,11 +43,6 @@ def share_of(error: float, records: int) -> str:
 @register.filter
 def colour(label: str) -> str:
     return mark_of(label).colour
-
-
-@register.filter
-def release_link(row: Row) -> str:
-    return link_to(row)
 
 
 @register.filter

@@ -17,7 +17,6 @@ from dpcomp.dashboard.forms.ranges import BinningForm, EvaluationForm, initial_f
 from dpcomp.errors import InputError
 from dpcomp.experiments.submit import delete_dataset
 from dpcomp.jobs.ranges import bin_data
-from dpcomp.jobs.tasks import LABELLED
 from dpcomp.tables.histogram import Histogram
 
 _EXPERIMENTS_LISTED = 50
@@ -31,9 +30,9 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     assert isinstance(request.user, User)
     like, leads = request.GET.get("like", ""), dataset.experiments.filter(lead=None)
     earlier = leads.filter(pk=like[:18]).first() if like.isdecimal() else None
-    if task := LABELLED.get(earlier.task if earlier else _task(request, dataset)):
+    if kind := FORMS.get(earlier.task if earlier else _task(request, dataset)):
         initial = labelled_initial(earlier) if earlier else {}
-        return _page(request, dataset, FORMS[task.name](dataset, initial=initial))
+        return _page(request, dataset, kind(dataset, initial=initial))
     initial = initial_from(earlier) if earlier else {}
     return _page(request, dataset, EvaluationForm(dataset, request.user, initial=initial))
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dpcomp.algorithms.ensembles.common.codes import CODES
 from dpcomp.bench.results import Row
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.jobs.ensemble_sweeps import ENSEMBLES
@@ -26,7 +27,7 @@ _OWN_TAXONOMY = (
 )
 _SWEEP = (2, 5, 10, 16, 22)
 _CROSS_OVER_H, _CROSS_OVER_EPSILONS = 4, (0.1, 0.5, 1.0, 2.0, 10.0)
-_OTHER_CODES, _CODE_TRIALS = ("1-all", "exhaustive", "dense", "sparse"), 6
+_CODE_TRIALS = 6
 # Segment is held to the figures of an independent implementation at the same settings.
 _SEGMENT = {"svm": (0.730, 0.728), "tree": (0.791, 0.761)}
 
@@ -66,7 +67,7 @@ def reproduce(request: Request) -> Report:
             _codes(request, report)
         else:
             _accuracy(name, request, report)
-        if name.startswith(("adult", "cross-over")) and not _papers_taxonomy(request):
+        if name.startswith(("adult", "cross-over")) and not request.folder:
             report.notes = [_OWN_TAXONOMY]
     return report
 
@@ -149,7 +150,7 @@ def _cross_over(request: Request, report: Report) -> None:
 
 
 def _codes(request: Request, report: Report) -> None:
-    for code in ("1-1", *_OTHER_CODES):
+    for code in CODES:
         rows = _best_of_each("adult-marital", request, code=(code,), trials=_CODE_TRIALS)
         report.add("codes on adult-marital", code=code, **_means(rows))
 
@@ -158,14 +159,10 @@ def _means(rows: Sequence[Row]) -> dict[str, float]:
     return {row["scheme"]: row["accuracy_mean"] for row in rows}
 
 
-def _papers_taxonomy(request: Request) -> str | None:
-    return open_taxonomy(request.folder / _PAPERS_TAXONOMY) if request.folder else None
-
-
 def _run(name: str, request: Request, **given: Any) -> list[Row]:
     example, case = table_examples()[name], _CASES[name]
     given = {"epsilons": (_EPSILON,), "folds": case.folds, "trials": case.trials, **given}
     given |= {"trials": request.trials or given["trials"], "seed": request.seed}
-    if example.taxonomy:
-        given["taxonomy"] = _papers_taxonomy(request)
+    if example.taxonomy and request.folder:
+        given["taxonomy"] = open_taxonomy(request.folder / _PAPERS_TAXONOMY)
     return request.run(plan_ensembles(example.table(), EnsembleOptions(**given), example).plan)
