@@ -2,13 +2,14 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm, parameter
 from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Stream
+from dpcomp.algorithms.noise import Floats, Noise, Stream
 from dpcomp.algorithms.publishing.common.table import Cut, Published
 from dpcomp.algorithms.records import Records
 
@@ -34,6 +35,10 @@ class Publisher(Algorithm):
     @abstractmethod
     def publish(self, records: Records, budget: Budget, stream: Stream) -> Published:
         """The release. `records` may be empty."""
+
+    def publish_each(self, records: Records, epsilon: float, noise: Noise) -> Iterable[Published]:
+        """Independent releases of the same records: one for each stream, each at `epsilon`."""
+        return (self.publish(records, Budget(epsilon), stream) for stream in noise)
 
     def noisy_counts(self, records: Records, cut: Cut, epsilon: float, stream: Stream) -> Floats:
         """Each (cell, class) count with noise, the empty ones too. A record changes one by 1."""
