@@ -36,6 +36,14 @@ def choice(default: str, meaning: str, *, among: Collection[str]) -> str:
     return dataclasses.field(default=default, metadata={"meaning": meaning, "among": among})
 
 
+def read_parameter(subject: str, kind: type, text: str) -> ParameterValue:
+    try:
+        value: ParameterValue = {"true": True, "false": False}[text] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        raise InputError(f"{subject} must be {_WANTED[kind]}, not “{text}”.") from None
+    return value
+
+
 def _is_of_kind(value: object, kind: type) -> bool:
     if isinstance(value, bool | np.bool_):
         return kind is bool
@@ -99,20 +107,11 @@ class Algorithm(ABC):
             if name not in fields:
                 offer = f"It takes {', '.join(fields)}." if fields else "It takes none."
                 raise InputError(f"{cls.name} has no parameter “{name}”. {offer}")
-        return cls(**{name: cls._convert(fields[name], text) for name, text in texts.items()})
-
-    @classmethod
-    def _convert(cls, field: dataclasses.Field[Any], text: str) -> ParameterValue:
-        kind: Any = type(field.default)
-        try:
-            value: ParameterValue = (
-                {"true": True, "false": False}[text] if kind is bool else kind(text)
-            )
-        except (KeyError, ValueError):
-            raise InputError(
-                f"{field.name} of {cls.name} must be {_WANTED[kind]}, not “{text}”."
-            ) from None
-        return value
+        values = {
+            name: read_parameter(f"{name} of {cls.name}", type(fields[name].default), text)
+            for name, text in texts.items()
+        }
+        return cls(**values)
 
     @classmethod
     def warm_up(cls) -> None:

@@ -34,18 +34,27 @@ def _built_in(task: str) -> Iterator[type[Algorithm]]:
                 yield member
 
 
+def is_path(name: str) -> bool:
+    """Whether a name means a program's file or folder, and no installed algorithm."""
+    return "/" in name or name.lower().endswith((".py", ".zip", ".tar", ".gz", ".tgz"))
+
+
+def _folded(text: str) -> str:
+    return text.strip() if is_path(text.strip()) else text.strip().lower()
+
+
 def split_label(label: str) -> tuple[str, dict[str, str]]:
-    """Split `name:key=value:key=value` into the name and its parameters."""
-    name, *pairs = (part.strip() for part in label.lower().split(":"))
+    """Split `name:key=value:key=value` into the name and its parameters. Only paths keep case."""
+    name, *pairs = label.split(":")
     parameters = {}
     for pair in pairs:
-        key, equals, value = (part.strip() for part in pair.partition("="))
+        key, equals, value = map(_folded, pair.partition("="))
         if not equals or key in parameters:
             raise InputError(
                 f"Cannot read “{label}”. Give each parameter once, as in name:parameter=value."
             )
         parameters[key] = value
-    return name, parameters
+    return _folded(name), parameters
 
 
 def sweep(label: str) -> Iterator[str]:

@@ -1,11 +1,12 @@
 """Running a plan on this machine, with no database or queue."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Measured, Row, summarise
-from dpcomp.bench.setting import Setting, TrialError, versions
+from dpcomp.bench.setting import LimitError, Setting, TrialError, versions
 from dpcomp.bench.task import Scores
 
 # Below this much work, starting processes costs more than it saves.
@@ -13,7 +14,7 @@ _WORTH_PROCESSES_SECONDS = 5
 
 _Outcome = Scores | TrialError
 # One algorithm's settings meet a sample together, so that what it prepares serves every epsilon.
-_Part = tuple[Sequence[Setting], int, int]
+_Part = tuple[Sequence[Setting], int, int, LimitError | None]
 
 
 def run_plan(
@@ -40,9 +41,14 @@ def run_plan(
         for _, settings in groups
         for sample, runs in enumerate(plan.batch_sizes)
     ]
-    finished = _run_parts(parts, jobs or (-1 if plan.seconds > _WORTH_PROCESSES_SECONDS else 1))
+    stopped: dict[Algorithm, LimitError] = {}
+    # Lazily, so that a part learns of the limits passed before it.
+    asked = ((*part, stopped.get(part[0][0].algorithm)) for part in parts)
+    finished = _run_parts(asked, jobs or (-1 if plan.seconds > _WORTH_PROCESSES_SECONDS else 1))
     for (settings, sample, runs), outcomes in zip(parts, finished, strict=True):
         for setting, outcome in zip(settings, outcomes, strict=True):
+            if isinstance(outcome, LimitError):
+                stopped[setting.algorithm] = outcome
             if isinstance(outcome, TrialError):
                 measured[setting.key].failure = str(outcome)
             else:
@@ -52,7 +58,7 @@ def run_plan(
     return summarise(problem.task, list(measured.values()), problem.samples, plan.headings)
 
 
-def _run_parts(parts: Sequence[_Part], jobs: int) -> Iterator[list[_Outcome]]:
+def _run_parts(parts: Iterable[_Part], jobs: int) -> Iterator[list[_Outcome]]:
     if jobs == 1:
         yield from itertools.starmap(_run_part, parts)
         return
@@ -62,11 +68,15 @@ def _run_parts(parts: Sequence[_Part], jobs: int) -> Iterator[list[_Outcome]]:
     yield from in_parallel(joblib.delayed(_run_part)(*part) for part in parts)
 
 
-def _run_part(settings: Sequence[Setting], sample: int, runs: int) -> list[_Outcome]:
+def _run_part(
+    settings: Sequence[Setting], sample: int, runs: int, stopped: LimitError | None
+) -> list[_Outcome]:
     outcomes: list[_Outcome] = []
     for setting in settings:
         try:
-            outcomes.append(setting.run_batch(sample, runs))
+            outcomes.append(stopped or setting.run_batch(sample, runs))
+        except LimitError as error:
+            outcomes.append(stopped := error)
         except TrialError as error:
             outcomes.append(error)
     return outcomes

@@ -1,7 +1,7 @@
 """An experiment before it runs: each algorithm, at each epsilon, under each condition."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dpcomp.algorithms import registry
@@ -11,6 +11,9 @@ from dpcomp.bench.task import Conditions, Problem, get_task
 from dpcomp.errors import InputError
 
 _UNITS_TO_COMPARE = 5
+
+Resolve = Callable[[str, str], Algorithm]
+"""From a task's name and a label to the algorithm. Only a user's own machine resolves paths."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Plan:
     @property
     def notes(self) -> list[str]:
         notes = [f"{label} was not run: {why}." for label, why in self.declined.items()]
+        if self.epsilons[0] and any(map(registry.is_path, ":".join(self.algorithms).split(":"))):
+            notes.append("Good accuracy never shows privacy. Test a program with dpcomp audit.")
         runs = 1 if self.problem.samples == 1 else self.problem.task.runs_per_sample
         enough = _UNITS_TO_COMPARE * runs
         if len(self.algorithms) > 1 and self.trials < enough:
@@ -77,6 +82,7 @@ def make_plan(
     trials: int,
     seed: int,
     conditions: Sequence[Conditions] = ({},),
+    resolve: Resolve = registry.resolve,
 ) -> Plan:
     """`epsilons` is None for a task that asks for no guarantee."""
     if not labels:
@@ -87,7 +93,7 @@ def make_plan(
     declined = {}
     posed = [problem.under(each) for each in conditions]
     for label in labels:
-        algorithm = registry.resolve(problem.task_name, label)
+        algorithm = resolve(problem.task_name, label)
         if reason := next(filter(None, (each.declined_by(algorithm) for each in posed)), None):
             declined[label] = reason
         elif algorithm not in algorithms.values():

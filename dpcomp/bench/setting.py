@@ -1,7 +1,6 @@
 """A setting, and the trials that measure it."""
 
 import functools
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -10,6 +9,7 @@ import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.noise import Noise, Stream
+from dpcomp.bench import clock
 from dpcomp.bench.task import Conditions, Problem, Scores, content_key, seeded
 
 NOT_FINITE = "its output is not finite"
@@ -17,6 +17,10 @@ NOT_FINITE = "its output is not finite"
 
 class TrialError(RuntimeError):
     """An algorithm gave no usable result. The message says why."""
+
+
+class LimitError(TrialError):
+    """A program passed a limit. Its other trials would only wait to do the same."""
 
 
 def all_finite(scores: Scores) -> bool:
@@ -67,7 +71,7 @@ class Setting:
         try:
             self.problem.warm_up()
             self.algorithm.warm_up()
-            started = time.thread_time()
+            started = clock.cpu_seconds()
             scores = self.posed.score(self.algorithm, self.epsilon, self.seed, sample, noise)
         except TrialError:
             raise
@@ -76,4 +80,4 @@ class Setting:
             raise TrialError(f"{type(error).__name__}: {error}") from error
         if not all_finite(scores):
             raise TrialError(NOT_FINITE)
-        return {**scores, "cpu_seconds": np.full(runs, (time.thread_time() - started) / runs)}
+        return {**scores, "cpu_seconds": np.full(runs, (clock.cpu_seconds() - started) / runs)}

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.bench.results import Row, varied_within
 from dpcomp.cli.output import format_option, print_notes, print_rows, print_table
 from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
@@ -34,7 +35,9 @@ def _column_options(command: _Command) -> _Command:
 @click.option("--folds", metavar="N", help="For cross-validation. Default: 5.")
 @click.option("--taxonomy", metavar="FILE", help="Trees over categories, and bounds, as JSON.")
 @click.option("--schemes", metavar="A,B,...", help="Default: clientens,curatorens,noens.")
-@click.option("--publisher", metavar="NAME", help="diffgen (the default) or grid.")
+@click.option(
+    "--publisher", metavar="NAME", help="diffgen (the default), grid, or a program's path."
+)
 @click.option("--specializations", metavar="H", help="How often a table is refined. Default: 7.")
 @click.option("--learner", metavar="NAME", help="svm (the default) or tree.")
 @click.option("--code", metavar="NAME", help="1-1 (the default), 1-all, exhaustive, dense, sparse.")
@@ -64,7 +67,8 @@ def classify(
 
     options = EnsembleOptions.parse(taxonomy=open_taxonomy(taxonomy), **given)
     processes = parse_jobs(jobs)
-    rows = _run(plan_ensembles(open_source(source), options, table_example(source)), processes)
+    job = plan_ensembles(open_source(source), options, table_example(source), resolve=resolve_local)
+    rows = _run(job, processes)
     if output_format != "table":
         print_rows(rows, output_format)
         return
@@ -85,6 +89,7 @@ def classify(
 @click.option("--test-share", metavar="SHARE", help="Held out in each trial. Default: 0.25.")
 @click.option("--site-column", metavar="COLUMN", help="A column that names each row's site.")
 @click.option("--sites", metavar="L,M,...", help="Simulated sites. Default: 1,2,4,6,8,10.")
+@click.option("--resampler", metavar="NAME", help="kde (the default), or a program's path.")
 @click.option("--kernel", metavar="NAME", help="epanechnikov (the default) or gaussian.")
 @click.option("--bandwidth", metavar="FACTOR", help="On Silverman's rule. Default: 1.")
 @click.option("--learners", metavar="A,B,...", help="Default: knn,nb,mlp.")
@@ -102,7 +107,10 @@ def kde(source: str, jobs: str | None, output_format: str, **given: str | None) 
     from dpcomp.jobs.resampling import NO_GUARANTEE, ResamplingOptions, plan_resampling
 
     options, processes = ResamplingOptions.parse(**given), parse_jobs(jobs)
-    rows = _run(plan_resampling(open_source(source), options, table_example(source)), processes)
+    job = plan_resampling(
+        open_source(source), options, table_example(source), resolve=resolve_local
+    )
+    rows = _run(job, processes)
     if output_format != "table":
         print_rows(rows, output_format)
     else:
@@ -114,7 +122,7 @@ def kde(source: str, jobs: str | None, output_format: str, **given: str | None) 
             "DAPL": "dapl",
             "membership AUC": "membership_auc",
         }
-        varied = varied_within(rows, "learner", ("kernel", "bandwidth"))
+        varied = varied_within(rows, "learner", ("resampler", "kernel", "bandwidth"))
         _print_groups(rows, ["sites", "learner", *varied], figures)
         print_notes(["", "Phi is the test error that resampling adds. DAPL is an estimate."])
     print_notes([NO_GUARANTEE])

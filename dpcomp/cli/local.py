@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.bench.results import Row
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
@@ -33,8 +34,8 @@ from dpcomp.tables.histogram import domain_text
 @click.option(
     "--algorithms",
     metavar="A,B,...",
-    help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20. "
-    "Default: every private one that applies.",
+    help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20, or "
+    "programs as in ./mine.py. Default: every private one that applies.",
 )
 @epsilons_option
 @trial_options
@@ -49,7 +50,7 @@ def run(
     dpcomp run people.csv --columns age,hours --domain 64x64 --epsilons 0.1,1
     """
     options, processes = Options.parse(**given), parse_jobs(jobs)
-    job = plan_ranges(open_source(source), options, open_workload(workload))
+    job = plan_ranges(open_source(source), options, open_workload(workload), resolve_local)
     counts = job.binned.histogram.counts
     resampled = f", resampled to {options.scale:,}" if options.scale else ""
     print_notes(

@@ -12,13 +12,14 @@ from dpcomp.algorithms.publishing.common.base import MAX_SPECIALIZATIONS, SPECIA
 from dpcomp.bench.ensembles.problem import EXTENT, EnsembleProblem
 from dpcomp.bench.labelled import synthetic
 from dpcomp.bench.labelled.pool import Pool
-from dpcomp.bench.plan import Plan, default_labels, make_plan
+from dpcomp.bench.plan import Plan, Resolve, default_labels, make_plan
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs import ensemble_sweeps
 from dpcomp.jobs.labelled import (
     LabelledJob,
     LabelledOptions,
+    algorithms_or_paths,
     check_combinations,
     combinations,
     example_roles,
@@ -61,7 +62,7 @@ class EnsembleOptions(LabelledOptions):
             **super().parsers(),
             "taxonomy": str,
             "schemes": choices("scheme", lambda: registry.installed(EnsembleProblem.task_name)),
-            "publisher": choices("publisher", lambda: registry.installed("publishing")),
+            "publisher": algorithms_or_paths("publisher", "publishing"),
             "specializations": wholes("The number of specialisations", 0, MAX_SPECIALIZATIONS),
             "learner": choices("learner", lambda: LEARNERS),
             "code": choices("code", lambda: CODES),
@@ -82,6 +83,7 @@ def plan_ensembles(
     example: TableExample | None = None,
     *,
     with_sweeps: bool = False,
+    resolve: Resolve = registry.resolve,
 ) -> LabelledJob:
     if options.folds and options.split:
         raise InputError("Give folds or a split column, not both.", "folds")
@@ -92,11 +94,11 @@ def plan_ensembles(
         options = replace(options, taxonomy=example.taxonomy_text())
     labelled = label_data(data, options, options.taxonomy)
     problem = _problem(labelled, options, example)
-    plan, remarks = _plan(problem, options), _remarks(labelled, problem, options)
+    plan, remarks = _plan(problem, options, resolve), _remarks(labelled, problem, options)
     sweeps = {}
     if with_sweeps:
         for name, changes in ensemble_sweeps.changes(options, problem).items():
-            sweeps[name] = _plan(problem, replace(options, **changes))
+            sweeps[name] = _plan(problem, replace(options, **changes), resolve)
     return LabelledJob(plan, labelled, options, remarks, sweeps)
 
 
@@ -114,7 +116,7 @@ def _problem(
     return EnsembleProblem(Pool(records, labelled.is_test), folds)
 
 
-def _plan(problem: EnsembleProblem, options: EnsembleOptions) -> Plan:
+def _plan(problem: EnsembleProblem, options: EnsembleOptions, resolve: Resolve) -> Plan:
     for name, whole in zip(EXTENT, problem.extent, strict=True):
         least, most = synthetic.LIMITS[name] if problem.shape else (1, whole)
         with blame(name):
@@ -124,7 +126,9 @@ def _plan(problem: EnsembleProblem, options: EnsembleOptions) -> Plan:
     schemes = options.schemes or default_labels(problem.task_name)
     labels = [label for scheme in schemes for label in _labels(scheme, options)]
     check_combinations(len(labels) * len(conditions))
-    return make_plan(problem, labels, options.epsilons, options.trials, options.seed, conditions)
+    return make_plan(
+        problem, labels, options.epsilons, options.trials, options.seed, conditions, resolve
+    )
 
 
 def _labels(scheme: str, options: EnsembleOptions) -> list[str]:

@@ -3,11 +3,12 @@
 import itertools
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dpcomp.algorithms import registry
 from dpcomp.bench.plan import Plan
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
@@ -20,7 +21,7 @@ from dpcomp.jobs.options import (
     parse_trials,
 )
 from dpcomp.jobs.sources import Data
-from dpcomp.jobs.typed import Parsers, TypedOptions
+from dpcomp.jobs.typed import Parsers, TypedOptions, choices, several
 from dpcomp.tables.histogram import Histogram
 
 if TYPE_CHECKING:
@@ -116,6 +117,16 @@ def open_taxonomy(given: Any) -> str | None:
             return file.read(MAX_TAXONOMY_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot open “{given}”: {error.strerror}.", "taxonomy") from error
+
+
+def algorithms_or_paths(noun: str, task: str) -> Callable[[Any], tuple[str, ...]]:
+    installed = choices(noun, lambda: registry.installed(task))
+
+    def parse(given: Any) -> str:
+        is_program = registry.is_path(str(given).partition(":")[0].strip())
+        return str(given).strip() if is_program else installed([given])[0]
+
+    return several(parse)
 
 
 def combinations(**values: Sequence[Any]) -> list[dict[str, Any]]:

@@ -88,14 +88,18 @@ def parse_scale(given: Any) -> int:
 
 
 def parse_algorithms(given: Any) -> tuple[str, ...]:
-    typed = dict.fromkeys("".join(str(label).lower().split()) for label in as_items(given))
+    labels = map(str, as_items(given))
+    typed = dict.fromkeys(
+        label if registry.is_path(label.partition(":")[0]) else "".join(label.split())
+        for label in labels
+    )
     swept = itertools.chain.from_iterable(map(registry.sweep, typed))
-    labels = list(itertools.islice(swept, MAX_ALGORITHMS + 1))
-    if not 1 <= len(labels) <= MAX_ALGORITHMS:
+    chosen = list(itertools.islice(swept, MAX_ALGORITHMS + 1))
+    if not 1 <= len(chosen) <= MAX_ALGORITHMS:
         raise InputError(
             f"Choose from 1 to {MAX_ALGORITHMS} algorithms, counting each combination of a sweep."
         )
-    return tuple(dict.fromkeys(labels))
+    return tuple(dict.fromkeys(chosen))
 
 
 def parse_epsilons(given: Any) -> tuple[float, ...]:

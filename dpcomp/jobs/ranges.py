@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
-from dpcomp.bench.plan import Plan, default_labels, make_plan
+from dpcomp.bench.plan import Plan, Resolve, default_labels, make_plan
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import default_workload, listed_workload, standard_workload
 from dpcomp.errors import InputError, blame
@@ -54,7 +54,12 @@ def default_algorithms(dimensions: int) -> list[str]:
     return [name for name in private if dimensions in known[name].dimensions]
 
 
-def plan_ranges(data: Data, options: Options, workload: str | Ranges | None = None) -> RangeJob:
+def plan_ranges(
+    data: Data,
+    options: Options,
+    workload: str | Ranges | None = None,
+    resolve: Resolve = registry.resolve,
+) -> RangeJob:
     binned = bin_data(data, options)
     shape = binned.histogram.counts.shape
     with blame("workload"):
@@ -66,7 +71,9 @@ def plan_ranges(data: Data, options: Options, workload: str | Ranges | None = No
     problem = RangeProblem(binned.histogram.counts, queries, options.scale)
     with blame("algorithms"):
         labels = options.algorithms or default_algorithms(len(shape))
-        plan = make_plan(problem, labels, options.epsilons, options.trials, options.seed)
+        plan = make_plan(
+            problem, labels, options.epsilons, options.trials, options.seed, resolve=resolve
+        )
     return RangeJob(plan, binned, options, name)
 
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dpcomp.algorithms import registry
 from dpcomp.algorithms.resampling.base import LEAST_GROUP
 from dpcomp.algorithms.resampling.kde import KERNELS, KdeResampler
 from dpcomp.bench.labelled.pool import Pool
-from dpcomp.bench.plan import Plan, make_plan
+from dpcomp.bench.plan import Plan, Resolve, make_plan
 from dpcomp.bench.resampling.learners import LEARNERS
 from dpcomp.bench.resampling.problem import ResamplingProblem, class_dapl
 from dpcomp.bundled.labelled import TableExample
@@ -16,6 +17,7 @@ from dpcomp.errors import InputError
 from dpcomp.jobs.labelled import (
     LabelledJob,
     LabelledOptions,
+    algorithms_or_paths,
     check_combinations,
     combinations,
     example_roles,
@@ -40,6 +42,8 @@ class ResamplingOptions(LabelledOptions):
 
     sites: tuple[int, ...] = ()
     site_column: str | None = None
+    resampler: tuple[str, ...] = ()
+    """Without any, KDE."""
     kernel: tuple[str, ...] = (KdeResampler.kernel,)
     bandwidth: tuple[float, ...] = (KdeResampler.bandwidth,)
     learners: tuple[str, ...] = tuple(LEARNERS)
@@ -51,6 +55,7 @@ class ResamplingOptions(LabelledOptions):
             **super().parsers(),
             "sites": wholes("The number of sites", 1, MAX_SITES),
             "site_column": str,
+            "resampler": algorithms_or_paths("resampler", ResamplingProblem.task_name),
             "kernel": choices("kernel", lambda: KERNELS),
             "bandwidth": numbers("The bandwidth factor", 0.001, 1000),
             "learners": choices("learner", lambda: LEARNERS),
@@ -70,6 +75,7 @@ def plan_resampling(
     example: TableExample | None = None,
     *,
     with_sweeps: bool = False,
+    resolve: Resolve = registry.resolve,
 ) -> LabelledJob:
     if options.sites and options.site_column:
         raise InputError("Give numbers of sites or a site column, not both.", "sites")
@@ -98,8 +104,8 @@ def plan_resampling(
         widths = tuple(sorted({*_BANDWIDTHS, options.bandwidth[0]}))
         middle = sites[(len(sites) - 1) // 2]
         varied = replace(run, sites=(middle,), kernel=KERNELS, bandwidth=widths)
-        sweeps["bandwidth"] = _plan(problem, labelled, varied)
-    return LabelledJob(_plan(problem, labelled, run), labelled, options, remarks, sweeps)
+        sweeps["bandwidth"] = _plan(problem, labelled, varied, resolve)
+    return LabelledJob(_plan(problem, labelled, run, resolve), labelled, options, remarks, sweeps)
 
 
 def _usable_sites(
@@ -129,11 +135,17 @@ def _usable_sites(
     return tuple(withheld), remarks
 
 
-def _plan(problem: ResamplingProblem, labelled: "Labelled", options: ResamplingOptions) -> Plan:
+def _plan(
+    problem: ResamplingProblem, labelled: "Labelled", options: ResamplingOptions, resolve: Resolve
+) -> Plan:
     ways = combinations(kernel=options.kernel, bandwidth=options.bandwidth)
     conditions = combinations(sites=options.sites, learner=options.learners)
-    check_combinations(len(ways) * len(conditions))
-    labels = [label_of(KdeResampler.name, each) for each in ways]
+    labels = [
+        label_of(name, each)
+        for name in options.resampler or [KdeResampler.name]
+        for each in (ways if name == KdeResampler.name else [{}])
+    ]
+    check_combinations(len(labels) * len(conditions))
     headings = {class_dapl(label): f"dapl[{name}]" for label, name in enumerate(labelled.classes)}
-    plan = make_plan(problem, labels, None, options.trials, options.seed, conditions)
+    plan = make_plan(problem, labels, None, options.trials, options.seed, conditions, resolve)
     return replace(plan, headings=headings)

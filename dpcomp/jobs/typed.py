@@ -78,13 +78,17 @@ def wholes(subject: str, low: int, high: int) -> Callable[[Any], tuple[int, ...]
     return several(lambda given: as_whole(given, subject, low, high))
 
 
-def numbers(subject: str, low: float, high: float) -> Callable[[Any], tuple[float, ...]]:
+def number(subject: str, low: float, high: float) -> Callable[[Any], float]:
     def parse(given: Any) -> float:
         if not low <= as_number(given) <= high:
             raise InputError(f"{subject} must be a number from {low:g} to {high:g}, not “{given}”.")
         return as_number(given)
 
-    return several(parse)
+    return parse
+
+
+def numbers(subject: str, low: float, high: float) -> Callable[[Any], tuple[float, ...]]:
+    return several(number(subject, low, high))
 
 
 def choices(noun: str, among: Callable[[], Collection[str]]) -> Callable[[Any], tuple[str, ...]]:

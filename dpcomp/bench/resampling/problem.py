@@ -176,9 +176,11 @@ class ResamplingProblem(Problem):
 
     @classmethod
     def columns(cls, label: str) -> dict[str, Any]:
-        _, given = registry.split_label(label)
-        bandwidth = given.get("bandwidth")
-        return {"kernel": given.get("kernel"), "bandwidth": bandwidth and float(bandwidth)}
+        name, given = registry.split_label(label)
+        if name != "kde":
+            return {"resampler": label, "kernel": None, "bandwidth": None}
+        bandwidth = float(given["bandwidth"]) if "bandwidth" in given else None
+        return {"resampler": name, "kernel": given.get("kernel"), "bandwidth": bandwidth}
 
     @classmethod
     @functools.cache

@@ -1,0 +1,1 @@
+"""Algorithms that come as programs: their files, their processes and the messages they exchange."""

@@ -1,0 +1,167 @@
+"""What a program declares about itself. `docs/protocol.md` is the lasting description."""
+
+import ast
+import difflib
+import math
+import re
+import shlex
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from dpcomp.errors import InputError
+
+PROTOCOL = 1
+FILE_NAME = "dpcomp.toml"
+TASKS = ("ranges", "ensembles", "resampling")
+RECORD_COUNT = "record count"
+
+_MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256
+_PARAMETER_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    protocol: int = PROTOCOL
+    task: str = TASKS[0]
+    command: tuple[str, ...] = ()
+    python: str = ""
+    """In place of a command: the file whose `run` is called."""
+    build: tuple[str, ...] = ()
+    dimensions: tuple[int, ...] = (1, 2)
+    public: tuple[str, ...] = ()
+    parameters: Mapping[str, bool | int | float] = field(default_factory=dict)
+    summary: str = ""
+    citation: str = ""
+
+
+def manifest_of_archive(files: Mapping[str, bytes]) -> Manifest:
+    if FILE_NAME not in files:
+        raise InputError(
+            f"The archive has no {FILE_NAME} at its top. Add one that gives protocol, task and "
+            "command, or send one Python file."
+        )
+    try:
+        declared = tomllib.loads(files[FILE_NAME].decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{FILE_NAME} is not valid TOML: {error}.") from error
+    manifest = _checked(declared, FILE_NAME, [each.name for each in fields(Manifest)])
+    for key in ("protocol", "task"):
+        if key not in declared:
+            raise InputError(f"{FILE_NAME} lacks {key}. Add {key} = {getattr(manifest, key)!r}.")
+    if bool(manifest.command) == bool(manifest.python):
+        raise InputError(f"{FILE_NAME} must give either command or python, and not both.")
+    if manifest.python and manifest.python not in files:
+        raise InputError(f"{FILE_NAME} names “{manifest.python}”, which the archive lacks.")
+    return manifest
+
+
+def manifest_of_python(source: bytes, name: str) -> Manifest:
+    """The file is parsed and never run, so its MANIFEST must be a literal."""
+    try:
+        module = ast.parse(source)
+    except SyntaxError as error:
+        place = f" (line {error.lineno})" if error.lineno else ""
+        raise InputError(
+            f"The file is no zip or tar archive, and not valid Python: {error.msg}{place}. "
+            f"A program in another language comes as an archive with a {FILE_NAME}."
+        ) from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise InputError("The file cannot be read as Python or as an archive.") from error
+    summary = " ".join((ast.get_docstring(module) or "").partition("\n\n")[0].split())
+    declared = {"summary": summary[:_MAX_TEXT], **_literal_manifest(module)}
+    keys = [each.name for each in fields(Manifest) if each.name not in ("command", "build")]
+    return _checked(declared | {"python": name}, "MANIFEST", keys)
+
+
+def _literal_manifest(module: ast.Module) -> dict[str, Any]:
+    for statement in reversed(module.body):
+        match statement:
+            case (
+                ast.Assign(targets=[ast.Name(id="MANIFEST")], value=value)
+                | ast.AnnAssign(target=ast.Name(id="MANIFEST"), value=ast.expr() as value)
+            ):
+                try:
+                    return dict(ast.literal_eval(value))
+                except (ValueError, TypeError) as error:
+                    raise InputError(
+                        'MANIFEST must be a dict of plain values, as in {"dimensions": [1]}.'
+                    ) from error
+    return {}
+
+
+def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> Manifest:
+    # First, because a later version may have keys that this one does not know.
+    if type(version := declared.get("protocol", PROTOCOL)) is not int or version != PROTOCOL:
+        raise InputError(f"{where} asks for protocol {version!r:.40}. This DPComp speaks 1.")
+    values = {}
+    for key, given in declared.items():
+        if key not in keys:
+            close = difflib.get_close_matches(str(key)[:40], keys, 1)
+            offer = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(keys)}."
+            raise InputError(f"{where} has the unknown key {key!r:.40}. {offer}")
+        read, wanted = _KEYS[key]
+        try:
+            values[key] = read(given)
+        except ValueError:
+            raise InputError(f"In {where}, {key} must be {wanted}, not {given!r:.80}.") from None
+    manifest = Manifest(**values)
+    if manifest.task != "ranges" and (manifest.public or "dimensions" in declared):
+        raise InputError(f"In {where}, public and dimensions are for the task ranges alone.")
+    return manifest
+
+
+def _text(given: Any) -> str:
+    if not isinstance(given, str) or len(given) > _MAX_TEXT or "\0" in given:
+        raise ValueError
+    given.encode()
+    return given
+
+
+def _words(given: Any) -> tuple[str, ...]:
+    words = shlex.split(given) if isinstance(given, str) else given
+    if not isinstance(words, list) or len(words) > _MAX_WORDS:
+        raise ValueError
+    return tuple(map(_text, words))
+
+
+def _some_of(given: Any, among: tuple[Any, ...], least: int = 0) -> tuple[Any, ...]:
+    items = given if isinstance(given, list | tuple) else [given]
+    if len(items) < least or any(item not in among for item in items):
+        raise ValueError
+    return tuple(each for each in among if each in items)
+
+
+def _parameters(given: Any) -> dict[str, bool | int | float]:
+    if not isinstance(given, dict) or len(given) > _MAX_PARAMETERS:
+        raise ValueError
+    for name, default in given.items():
+        if not (_PARAMETER_NAME.fullmatch(_text(name)) and is_parameter_value(default)):
+            raise ValueError
+    return given
+
+
+def is_parameter_value(value: Any) -> bool:
+    """Whole numbers stay within what every language's JSON reader keeps exact."""
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, int) and abs(value) < 2**53
+
+
+_COMMAND = 'a list of words, as in ["node", "main.js"]'
+_KEYS: dict[str, tuple[Any, str]] = {
+    "protocol": (int, "1"),
+    "task": (lambda given: _some_of([given], TASKS)[0], f"one of {', '.join(TASKS)}"),
+    "command": (_words, _COMMAND),
+    "build": (_words, _COMMAND),
+    "python": (_text, "a file's name"),
+    "dimensions": (lambda given: _some_of(given, (1, 2), least=1), "[1], [2] or [1, 2]"),
+    "public": (lambda given: _some_of(given, (RECORD_COUNT,)), f'[] or ["{RECORD_COUNT}"]'),
+    "parameters": (
+        _parameters,
+        f"up to {_MAX_PARAMETERS} lower-case names, each with a number, true or false",
+    ),
+    "summary": (_text, f"text of up to {_MAX_TEXT} characters"),
+    "citation": (_text, f"text of up to {_MAX_TEXT} characters"),
+}

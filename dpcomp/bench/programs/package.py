@@ -1,0 +1,83 @@
+"""A program's files with its manifest, identified by their content."""
+
+import functools
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from dpcomp.bench.programs import archives
+from dpcomp.bench.programs.manifest import Manifest, manifest_of_archive, manifest_of_python
+from dpcomp.bench.task import content_key
+from dpcomp.errors import InputError
+
+MAX_BYTES = 16 * 2**20
+_MAX_PYTHON_BYTES = 2**20
+# A lone file is stored under one name, so that renaming it does not make another program.
+_LONE_FILE = "main.py"
+
+
+@dataclass(frozen=True, eq=False)
+class Package:
+    files: archives.Files
+    manifest: Manifest
+
+    @functools.cached_property
+    def digest(self) -> str:
+        return content_key({name: hashlib.sha256(b).hexdigest() for name, b in self.files.items()})
+
+    @property
+    def suffix(self) -> str:
+        """Of the file that `to_bytes` gives."""
+        return ".py" if list(self.files) == [_LONE_FILE] else ".zip"
+
+    def to_bytes(self) -> bytes:
+        """What `read_package` reads back."""
+        return self.files[_LONE_FILE] if self.suffix == ".py" else archives.zipped(self.files)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Package) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def read_package(content: bytes) -> Package:
+    if archives.is_archive(content):
+        return _with_manifest(archives.read_archive(content))
+    if not content.strip():
+        raise InputError("The file is empty. Send a Python file or an archive.")
+    if len(content) > _MAX_PYTHON_BYTES:
+        raise InputError("A lone Python file may have up to 1 MiB. Send more as an archive.")
+    return Package({_LONE_FILE: content}, manifest_of_python(content, _LONE_FILE))
+
+
+def name_from(path: str) -> str:
+    """What a program is called if its author does not say."""
+    return re.sub(
+        r"(?i)\.(py|zip|tgz|tar(\.gz)?)$", "", Path(os.path.normpath(Path(path).absolute())).name
+    )
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"The file is past the limit of {MAX_BYTES // 2**20} MiB for a program.")
+
+
+def open_package(name: str) -> Package:
+    """A file or a folder on this machine, so the site never calls this."""
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    try:
+        if path.is_dir():
+            return _with_manifest(archives.read_folder(path))
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot open “{name}”: {error.strerror}.") from error
+    check_size(len(content))
+    return read_package(content)
+
+
+def _with_manifest(files: archives.Files) -> Package:
+    return Package(dict(sorted(files.items())), manifest_of_archive(files))

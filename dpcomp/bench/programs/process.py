@@ -1,0 +1,101 @@
+"""A program's running processes: started among its files, measured, and ended as one."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from dpcomp.bench.programs.launchers import Launcher
+from dpcomp.bench.programs.package import Package
+
+_HOST = Path(__file__).with_name("host.py")
+_HOST_COPY = ".dpcomp-host.py"
+
+
+class ProcessTree:
+    def __init__(self, package: Package, launcher: Launcher) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="dpcomp-", ignore_cleanup_errors=True)
+        try:
+            folder = Path(self._scratch.name, "program")
+            _write_files(package, folder)
+            launch = launcher.launch(folder, _script(package))
+            pipe = subprocess.PIPE
+            self._root = subprocess.Popen(
+                launch.arguments,
+                env=launch.environment,
+                cwd=folder,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
+            )
+        except OSError:
+            self._scratch.cleanup()
+            raise
+        assert self._root.stdin and self._root.stdout and self._root.stderr
+        self._pipes = (self._root.stdin, self._root.stdout, self._root.stderr)
+        self.input, self.output, self.log = (each.fileno() for each in self._pipes)
+        for each in (self.input, self.output, self.log):
+            os.set_blocking(each, False)
+        self._members = [psutil.Process(self._root.pid)]
+
+    def find_members(self) -> None:
+        """This reads the whole table of processes, so the measures use its last answer."""
+        root = self._members[0]
+        with contextlib.suppress(psutil.Error):
+            self._members = [root, *root.children(recursive=True)]
+
+    def memory_bytes(self) -> int:
+        total = 0
+        for member in self._members:
+            with contextlib.suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
+
+    def cpu_seconds(self) -> float:
+        """With that of the children which have ended."""
+        total = 0.0
+        for member in self._members:
+            with contextlib.suppress(psutil.Error):
+                total += sum(member.cpu_times()[:4])
+        return total
+
+    def exit_status(self, patience: float) -> int | None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._root.wait(patience)
+        return self._root.returncode
+
+    def kill(self) -> None:
+        # macOS refuses a signal to a group that holds only ended processes.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._root.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self._root.wait()
+        for pipe in self._pipes:
+            pipe.close()
+        self._scratch.cleanup()
+
+
+def _write_files(package: Package, folder: Path) -> None:
+    host = {_HOST_COPY: _HOST.read_bytes()} if package.manifest.python else {}
+    for name, content in (package.files | host).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    # Archives often lose the right to execute, and the sandbox may run as another user.
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o755)
+
+
+def _script(package: Package) -> str:
+    manifest = package.manifest
+    command = manifest.command or (sys.executable, "-P", "-u", _HOST_COPY, manifest.python)
+    build = f"{shlex.join(manifest.build)} >&2 </dev/null && " if manifest.build else ""
+    return f"{build}exec {shlex.join(command)}"

@@ -1,0 +1,80 @@
+"""A program that is launched when it is first asked, and ended when it has been idle."""
+
+import atexit
+import functools
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from dpcomp.bench import clock
+from dpcomp.bench.programs.conversation import Conversation, Message
+from dpcomp.bench.programs.launchers import Launcher, PlainProcess
+from dpcomp.bench.programs.package import Package
+
+Reply = TypeVar("Reply")
+
+_IDLE_SECONDS = 5
+_WATCH_SECONDS = 0.1
+
+
+class Program:
+    def __init__(self, package: Package, launcher: Launcher, log: Callable[[str], object]) -> None:
+        self.package, self.manifest = package, package.manifest
+        self._launcher, self._log = launcher, log
+        self._conversation: Conversation | None = None
+        self._last_used = 0.0
+        self._lock = threading.RLock()
+
+    def ask(
+        self, request: Message, most_bytes: int, read: Callable[[Message], Reply]
+    ) -> list[Reply]:
+        """`read` of each seed's reply. Trials are charged its time, but not its launch."""
+        with self._lock:
+            try:
+                conversation = self._conversation or self._launch()
+                before = conversation.tree.cpu_seconds()
+                lines = conversation.ask({"task": self.manifest.task, **request}, most_bytes)
+                replies = list(map(read, lines))
+                clock.charge(max(0.0, conversation.tree.cpu_seconds() - before))
+            except BaseException:
+                self.close()
+                raise
+            self._last_used = time.monotonic()
+            return replies
+
+    def close(self) -> None:
+        with self._lock:
+            if conversation := self._conversation:
+                self._conversation = None
+                atexit.unregister(self.close)
+                conversation.close()
+
+    def _launch(self) -> Conversation:
+        conversation = self._conversation = Conversation(self.package, self._launcher, self._log)
+        atexit.register(self.close)
+        threading.Thread(target=self._watch, args=[conversation], daemon=True).start()
+        conversation.await_greeting()
+        return conversation
+
+    def _watch(self, conversation: Conversation) -> None:
+        while self._conversation is conversation:
+            conversation.check_memory()
+            if self._lock.acquire(blocking=False):
+                if time.monotonic() > self._last_used + _IDLE_SECONDS:
+                    self.close()
+                self._lock.release()
+            time.sleep(_WATCH_SECONDS)
+
+
+class _OwnProgram(Program):
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Each process of a parallel run launches it once.
+        return own_program, (self.package,)
+
+
+@functools.lru_cache(maxsize=64)
+def own_program(package: Package) -> Program:
+    """The user's own code, on their own machine. Its log goes to standard error."""
+    return _OwnProgram(package, PlainProcess(), lambda text: sys.stderr.write(text))
