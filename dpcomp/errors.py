@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +10,23 @@ class InputError(ValueError):
     `field` is the option at fault, so that a form can show the message beside it.
     """
 
+    http_status = 400
+
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field
+
+
+class QuotaError(InputError):
+    """The request is sound, but its sender has had their share for now."""
+
+    http_status = 429
+
+
+class UnavailableError(InputError):
+    """The request is sound, but this site cannot serve it."""
+
+    http_status = 503
 
 
 @contextmanager

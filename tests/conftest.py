@@ -6,11 +6,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from dpcomp.algorithms.ranges.identity import Identity
+from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.uploads import read_dataset, store_dataset
+from dpcomp.errors import UnavailableError
 from dpcomp.experiments.ranges import submit_ranges
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges
-from dpcomp.workers.execute import run_next_claim
+from dpcomp.workers.execute import run_next
+from tests.needs import needed
 
 
 @pytest.fixture(scope="session")
@@ -89,7 +92,7 @@ def submit(dataset, owner):
 @pytest.fixture
 def drain(db):
     def drain():
-        while run_next_claim():
+        while run_next():
             pass
 
     return drain
@@ -109,3 +112,11 @@ def break_identity(monkeypatch):
         monkeypatch.setattr(Identity, "release", faulty)
 
     return break_identity
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    try:
+        return site_launcher()
+    except UnavailableError as error:
+        return needed(f"A working bubblewrap ({error})", None)

@@ -7,7 +7,7 @@ from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections
 
-from dpcomp.workers.execute import run_next_claim
+from dpcomp.workers.execute import run_next
 
 POOL_VARIABLE = "DPCOMP_POOL"
 _DRAIN_SECONDS = 5
@@ -48,7 +48,7 @@ def drain() -> None:
     close_old_connections()
     pool = int(os.environ.get(POOL_VARIABLE, 0)) or None
     until = time.monotonic() + _DRAIN_SECONDS
-    while run_next_claim(pool):
+    while run_next(pool):
         if time.monotonic() > until:
             drain.delay()
             return

@@ -1,30 +1,31 @@
-"""Running claimed batches while keeping their lease."""
+"""Running claimed work: batches, and reviews that let batches overtake them."""
 
 import logging
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from django.conf import settings
-from django.db import Error, connection
 
 from dpcomp.bench.setting import TrialError
-from dpcomp.experiments import queue
-from dpcomp.experiments.models import Batch
+from dpcomp.experiments import queue, reviews
+from dpcomp.experiments.models import Batch, Review
+from dpcomp.workers.leases import renewing
+from dpcomp.workers.review import run_review
 
 logger = logging.getLogger(__name__)
 
 
-def run_next_claim(pool: int | None = None) -> bool:
-    """Run and store the most urgent batches. Returns whether there were any."""
-    claim = queue.claim(pool)
+def run_next(pool: int | None = None) -> bool:
+    """Run and store the most urgent work. Returns whether there was any."""
+    return _run_next_review(pool) or run_next_claim(pool)
+
+
+def run_next_claim(pool: int | None = None, least_urgent: int = Batch.Priority.BACKGROUND) -> bool:
+    """The same for batches alone."""
+    claim = queue.claim(pool, least_urgent)
     if not claim:
         return False
     outcomes = {}
     # Costs are only estimates. Past this, the rest goes back for urgent work to overtake.
     until = time.monotonic() + 2 * queue.CLAIM_SECONDS
-    with _renewing(claim.lease):
+    with renewing(claim.lease):
         for batch in claim.batches:
             outcomes[batch.pk] = _run(batch)
             if time.monotonic() > until:
@@ -41,23 +42,24 @@ def _run(batch: Batch) -> queue.Outcome:
         return error
 
 
-@contextmanager
-def _renewing(lease: int) -> Iterator[None]:
-    finished = threading.Event()
+def _run_next_review(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> bool:
+    review = reviews.claim(pool, least_urgent)
+    if not review:
+        return False
+    assert review.lease_id
+    with renewing(review.lease_id):
+        run_review(review, lambda: _give_way(review))
+    return True
 
-    def keep_renewing() -> None:
-        while not finished.wait(settings.LEASE_SECONDS / 4):
-            try:
-                queue.renew(lease)
-            except Error as error:
-                logger.warning("Could not renew a lease: %s", error)
-            finally:
-                connection.close()
 
-    thread = threading.Thread(target=keep_renewing, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()
+def _give_way(review: Review) -> None:
+    """Let what someone waits for run first, or, if someone waits for the review, take turns.
+
+    That work is leased outside the pool, which counts its leases to tell how many workers are idle.
+    """
+    awaited = Review.Priority.AWAITED
+    if review.priority == awaited:
+        run_next_claim(None, awaited)
+        return
+    while _run_next_review(None, awaited) or run_next_claim(None, awaited):
+        pass

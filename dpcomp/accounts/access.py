@@ -7,10 +7,12 @@ from datetime import timedelta
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core import signing
+from django.http import HttpRequest
 from django.urls import reverse
 
 from dpcomp.accounts.models import ApiToken
 
+OWNER = "owner"
 LINK_LIFETIME = timedelta(hours=24)
 _LINK_SALT = "dpcomp.sign-in"
 
@@ -18,7 +20,13 @@ _LINK_SALT = "dpcomp.sign-in"
 def local_owner() -> User:
     """The account of whoever can run commands on the site's machine."""
     defaults = {"password": make_password(None), "is_staff": True, "is_superuser": True}
-    return User.objects.get_or_create(username="owner", defaults=defaults)[0]
+    return User.objects.get_or_create(username=OWNER, defaults=defaults)[0]
+
+
+def signed_in(request: HttpRequest) -> User:
+    """For a view that `login_required` or a token guards."""
+    assert isinstance(request.user, User)
+    return request.user
 
 
 def sign_in_path(user: User) -> str:
@@ -33,9 +41,9 @@ def user_of_link(signed: str) -> User | None:
     return User.objects.filter(pk=pk, is_active=True).first()
 
 
-def issue_token(user: User) -> str:
+def issue_token(user: User, name: str = "") -> str:
     token = f"dpcomp_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, digest=_digest(token))
+    ApiToken.objects.create(user=user, name=name, digest=_digest(token))
     return token
 
 

@@ -1,19 +1,18 @@
-"""Anyone may read. Changing anything takes a token from `dpcomp token`."""
+"""Anyone may read. Changing anything takes a token, from your account's page or `dpcomp token`."""
 
 import functools
-from collections.abc import Sequence
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, NinjaAPI, Router, Schema, Status, UploadedFile
 from ninja.errors import AuthenticationError, ValidationError
-from ninja.security import HttpBearer
 
-from dpcomp.accounts.access import user_of_token
+from dpcomp.accounts.access import signed_in
+from dpcomp.api import algorithms
 from dpcomp.api.options import JobOptions, labelled_task
+from dpcomp.api.shared import Refusal, TokenAuth, check_fields
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import InputError
 from dpcomp.experiments import progress
@@ -25,13 +24,6 @@ from dpcomp.jobs.ranges import plan_ranges
 
 # The interactive documentation page would load its scripts from another host.
 api = NinjaAPI(title="DPComp", version="1", description=__doc__, docs_url=None)
-
-
-class TokenAuth(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := user_of_token(token):
-            request.user = user
-        return user
 
 
 class Created(Schema):
@@ -52,47 +44,30 @@ class ExperimentState(Schema):
     )
 
 
-class Refusal(Schema):
-    detail: str
-    field: str | None = None
-
-
 @api.post("/datasets", auth=TokenAuth(), response={201: Created, 400: Refusal, 401: Refusal})
 def create_dataset(
     request: HttpRequest, file: File[UploadedFile], options: Form[JobOptions]
 ) -> Status[Created]:
     """Store a table or a .npy of counts, publish it, and start its evaluation."""
-    assert isinstance(request.user, User)
+    owner = signed_in(request)
     task = labelled_task(options)
     parsers = (task.options if task else Options).parsers()
-    _check_fields(request, ["task", *parsers, *([] if task else ["workload"])])
+    check_fields(request, ["task", *parsers, *([] if task else ["workload"])])
     given = options.model_dump(include=set(parsers))
     if task:
         wanted = task.options.parse(**given)
-        dataset = read_dataset(file, request.user)
+        dataset = read_dataset(file, owner)
         labelled = task.plan(dataset.open(), wanted, None, with_sweeps=True)
         submit = functools.partial(submit_labelled, labelled)
     else:
         parsed = Options.parse(**given)
-        dataset = read_dataset(file, request.user)
+        dataset = read_dataset(file, owner)
         submit = functools.partial(
             submit_ranges, plan_ranges(dataset.open(), parsed, options.workload)
         )
     with transaction.atomic():
-        experiment = submit(store_dataset(dataset), request.user)
+        experiment = submit(store_dataset(dataset), owner)
     return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
-
-
-def _check_fields(request: HttpRequest, known: Sequence[str]) -> None:
-    """A field that was passed over would start another experiment than the one asked for."""
-    for name in request.POST:
-        if name not in known:
-            raise InputError(f"There is no option “{name}”. Choose from {', '.join(known)}.", name)
-        if len(request.POST.getlist(name)) > 1:
-            raise InputError(f"{name} is given twice. Give it once, with commas.", name)
-    for name in request.FILES:
-        if name != "file" or len(request.FILES.getlist(name)) > 1:
-            raise InputError("Send one file, as “file”, and each option as text.", name)
 
 
 @api.get("/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal})
@@ -103,6 +78,8 @@ def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     companions = {name: each.pk for name, each in companions_of(experiment).items()}
     return facts | vars(progress.progress_of(experiment)) | {"companions": companions}
 
+
+api.add_router("", algorithms.router)
 
 # A router of its own is tried after every route above, wherever a later one is written.
 _fallback = Router()
@@ -118,7 +95,7 @@ def _unknown_address(request: HttpRequest, rest: str) -> HttpResponse:
 
 @api.exception_handler(InputError)
 def _refuse_input(request: HttpRequest, error: InputError) -> HttpResponse:
-    return JsonResponse({"detail": str(error), "field": error.field}, status=400)
+    return JsonResponse({"detail": str(error), "field": error.field}, status=error.http_status)
 
 
 @api.exception_handler(ValidationError)
@@ -131,7 +108,10 @@ def _refuse_request(request: HttpRequest, error: ValidationError) -> HttpRespons
 
 @api.exception_handler(AuthenticationError)
 def _refuse_stranger(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    detail = "Send the header “Authorization: Bearer TOKEN”, with a token from dpcomp token."
+    detail = (
+        "Send the header “Authorization: Bearer TOKEN”, with a token from your account's page or "
+        "from dpcomp token."
+    )
     return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
 
 

@@ -62,7 +62,7 @@ def summarise(
     for setting in settings:
         if not setting.batches and not setting.failure:
             continue
-        units = _units(setting, task.ranked_by, samples)
+        units = units_of(setting, task.ranked_by, samples)
         unranked = _unranked(task, setting, failures.get((setting.label, setting.venue)))
         row = _row(task, setting, units, unranked)
         if headings:
@@ -107,7 +107,7 @@ def _unranked(task: Task, setting: Measured, failure: str | None) -> str | None:
     return None
 
 
-def _units(setting: Measured, score: str, samples: int | None) -> Units:
+def units_of(setting: Measured, score: str, samples: int | None) -> Units:
     batches = sorted(setting.batches.items())
     if samples == 1:
         return dict(enumerate(value for _, scores in batches for value in scores[score].tolist()))

@@ -22,6 +22,16 @@ def margin(units: Units) -> float | None:
     return float(quantile * math.sqrt(_variance_of_mean(_values(units))))
 
 
+def margin_over_cases(values: Floats, level: float = SIGNIFICANCE) -> float:
+    """Half the t interval of the mean of cases × samples, with Satterthwaite's freedom."""
+    cases, samples = values.shape
+    variances = values.var(axis=1, ddof=1) / samples
+    if not (total := float(variances.sum())):
+        return 0.0
+    freedom = (samples - 1) / float(np.square(variances / total).sum())
+    return float(stdtrit(freedom, 1 - level / 2) * math.sqrt(total) / cases)
+
+
 def competitive_set(entries: Mapping[str, Units], best: str, *, paired: bool) -> set[str]:
     """`best`, and every entry that a two-sided t test cannot separate from it.
 

@@ -4,16 +4,21 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.urls import reverse
 
+from dpcomp.bench.programs.package import Package, read_package
 from dpcomp.bundled.labelled import TableExample, table_examples
 from dpcomp.jobs.sources import Data, open_content
 from dpcomp.jobs.workloads import Ranges, read_ranges
 from dpcomp.tables.histogram import Axis, Histogram
 
 
+def _public_or_own(user: User | AnonymousUser) -> models.Q:
+    own = models.Q(owner=user) if user.is_authenticated else models.Q(pk__in=[])
+    return models.Q(public=True) | own
+
+
 class DatasetQuerySet(models.QuerySet["Dataset"]):
     def visible_to(self, user: User | AnonymousUser) -> Self:
-        own = models.Q(owner=user) if user.is_authenticated else models.Q(pk__in=[])
-        return self.filter(models.Q(public=True) | own)
+        return self.filter(_public_or_own(user))
 
 
 class Dataset(models.Model):
@@ -87,3 +92,67 @@ class WorkloadFile(models.Model):
 
     def ranges(self) -> Ranges:
         return read_ranges(self.name, open_content(bytes(self.content)))
+
+
+class ContestantQuerySet(models.QuerySet["Contestant"]):
+    def visible_to(self, user: User | AnonymousUser) -> Self:
+        return self.filter(_public_or_own(user))
+
+
+class Contestant(models.Model):
+    """An algorithm on the leaderboards: a built-in, or one unchanging version of a submission."""
+
+    name = models.CharField(max_length=255)
+    version = models.PositiveIntegerField(default=1, help_text="Counts a name's submissions.")
+    owner = models.ForeignKey(
+        User,
+        null=True,
+        on_delete=models.CASCADE,
+        related_name="submissions",
+        help_text="None for a built-in.",
+    )
+    digest = models.CharField(max_length=64, help_text="Identifies its content.")
+    task = models.CharField(max_length=64)
+    about = models.JSONField(help_text="What it declares, such as its summary and parameters.")
+    licence = models.CharField(max_length=64, blank=True)
+    public = models.BooleanField(default=True, help_text="A draft until it is published.")
+    withdrawn = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = ContestantQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "algorithm"
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "name", "version"], name="one_per_version"),
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(owner=None), name="one_copy_of_a_built_in"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name if self.version == 1 else f"{self.name} v{self.version}"
+
+    def get_absolute_url(self) -> str:
+        if self.is_built_in:
+            return reverse("built-in", args=[self.name])
+        return reverse("algorithm", args=[self.pk])
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.owner_id is None
+
+    def package(self) -> Package:
+        return read_package(bytes(self.file.content))
+
+
+class ProgramFile(models.Model):
+    """A submission's code: a lone Python file, or a zip. Withdrawing deletes it."""
+
+    contestant = models.OneToOneField(
+        Contestant, primary_key=True, on_delete=models.CASCADE, related_name="file"
+    )
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"code of algorithm {self.pk}"

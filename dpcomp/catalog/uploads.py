@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
+from dpcomp.bench.programs import package
 from dpcomp.bundled import Example, dpbench
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
@@ -41,6 +42,14 @@ def store_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
     workload.ranges()
     workload.save()
     return workload
+
+
+def read_program(upload: "UploadedFile[bytes]", name: str) -> tuple[package.Package, str]:
+    """With its name, which by default is the file's."""
+    with blame("file"):
+        package.check_size(upload.size or 0)
+        read = package.read_package(upload.read())
+    return read, name.strip() or package.name_from(upload.name or "program")
 
 
 def store_example(example: Example) -> Dataset:

@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
+from dpcomp.cli.audit import audit
 from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import inspect, run
 from dpcomp.cli.output import printable
 from dpcomp.cli.reproduce import reproduce
 from dpcomp.cli.site import django_command, serve, token, worker
+from dpcomp.cli.submit import submit
 from dpcomp.errors import InputError
 
 
@@ -30,7 +32,19 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, worker, token, inspect, run, classify, kde, reproduce, datasets],
+    commands=[
+        serve,
+        worker,
+        token,
+        inspect,
+        run,
+        classify,
+        kde,
+        audit,
+        submit,
+        reproduce,
+        datasets,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Django's own commands, such as migrate and createsuperuser, work too.",
 )

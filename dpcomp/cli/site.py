@@ -31,6 +31,7 @@ def serve(host: str, port: int, workers: int) -> None:
     """Start the site and its workers, and print a sign-in link."""
     set_up(migrate=True)
     from dpcomp.accounts.access import local_owner, sign_in_path
+    from dpcomp.experiments.contestants import enter_built_ins
     from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
     from dpcomp.site.lull import Lull
     from dpcomp.site.server import Server
@@ -41,6 +42,7 @@ def serve(host: str, port: int, workers: int) -> None:
     warm_up_installed()
     with Supervisor(workers) as supervisor:
         evaluate_examples()
+        enter_built_ins()
         server.start()
         click.echo(f"DPComp is running at {server.url} with {workers} worker(s). Ctrl-C stops it.")
         click.echo(f"Sign in: {server.url}{sign_in_path(local_owner())}")
@@ -66,7 +68,7 @@ def token() -> None:
     set_up(migrate=True)
     from dpcomp.accounts.access import issue_token, local_owner
 
-    click.echo(issue_token(local_owner()))
+    click.echo(issue_token(local_owner(), "dpcomp token"))
 
 
 def django_command(name: str) -> click.Command | None:

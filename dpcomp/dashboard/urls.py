@@ -1,6 +1,14 @@
 from django.urls import path
 
-from dpcomp.dashboard.views import datasets, experiments, home, releases
+from dpcomp.dashboard.views import (
+    algorithms,
+    datasets,
+    experiments,
+    home,
+    leaderboards,
+    releases,
+    submissions,
+)
 
 urlpatterns = [
     path("", home.show, name="home"),
@@ -17,4 +25,15 @@ urlpatterns = [
     path("experiments/<int:pk>/release.csv", releases.cells_csv, name="release-csv"),
     path("experiments/<int:pk>/queries.csv", releases.queries_csv, name="queries-csv"),
     path("experiments/<int:pk>/table.csv", releases.table_csv, name="table-csv"),
+    path("submit/", submissions.submit, name="submit"),
+    path("submit/examples/<str:name>", submissions.starter, name="starter"),
+    path("algorithms/<int:pk>/", algorithms.show, name="algorithm"),
+    path("algorithms/<int:pk>/review", algorithms.review, name="algorithm-review"),
+    path("algorithms/<int:pk>/source", algorithms.source, name="algorithm-source"),
+    path("algorithms/<int:pk>/publish", submissions.publish, name="publish"),
+    path("algorithms/<int:pk>/withdraw", submissions.withdraw, name="withdraw"),
+    path("algorithms/<str:name>/", algorithms.show_built_in, name="built-in"),
+    path("leaderboards/", leaderboards.show, name="leaderboards"),
+    path("leaderboards/<slug:name>/", leaderboards.show, name="leaderboard"),
+    path("leaderboards/<slug:name>.csv", leaderboards.as_csv, name="leaderboard-csv"),
 ]

@@ -3,6 +3,7 @@
 from dpcomp.bench.resampling.learners import LEARNERS
 
 _TITLES = {
+    "ranges": "Range queries",
     "ensembles": "Private classification",
     "resampling": "KDE resampling",
     "clientens": "ClientEns",

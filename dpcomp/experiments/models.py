@@ -7,7 +7,7 @@ from django.urls import reverse
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Guarantee
 from dpcomp.bench import setting, task
-from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.models import Contestant, Dataset
 from dpcomp.errors import InputError
 
 
@@ -76,7 +76,7 @@ class Pool(models.Model):
 
 
 class Lease(models.Model):
-    """A worker's hold on some batches. Once it is gone, that worker's results are refused."""
+    """A worker's hold on some work. Once it is gone, that worker's results are refused."""
 
     pool = models.ForeignKey(Pool, null=True, on_delete=models.SET_NULL, related_name="leases")
     expires = models.DateTimeField()
@@ -169,3 +169,54 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+
+class Review(models.Model):
+    """A contestant's way through its stages. One worker takes it through all of them."""
+
+    class Stage(models.TextChoices):
+        CONFORMANCE = "conformance"
+        AUDIT = "audit"
+        BENCHMARK = "benchmark"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        RANKED = "ranked"
+        REJECTED = "rejected"
+        FAILED = "failed"
+        WITHDRAWN = "withdrawn"
+
+    class Priority(models.IntegerChoices):
+        AWAITED = Batch.Priority.AWAITED.value
+        RIVAL = 15, "A built-in that a submission waits to be compared with"
+        BACKGROUND = Batch.Priority.BACKGROUND.value
+
+    LIVE = (Status.QUEUED, Status.RUNNING)
+
+    contestant = models.OneToOneField(
+        Contestant, primary_key=True, on_delete=models.CASCADE, related_name="review"
+    )
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
+    reason = models.TextField(blank=True, help_text="Why it ended as it did.")
+    stage = models.CharField(max_length=16, choices=Stage, help_text="Where it is, or ended.")
+    progress = models.FloatField(default=0, help_text="The share of that stage which is done.")
+
+    priority = models.PositiveSmallIntegerField(choices=Priority)
+    lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="reviews")
+    crashes = models.PositiveSmallIntegerField(default=0)
+
+    journal = models.JSONField(default=dict, help_text="Each stage's log, seconds and outcome.")
+    audit = models.JSONField(null=True)
+    results = models.JSONField(default=dict, help_text="By standard benchmark, one for each case.")
+    versions = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "priority"], name="review_urgency")]
+
+    def __str__(self) -> str:
+        return f"review of algorithm {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in self.LIVE

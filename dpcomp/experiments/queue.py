@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 
 from dpcomp.bench.setting import TrialError, versions
 from dpcomp.bench.task import Scores
-from dpcomp.experiments.models import Batch, Lease, Pool, Setting
+from dpcomp.experiments.models import Batch, Lease, Pool, Review, Setting
 
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
 CLAIM_SECONDS = 0.25
@@ -31,14 +31,15 @@ class Claim:
 
 
 @transaction.atomic
-def claim(pool: int | None = None) -> Claim | None:
+def claim(pool: int | None = None, least_urgent: int = Batch.Priority.BACKGROUND) -> Claim | None:
     """Lease the most urgent batches: awaited ones, then first samples, then cheap ones."""
-    waiting = Batch.objects.filter(state=Batch.State.QUEUED).select_for_update(skip_locked=True)
+    queued = Batch.objects.filter(state=Batch.State.QUEUED, priority__lte=least_urgent)
+    waiting = queued.select_for_update(skip_locked=True)
     urgent = waiting.order_by("priority", "wave", "seconds", "pk").defer("scores")
     batches = _one_sitting(list(urgent[:_MOST_CLAIMED]))
     if not batches:
         return None
-    lease = Lease.objects.create(pool_id=pool, expires=_lease_end())
+    lease = new_lease(pool)
     Batch.objects.filter(pk__in=[batch.pk for batch in batches]).update(
         state=Batch.State.RUNNING, lease=lease
     )
@@ -56,6 +57,10 @@ def _one_sitting(urgent: list[Batch]) -> list[Batch]:
         if batch.crashes or batch.priority != urgent[0].priority or seconds > CLAIM_SECONDS:
             return urgent[: max(1, count)]
     return urgent
+
+
+def new_lease(pool: int | None) -> Lease:
+    return Lease.objects.create(pool_id=pool, expires=_lease_end())
 
 
 def renew(lease: int) -> None:
@@ -87,16 +92,20 @@ def requeue_expired() -> None:
 
 
 def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
-    """Take batches back from workers that are gone."""
+    """Take batches and reviews back from workers that are gone."""
     if not leases.exists():
         return
     with transaction.atomic():
         gone = list(leases.select_for_update(skip_locked=True).values_list("pk", flat=True))
         held = Batch.objects.filter(pk__in=_lock(Batch.objects.filter(lease__in=gone)))
         held.update(state=Batch.State.QUEUED, lease=None, crashes=F("crashes") + int(crashed))
-        held.filter(crashes__gte=MAX_CRASHES).update(
-            state=Batch.State.FAILED,
-            failure=f"its worker stopped {MAX_CRASHES} times, perhaps for lack of memory",
+        why = f"its worker stopped {MAX_CRASHES} times, perhaps for lack of memory"
+        held.filter(crashes__gte=MAX_CRASHES).update(state=Batch.State.FAILED, failure=why)
+        Review.objects.filter(lease__in=gone).update(
+            status=Review.Status.QUEUED, lease=None, crashes=F("crashes") + int(crashed)
+        )
+        Review.objects.filter(status=Review.Status.QUEUED, crashes__gte=MAX_CRASHES).update(
+            status=Review.Status.FAILED, reason=f"It could not be reviewed: {why}."
         )
         Lease.objects.filter(pk__in=gone).delete()
 

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from dpcomp.bench.local import run_plan
+from dpcomp.bench.programs.contestants import resolve_local
+from dpcomp.jobs.auditing import AuditOptions, run_audit, summary_of
 from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
 from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, parse_jobs
@@ -55,7 +57,7 @@ def run(
         seed=seed,
     )
     processes = parse_jobs(jobs)
-    job = plan_ranges(open_source(source), options, open_workload(workload))
+    job = plan_ranges(open_source(source), options, open_workload(workload), resolve_local)
     return _results(job, processes)
 
 
@@ -95,7 +97,8 @@ def classify(
     given = {name: value for name, value in locals().items() if name in EnsembleOptions.parsers()}
     options = EnsembleOptions.parse(**given | {"taxonomy": open_taxonomy(taxonomy)})
     processes = parse_jobs(jobs)
-    return _results(plan_ensembles(open_source(source), options, table_example(source)), processes)
+    job = plan_ensembles(open_source(source), options, table_example(source), resolve=resolve_local)
+    return _results(job, processes)
 
 
 def kde(
@@ -106,6 +109,7 @@ def kde(
     features: Names | None = None,
     sites: Wholes | None = None,
     site_column: str | None = None,
+    resampler: Names | None = None,
     kernel: Names | None = None,
     bandwidth: Numbers | None = None,
     learners: Names | None = None,
@@ -125,7 +129,27 @@ def kde(
     """
     given = {name: value for name, value in locals().items() if name in ResamplingOptions.parsers()}
     options, processes = ResamplingOptions.parse(**given), parse_jobs(jobs)
-    return _results(plan_resampling(open_source(source), options, table_example(source)), processes)
+    job = plan_resampling(
+        open_source(source), options, table_example(source), resolve=resolve_local
+    )
+    return _results(job, processes)
+
+
+def audit(
+    algorithm: str | os.PathLike[str], *, epsilon: float = 1, effort: float = 1, seed: int = SEED
+) -> pd.DataFrame:
+    """Look for a privacy violation, and return one row with the `verdict` and its figures.
+
+    `algorithm` is a built-in's name or a program's path. The result's `attrs["report"]` is the
+    whole report, with the evidence. Finding no violation does not prove privacy.
+
+    Raises `InputError` for an algorithm or options that cannot be used.
+    """
+    label = os.fspath(algorithm)
+    report = run_audit(label, AuditOptions.parse(epsilon=epsilon, effort=effort, seed=seed))
+    frame = pd.DataFrame([summary_of(label, report)])
+    frame.attrs["report"] = report.to_json()
+    return frame
 
 
 def _results(job: RangeJob | LabelledJob, processes: int | None) -> pd.DataFrame:

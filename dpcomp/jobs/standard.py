@@ -4,8 +4,8 @@ A name stands for its cases for good. To change any, add a benchmark with the ne
 """
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from dpcomp.bench.task import Problem
 from dpcomp.bundled import examples
@@ -30,19 +30,23 @@ _GRIDS = {
     "us-airports": "32x32",
     "flight-delay-pairs": "32x32",
 }
-_CLASSIFIED = {"segment": {}, "adult-relationship": {"size": 5_000}, "p2": {"size": 5_000}}
+_CLASSIFIED = {"segment": 2_310, "adult-relationship": 5_000, "p2": 5_000}
 _RESAMPLED = ("iris", "breast-cancer", "ionosphere")
 
 
 @dataclass(frozen=True)
 class Case:
-    """One problem at one epsilon. `source` and `options` ask a command for the same."""
+    """One problem at one epsilon. `source` and `options` ask the task's command for the same."""
 
     title: str
-    problem: Problem
-    epsilon: float | None
+    task: str
     source: str
-    options: Mapping[str, int | str] = field(default_factory=dict)
+    options: Mapping[str, int | str]
+    epsilon: float | None
+
+    @property
+    def problem(self) -> Problem:
+        return _problem(self.task, self.source, **self.options)
 
 
 @dataclass(frozen=True)
@@ -50,57 +54,65 @@ class Benchmark:
     name: str
     title: str
     task: str
-    _make_cases: Callable[[], Iterator[Case]]
+    cases: Sequence[Case]
     dimensions: int | None = None
 
-    @functools.cached_property
-    def cases(self) -> list[Case]:
-        return list(self._make_cases())
 
-
-def _range_cases(domains: Mapping[str, str]) -> Iterator[Case]:
-    for source, domain in domains.items():
-        for scale, epsilon in _SIGNALS:
-            options: dict[str, int | str] = {"domain": domain, "scale": scale}
-            asked = Options.parse(algorithms="identity", **options)
-            problem = plan_ranges(examples()[source].histogram(), asked).plan.problem
-            title = f"{source}, {domain.replace('x', ' × ')} cells, {scale:,} records"
-            yield Case(f"{title}, ε = {epsilon:g}", problem, epsilon, source, options)
-
-
-def _classification_cases() -> Iterator[Case]:
-    for source, options in _CLASSIFIED.items():
-        problem = _labelled_problem("ensembles", source, options)
-        size = f", {options['size']:,} records" if options else ""
-        for epsilon in (0.1, 1.0, 10.0):
-            yield Case(f"{source}{size}, ε = {epsilon:g}", problem, epsilon, source, options)
-
-
-def _resampling_cases() -> Iterator[Case]:
-    for source in _RESAMPLED:
-        for sites in (2, 6):
-            options: dict[str, int | str] = {"sites": sites, "learners": "knn"}
-            problem = _labelled_problem("resampling", source, options)
-            yield Case(f"{source}, {sites} sites", problem, None, source, options)
-
-
-def _labelled_problem(task_name: str, source: str, options: Mapping[str, int | str]) -> Problem:
-    task, example = LABELLED[task_name], table_examples()[source]
-    plan = task.plan(example.table(), task.options.parse(**options), example).plan
+@functools.cache
+def _problem(task_name: str, source: str, **options: int | str) -> Problem:
+    if task := LABELLED.get(task_name):
+        example = table_examples()[source]
+        plan = task.plan(example.table(), task.options.parse(**options), example).plan
+    else:
+        asked = Options.parse(algorithms="identity", **options)
+        plan = plan_ranges(examples()[source].histogram(), asked).plan
     (conditions,) = plan.conditions
     return plan.problem.under(conditions)
 
 
+def _range_cases(domains: Mapping[str, str]) -> list[Case]:
+    return [
+        Case(
+            f"{source}, {domain.replace('x', ' × ')} cells, {scale:,} records, ε = {epsilon:g}",
+            "ranges",
+            source,
+            {"domain": domain, "scale": scale},
+            epsilon,
+        )
+        for source, domain in domains.items()
+        for scale, epsilon in _SIGNALS
+    ]
+
+
+_CLASSIFICATION_CASES = [
+    Case(
+        f"{source}, {size:,} records, ε = {epsilon:g}", "ensembles", source, {"size": size}, epsilon
+    )
+    for source, size in _CLASSIFIED.items()
+    for epsilon in (0.1, 1.0, 10.0)
+]
+_RESAMPLING_CASES = [
+    Case(
+        f"{source}, {sites} sites", "resampling", source, {"sites": sites, "learners": "knn"}, None
+    )
+    for source in _RESAMPLED
+    for sites in (2, 6)
+]
+
 BENCHMARKS = {
     benchmark.name: benchmark
     for benchmark in (
-        Benchmark("ranges-1d-v1", "Range queries, 1D", "ranges", lambda: _range_cases(_LINES), 1),
-        Benchmark("ranges-2d-v1", "Range queries, 2D", "ranges", lambda: _range_cases(_GRIDS), 2),
-        Benchmark("ensembles-v1", "Private classification", "ensembles", _classification_cases),
-        Benchmark("resampling-v1", "Distributed resampling", "resampling", _resampling_cases),
+        Benchmark("ranges-1d-v1", "Range queries, 1D", "ranges", _range_cases(_LINES), 1),
+        Benchmark("ranges-2d-v1", "Range queries, 2D", "ranges", _range_cases(_GRIDS), 2),
+        Benchmark("ensembles-v1", "Private classification", "ensembles", _CLASSIFICATION_CASES),
+        Benchmark("resampling-v1", "Distributed resampling", "resampling", _RESAMPLING_CASES),
     )
 }
 
 
-def benchmarks_of(task: str) -> list[Benchmark]:
-    return [benchmark for benchmark in BENCHMARKS.values() if benchmark.task == task]
+def benchmarks_of(task: str, dimensions: Collection[int] = (1, 2)) -> list[Benchmark]:
+    return [
+        benchmark
+        for benchmark in BENCHMARKS.values()
+        if benchmark.task == task and benchmark.dimensions in (None, *dimensions)
+    ]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import dj_database_url
 
+from dpcomp.errors import InputError
 from dpcomp.folders import data_folder
 
 _PACKAGE = Path(__file__).parent.parent
@@ -35,6 +36,18 @@ ALLOWED_HOSTS += os.environ.get("DPCOMP_ALLOWED_HOSTS", "").replace(",", " ").sp
 REDIS_URL = os.environ.get("REDIS_URL")
 LEASE_SECONDS = float(os.environ.get("DPCOMP_LEASE_SECONDS") or 15)
 
+
+def _switch(name: str, *, default: bool) -> bool:
+    words = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+    if (text := os.environ.get(name, "").strip().lower()) and text not in words:
+        raise InputError(f"{name} must be yes or no, not “{text}”.")
+    return words.get(text, default)
+
+
+TRUST_SUBMISSIONS = _switch("DPCOMP_TRUST_SUBMISSIONS", default=False)
+# Where code may run outside a sandbox, an account is the run of the machine.
+SIGN_UP = _switch("DPCOMP_SIGN_UP", default=not TRUST_SUBMISSIONS)
+
 _EMBEDDED = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "dpcomp.sqlite3"}
 _url = os.environ.get("DATABASE_URL")
 DATABASES = {"default": dict(dj_database_url.parse(_url)) if _url else _EMBEDDED}
@@ -49,9 +62,11 @@ if DATABASES["default"]["ENGINE"] == _EMBEDDED["ENGINE"]:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
+    "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
@@ -67,6 +82,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "dpcomp.site.urls"
@@ -74,10 +90,12 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_PACKAGE / "templates"],
+        "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
             ]
         },
     }
@@ -90,6 +108,11 @@ _plotly = find_spec("plotly")
 assert _plotly and _plotly.origin
 STATICFILES_DIRS = [_PACKAGE / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
 
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 # Browsers share cookies among all ports of localhost, where other Django sites may run.

@@ -1,20 +1,12 @@
-import os
 import secrets
 import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from tests.needs import needed
 from tests.system import browser, database, jobs, services
 from tests.system.deployment import Deployment
-
-
-def _needed(name, path):
-    if path:
-        return path
-    if os.environ.get("DPCOMP_TESTS_NEED_PROGRAMS"):
-        pytest.fail(f"{name} is not installed, and this run may not skip its tests")
-    pytest.skip(f"{name} is not installed")
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +18,7 @@ def table(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with services.postgres(_needed("PostgreSQL", services.find_initdb())) as variables:
+    with services.postgres(needed("PostgreSQL", services.find_initdb())) as variables:
         yield variables
 
 
@@ -39,7 +31,7 @@ def deploy(request, tmp_path_factory):
         folder = tmp_path_factory.mktemp(stack)
         with ExitStack() as started:
             if stack == "cluster":
-                program = _needed("Redis", shutil.which("redis-server"))
+                program = needed("Redis", shutil.which("redis-server"))
                 variables |= _new_database(Deployment(folder, request.getfixturevalue("postgres")))
                 variables |= started.enter_context(services.redis(program, folder))
             yield Deployment(folder, variables)
@@ -57,5 +49,5 @@ def _new_database(server):
 # No wider than a module: while Playwright's event loop runs, Django's ORM refuses to.
 @pytest.fixture(scope="module")
 def chromium():
-    with browser.launched(_needed("Chromium", browser.find_chromium())) as launched:
+    with browser.launched(needed("Chromium", browser.find_chromium())) as launched:
         yield launched

@@ -4,6 +4,8 @@ from typing import Any
 
 from django import template
 
+from dpcomp.catalog.models import Contestant
+from dpcomp.dashboard.figures.standings import contestant_mark
 from dpcomp.dashboard.figures.theme import mark_of
 from dpcomp.dashboard.links import link_to
 from dpcomp.dashboard.words import title_of
@@ -43,6 +45,21 @@ def share_of(error: float, records: int) -> str:
 @register.filter
 def colour(label: str) -> str:
     return mark_of(label).colour
+
+
+@register.filter
+def mark_colour(contestant: Contestant) -> str:
+    return contestant_mark(contestant).colour
+
+
+@register.filter
+def times(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio < 10 else figure_text(ratio)
+
+
+@register.filter
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{2 if seconds < 0.001 else 1}f} ms"
 
 
 @register.filter

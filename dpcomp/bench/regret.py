@@ -1,0 +1,76 @@
+"""Ranking by regret: the geometric mean, over cases, of an error divided by the lowest one."""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from dpcomp.algorithms.noise import Floats
+from dpcomp.bench.statistics import SIGNIFICANCE, competitive_set, margin_over_cases
+
+Key = TypeVar("Key", bound=Hashable)
+
+# No error at all would make every other entry's regret infinite.
+_LEAST_ERROR = 1e-9
+
+
+@dataclass(frozen=True)
+class Regret:
+    rank: int
+    is_tied: bool
+    regret: float
+    low: float
+    high: float
+    """With `low`, the 95% interval."""
+    ratios: list[float]
+    competitive: list[bool]
+    """Like `ratios`, for each case."""
+
+
+def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
+    """Best first. Each entry's errors are cases × samples, and all entries met the same samples.
+
+    An entry shares the rank of its group's first unless a paired test separates the two.
+    """
+    if not errors:
+        return {}
+    keys = list(errors)
+    table = np.maximum(np.stack(list(errors.values())), _LEAST_ERROR)
+    means = table.mean(axis=2)
+    winners, cases = means.argmin(axis=0), np.arange(means.shape[1])
+    ratios = means / means[winners, cases]
+    log_regrets = np.log(ratios).mean(axis=1)
+    # To first order, the logarithm of a mean varies as the errors do relative to that mean.
+    relative = table / means[:, :, np.newaxis]
+    competitive = [_competitive(table[:, case], winners[case]) for case in cases]
+
+    order = np.argsort(log_regrets, kind="stable").tolist()
+    level = SIGNIFICANCE / max(1, len(keys) - 1)
+    ranks: list[int] = []
+    for place, entry in enumerate(order, start=1):
+        first = order[ranks[-1] - 1] if ranks else entry
+        gap = log_regrets[entry] - log_regrets[first]
+        is_level = ranks and gap <= margin_over_cases(relative[entry] - relative[first], level)
+        ranks.append(ranks[-1] if is_level else place)
+
+    standings = {}
+    for entry, rank in zip(order, ranks, strict=True):
+        regret = math.exp(log_regrets[entry])
+        spread = math.exp(margin_over_cases(relative[entry] - relative[winners, cases]))
+        standings[keys[entry]] = Regret(
+            rank,
+            ranks.count(rank) > 1,
+            regret,
+            max(1.0, regret / spread),
+            regret * spread,
+            ratios[entry].tolist(),
+            [str(entry) in each for each in competitive],
+        )
+    return standings
+
+
+def _competitive(errors: Floats, best: int) -> set[str]:
+    entries = {str(entry): dict(enumerate(units)) for entry, units in enumerate(errors.tolist())}
+    return competitive_set(entries, str(best), paired=True)

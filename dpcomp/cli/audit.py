@@ -1,0 +1,57 @@
+"""The audit, on this machine alone."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import click
+from tqdm import tqdm
+
+from dpcomp.cli.output import format_option, print_json, print_rows
+
+if TYPE_CHECKING:
+    from dpcomp.bench.audit import Report
+
+
+@click.command(short_help="Look for a privacy violation in an algorithm.")
+@click.argument("algorithm")
+@click.option("--epsilon", metavar="E", help="For the small inputs. Default: 1.")
+@click.option("--effort", metavar="FACTOR", help="On the number of runs. Default: 1.")
+@click.option("--seed", metavar="N", help="Default: 0.")
+@format_option
+def audit(algorithm: str, output_format: str, **given: str | None) -> None:
+    """Run ALGORITHM on neighbouring inputs, and look for outputs that tell them apart too well.
+
+    ALGORITHM is a range-query algorithm or a publisher: a built-in's name, or a program's path.
+    It is also run on the standard benchmark's cases, at their own epsilons.
+
+    \b
+    dpcomp audit ./mine.py
+    dpcomp audit efpa-dpbench --format json
+    """
+    from dpcomp.jobs.auditing import AuditOptions, run_audit, summary_of  # Slow to load.
+
+    options, layout = AuditOptions.parse(**given), "{l_bar}{bar}| {elapsed}"
+    with tqdm(total=1, leave=False, disable=None, bar_format=layout, delay=1) as bar:
+        report = run_audit(algorithm, options, lambda share: bar.update(share - bar.n))
+    if output_format == "json":
+        print_json({"algorithm": algorithm, **report.to_json()})
+    elif output_format == "csv":
+        print_rows([summary_of(algorithm, report)], output_format)
+    else:
+        click.echo(_in_words(report))
+
+
+def _in_words(report: "Report") -> str:
+    evidence = report.evidence
+    facts = {"Neighbours": report.neighbours, "Case": evidence.case}
+    for name, each in zip("AB", evidence.inputs, strict=True):
+        facts[f"Input {name}"] = str(each["values"] or each["description"])
+    facts |= {"Change": evidence.change, "Event": evidence.event}
+    for name, hits, runs in zip("AB", evidence.hits, evidence.runs, strict=True):
+        facts[f"On {name}"] = f"{hits:,} of {runs:,} runs ({hits / runs:.1%})"
+    heading = "The evidence:" if report.is_violation else "The nearest that it came:"
+    lines = [
+        textwrap.fill(text, 100, initial_indent=f"  {name:12}", subsequent_indent=" " * 14)
+        for name, text in facts.items()
+    ]
+    return "\n".join([textwrap.fill(report.sentence, 100), "", heading, *lines])

@@ -1,0 +1,15 @@
+from django import forms
+
+from dpcomp.dashboard.forms.fields import text_field
+
+
+class SubmissionForm(forms.Form):
+    file = forms.FileField(
+        label="Your program",
+        help_text="One Python file, or a .zip or .tar.gz with a dpcomp.toml.",
+        error_messages={"required": "Choose a file to submit.", "empty": "The file is empty."},
+    )
+    name = text_field(
+        "Its name", "By default the file's. A name you used before gets a new version."
+    )
+    draft = forms.BooleanField(label="Keep it as a private draft for now", required=False)

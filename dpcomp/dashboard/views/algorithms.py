@@ -1,0 +1,123 @@
+"""An algorithm's page: its stages as they run, its audit, and where it stands."""
+
+import shlex
+from statistics import fmean
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+
+from dpcomp.bench.audit import Evidence, Report
+from dpcomp.catalog.models import Contestant
+from dpcomp.dashboard.figures.evidence import evidence_figure
+from dpcomp.dashboard.links import command_line
+from dpcomp.dashboard.views.common import program_response
+from dpcomp.experiments.queue import live_workers
+from dpcomp.experiments.review_state import leaderboards_of, stages_of
+from dpcomp.experiments.standings import Leaderboard
+from dpcomp.jobs.standard import TRIALS, benchmarks_of
+
+
+@require_safe
+def show(request: HttpRequest, pk: int) -> HttpResponse:
+    return _page(request, _visible(request, pk=pk))
+
+
+@require_safe
+def show_built_in(request: HttpRequest, name: str) -> HttpResponse:
+    return _page(request, _visible(request, owner=None, name=name))
+
+
+@require_safe
+def review(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "algorithm/review.html", _review(_visible(request, pk=pk)))
+
+
+@require_safe
+def source(request: HttpRequest, pk: int) -> HttpResponse:
+    contestant = _visible(request, pk=pk, file__isnull=False)
+    return program_response(contestant.package(), _file_stem(contestant))
+
+
+def _visible(request: HttpRequest, **which: Any) -> Contestant:
+    visible = Contestant.objects.visible_to(request.user)
+    return get_object_or_404(visible.select_related("review", "owner"), **which)
+
+
+def _page(request: HttpRequest, contestant: Contestant) -> HttpResponse:
+    namesakes = Contestant.objects.filter(owner=contestant.owner, name=contestant.name)
+    others = namesakes.visible_to(request.user).exclude(pk=contestant.pk)
+    context = _review(contestant) | {
+        "is_owner": contestant.owner == request.user,
+        "versions": others.select_related("review").order_by("version"),
+        "commands": "" if contestant.withdrawn else _commands(contestant),
+    }
+    return render(request, "algorithm/page.html", context)
+
+
+def _review(contestant: Contestant) -> dict[str, Any]:
+    review, boards = contestant.review, leaderboards_of(contestant)
+    audit = Report.from_json(review.audit) if review.audit else None
+    awaits_rivals = any(board.unfinished for board in boards)
+    return {
+        "contestant": contestant,
+        "review": review,
+        "stages": stages_of(review),
+        "audit": audit,
+        "sides": audit and _sides(audit.evidence),
+        "figure": audit and evidence_figure(audit.evidence),
+        "placings": [_placing(board, contestant) for board in boards],
+        "trials": TRIALS,
+        "poll": "700ms" if review.is_live else "3s" if awaits_rivals else None,
+        "has_no_worker": review.is_live and not live_workers(),
+    }
+
+
+def _sides(evidence: Evidence) -> list[dict[str, Any]]:
+    sides = zip("AB", evidence.inputs, evidence.hits, evidence.runs, strict=True)
+    return [
+        each | {"name": name, "hits": hits, "runs": runs, "share": hits / runs}
+        for name, each, hits, runs in sides
+    ]
+
+
+def _placing(board: Leaderboard, contestant: Contestant) -> dict[str, Any]:
+    standing = board.standing_of(contestant)
+    regret = standing.regret
+    cases = [
+        {
+            "title": board.benchmark.cases[number].title,
+            "error": fmean(result["errors"]),
+            "traded": result["traded"],
+            "ratio": regret and regret.ratios[number],
+            "is_competitive": regret and regret.competitive[number],
+        }
+        for number, result in enumerate(standing.cases)
+    ]
+    return {"board": board, "standing": standing, "cases": cases}
+
+
+def _file_stem(contestant: Contestant) -> str:
+    return slugify(str(contestant)) or "program"
+
+
+def _commands(contestant: Contestant) -> str:
+    """Those that repeat its first case, and its audit."""
+    label = contestant.name
+    if not contestant.is_built_in:
+        label = f"./{_file_stem(contestant)}{contestant.about['suffix']}"
+    case = benchmarks_of(contestant.task, contestant.about["dimensions"])[0].cases[0]
+    command, chooses = {
+        "ranges": ("run", {"algorithms": label}),
+        "ensembles": ("classify", {"publisher": label, "schemes": "clientens"}),
+        "resampling": ("kde", {"resampler": label}),
+    }[contestant.task]
+    lines = [
+        command_line(command, case.source, {**case.options, **chooses, "epsilons": case.epsilon})
+    ]
+    if audit := contestant.review.audit:
+        options = ["--effort", f"{audit['effort']:g}", "--seed", str(audit["seed"])]
+        lines.append(shlex.join(["dpcomp", "audit", label, *options]))
+    return "\n".join(lines)

@@ -1,0 +1,156 @@
+"""Entering algorithms for the leaderboards, publishing them and withdrawing them."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models.functions import Now
+
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.programs.contestants import as_algorithm
+from dpcomp.bench.programs.package import Package
+from dpcomp.bench.programs.program import Program
+from dpcomp.bench.task import content_key
+from dpcomp.catalog.launching import site_launcher
+from dpcomp.catalog.models import Contestant, ProgramFile
+from dpcomp.errors import InputError, QuotaError
+from dpcomp.experiments.models import Review
+from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entrant
+
+LICENCE = "MIT"
+MAX_NAME = 60
+MAX_UNFINISHED, MAX_PER_DAY = 5, 50
+
+
+def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Contestant, bool]:
+    """Queue a new version of `name`, and say whether it is new.
+
+    The same content finds its version again. That retries one which failed, and may publish it.
+    """
+    name = _checked_name(name)
+    launcher = site_launcher()
+    with transaction.atomic():
+        # One person's requests take turns, so that they cannot pass a quota together.
+        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        versions = owner.submissions.filter(name__iexact=name).order_by("version")
+        if known := versions.filter(digest=package.digest, withdrawn=False).first():
+            _enter_again(known, owner, draft=draft)
+            return known, False
+        _check_unfinished(owner)
+        _check_daily(owner)
+        last = versions.last()
+        contestant = Contestant.objects.create(
+            name=last.name if last else name,
+            version=last.version + 1 if last else 1,
+            owner=owner,
+            digest=package.digest,
+            task=package.manifest.task,
+            # Building the algorithm launches nothing.
+            about=_about(as_algorithm(Program(package, launcher, print)))
+            | {"suffix": package.suffix},
+            licence=LICENCE,
+            public=not draft,
+        )
+        ProgramFile.objects.create(contestant=contestant, content=package.to_bytes())
+        Review.objects.create(
+            contestant=contestant, stage=Review.Stage.CONFORMANCE, priority=Review.Priority.AWAITED
+        )
+        rivals = Review.objects.filter(contestant__task=contestant.task, status__in=Review.LIVE)
+        rivals.filter(priority=Review.Priority.BACKGROUND).update(priority=Review.Priority.RIVAL)
+    return contestant, True
+
+
+def _enter_again(contestant: Contestant, owner: User, *, draft: bool) -> None:
+    if not draft:
+        publish(contestant)
+    if (failed := Review.objects.filter(pk=contestant.pk, status=Review.Status.FAILED)).exists():
+        _check_unfinished(owner)
+        failed.update(status=Review.Status.QUEUED, reason="", crashes=0, progress=0)
+
+
+def _checked_name(given: str) -> str:
+    name = " ".join(given.split())
+    if not 1 <= len(name) <= MAX_NAME or not name.isprintable():
+        raise InputError(f"Give a name of 1 to {MAX_NAME} printable characters.", "name")
+    if name.lower() in built_in_entrants():
+        raise InputError(f"“{name}” is a built-in algorithm. Choose another name.", "name")
+    return name
+
+
+def _check_unfinished(owner: User) -> None:
+    if owner.submissions.filter(review__status__in=Review.LIVE).count() >= MAX_UNFINISHED:
+        raise QuotaError(
+            f"You have {MAX_UNFINISHED} submissions under way, which is the limit. Wait for one "
+            "to finish, or withdraw one."
+        )
+
+
+def _check_daily(owner: User) -> None:
+    if owner.submissions.filter(created__gt=Now() - timedelta(days=1)).count() >= MAX_PER_DAY:
+        raise QuotaError(
+            f"You have made {MAX_PER_DAY} submissions in 24 hours, which is the limit. Meanwhile, "
+            "dpcomp run and dpcomp audit work on your own machine."
+        )
+
+
+def publish(contestant: Contestant) -> None:
+    if contestant.withdrawn:
+        raise InputError("This version is withdrawn. Submit it again to publish it.")
+    contestant.public = True
+    contestant.save(update_fields=["public"])
+
+
+@transaction.atomic
+def withdraw(contestant: Contestant) -> None:
+    """The row stays, so that its version number and its address never come to mean other code."""
+    contestant.withdrawn = True
+    contestant.save(update_fields=["withdrawn"])
+    ProgramFile.objects.filter(pk=contestant.pk).delete()
+    Review.objects.filter(pk=contestant.pk).update(
+        status=Review.Status.WITHDRAWN,
+        reason="It was withdrawn, and its code, logs and results were deleted.",
+        lease=None,
+        journal={},
+        audit=None,
+        results={},
+    )
+
+
+@transaction.atomic
+def enter_built_ins() -> None:
+    """Queue the review of every installed algorithm that has none for its version."""
+    wanted = {}
+    for label, task in built_in_entrants().items():
+        algorithm = resolve_entrant(task, label)
+        wanted[content_key(label, algorithm.version, algorithm.parameters)] = label, task, algorithm
+    built_ins = Contestant.objects.filter(owner=None)
+    built_ins.exclude(digest__in=wanted).delete()
+    built_ins.filter(review__status=Review.Status.FAILED).delete()
+    present = set(built_ins.values_list("digest", flat=True))
+    # Cheap ones first, so that a new site's leaderboards fill soonest.
+    for digest in sorted(wanted, key=lambda key: _cost(wanted[key][2])):
+        if digest not in present:
+            label, task, algorithm = wanted[digest]
+            contestant = Contestant.objects.create(
+                name=label, digest=digest, task=task, about=_about(algorithm)
+            )
+            Review.objects.create(
+                contestant=contestant,
+                stage=Review.Stage.CONFORMANCE,
+                priority=Review.Priority.BACKGROUND,
+            )
+
+
+def _cost(algorithm: Algorithm) -> float:
+    return getattr(algorithm, "nanoseconds_per_cell", float("inf"))
+
+
+def _about(algorithm: Algorithm) -> dict[str, Any]:
+    return {
+        "summary": algorithm.summary,
+        "citation": algorithm.citation,
+        "dimensions": dimensions_of(algorithm),
+        "public": algorithm.public,
+        "parameters": algorithm.parameters,
+    }

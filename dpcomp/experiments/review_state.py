@@ -1,0 +1,60 @@
+"""A contestant's state, as its page, the API and the command line report it."""
+
+from typing import Any
+
+from dpcomp.catalog.models import Contestant
+from dpcomp.experiments.models import Review
+from dpcomp.experiments.standings import Leaderboard, leaderboard
+from dpcomp.jobs.standard import benchmarks_of
+
+
+def stages_of(review: Review) -> list[dict[str, Any]]:
+    """A stage's `state` is waiting, running, passed, failed or skipped."""
+    at = Review.Stage.values.index(review.stage)
+    now = {"queued": "waiting", "running": "running", "ranked": "passed", "withdrawn": "skipped"}
+    stages = []
+    for index, name in enumerate(Review.Stage.values):
+        entry = {"outcome": "", "log": "", "seconds": None} | review.journal.get(name, {})
+        if index == at:
+            state = now.get(review.status, "failed")
+        elif index < at:
+            state = "skipped" if entry["seconds"] is None else "passed"
+        else:
+            state = "waiting" if review.is_live else "skipped"
+        stages.append({"name": name, "state": state, **entry})
+    return stages
+
+
+def leaderboards_of(contestant: Contestant) -> list[Leaderboard]:
+    if contestant.review.status != Review.Status.RANKED:
+        return []
+    benchmarks = benchmarks_of(contestant.task, contestant.about["dimensions"])
+    return [leaderboard(benchmark, including=contestant) for benchmark in benchmarks]
+
+
+def describe(contestant: Contestant) -> dict[str, Any]:
+    review = contestant.review
+    standings = [
+        {
+            "benchmark": board.benchmark.name,
+            "ranked_entries": len(board.ranked),
+            "unfinished_entries": board.unfinished,
+            **board.row(board.standing_of(contestant)),
+        }
+        for board in leaderboards_of(contestant)
+    ]
+    return {
+        "id": contestant.pk,
+        "name": contestant.name,
+        "version": contestant.version,
+        "owner": contestant.owner and contestant.owner.username,
+        "digest": contestant.digest,
+        "task": contestant.task,
+        "draft": not contestant.public,
+        "page": contestant.get_absolute_url(),
+        "status": review.status,
+        "reason": review.reason,
+        "stages": stages_of(review),
+        "audit": review.audit,
+        "standings": standings,
+    }

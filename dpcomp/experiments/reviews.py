@@ -1,0 +1,50 @@
+"""The queue of reviews. They are leased as batches are, but last far longer."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from dpcomp.experiments import queue
+from dpcomp.experiments.models import Batch, Lease, Review
+
+
+def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review]:
+    """One person has one review running at a time, as does the background."""
+    running = Review.objects.filter(status=Review.Status.RUNNING)
+    same_owner = running.filter(contestant__owner=OuterRef("contestant__owner"))
+    batches = Batch.objects.filter(state=Batch.State.QUEUED)
+    # The home page's figures get their first points before the leaderboards fill.
+    first_points = batches.filter(priority=Batch.Priority.BACKGROUND, wave=Batch.Wave.FIRST)
+    background_waits = Exists(running.filter(priority=OuterRef("priority"))) | Exists(first_points)
+    return Review.objects.filter(
+        ~Exists(same_owner),
+        ~Exists(batches.filter(priority__lt=OuterRef("priority"))),
+        ~(Q(priority=Review.Priority.BACKGROUND) & background_waits),
+        status=Review.Status.QUEUED,
+        priority__lte=least_urgent,
+    )
+
+
+def claim(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> Review | None:
+    # Nearly always there is none, and looking takes no lock.
+    if not claimable(least_urgent).exists():
+        return None
+    with transaction.atomic():
+        waiting = claimable(least_urgent).select_for_update(skip_locked=True, of=["self"])
+        if review := waiting.order_by("priority", "pk").first():
+            review.status, review.lease = Review.Status.RUNNING, queue.new_lease(pool)
+            review.save(update_fields=["status", "lease"])
+        return review
+
+
+def store(review: Review, **changes: Any) -> bool:
+    """Returns False, and stores nothing, once the review was withdrawn or its lease was lost."""
+    return bool(Review.objects.filter(pk=review.pk, lease=review.lease_id).update(**changes))
+
+
+@transaction.atomic
+def finish(review: Review, **changes: Any) -> None:
+    if lease := Lease.objects.select_for_update().filter(pk=review.lease_id or 0).first():
+        store(review, lease=None, **changes)
+        lease.delete()

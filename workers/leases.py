@@ -1,0 +1,35 @@
+"""Keeping a lease for as long as its work runs."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import Error, connection
+
+from dpcomp.experiments import queue
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def renewing(lease: int) -> Iterator[None]:
+    finished = threading.Event()
+
+    def keeprenewing() -> None:
+        while not finished.wait(settings.LEASE_SECONDS / 4):
+            try:
+                queue.renew(lease)
+            except Error as error:
+                logger.warning("Could not renew a lease: %s", error)
+            finally:
+                connection.close()
+
+    thread = threading.Thread(target=keeprenewing, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()

@@ -1,0 +1,140 @@
+"""Taking one contestant through the conformance check, the audit and the standard benchmarks."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from django.db import Error
+from django.utils.crypto import salted_hmac
+
+from dpcomp.algorithms.base import Algorithm, Guarantee
+from dpcomp.bench.programs.contestants import Submitted, as_algorithm
+from dpcomp.bench.programs.program import Program
+from dpcomp.bench.setting import TrialError, versions
+from dpcomp.bench.task import get_task
+from dpcomp.catalog.launching import site_launcher
+from dpcomp.errors import InputError
+from dpcomp.experiments import reviews
+from dpcomp.experiments.models import Review
+from dpcomp.jobs import contest
+from dpcomp.jobs.conformance import Pace, check_conformance
+from dpcomp.jobs.standard import TRIALS
+from dpcomp.workers.journal import Journal
+
+logger = logging.getLogger(__name__)
+
+BUILT_IN_EFFORT = 0.25
+_LEAST_EFFORT = 1 / 16
+_AUDIT_SECONDS = 90
+# Roughly what an audit at full effort runs.
+_SMALL_RUNS, _LARGE_RUNS = 32_000, 8_000
+
+Stage = Review.Stage
+Status = Review.Status
+_FAILED = {
+    Stage.CONFORMANCE: "It failed the conformance check",
+    Stage.AUDIT: "It could not be audited",
+    Stage.BENCHMARK: "It did not finish the benchmark",
+}
+
+
+def run_review(review: Review, give_way: Callable[[], object]) -> None:
+    """Every ending is stored with its reason. Only a lost database leaves it to the lease."""
+    review.journal, review.audit, review.results = {}, None, {}
+    review.stage = Stage.CONFORMANCE
+    journal = Journal(review, give_way)
+    try:
+        with _algorithm(review, journal) as algorithm:
+            status, reason = _Stages(review, algorithm, journal).run()
+    except Error:
+        raise
+    except Exception as error:
+        if isinstance(error.__cause__, Error):
+            raise
+        if not isinstance(error, TrialError | InputError):
+            logger.exception("The %s broke off.", review)
+        status = Status.FAILED
+        reason = f"{_FAILED[Stage(review.stage)]}: {str(error).removesuffix('.')}."
+        journal.end(reason)
+    reviews.finish(review, status=status, reason=reason, versions=versions(), **journal.stored())
+
+
+@contextmanager
+def _algorithm(review: Review, journal: Journal) -> Iterator[Algorithm]:
+    contestant = review.contestant
+    if contestant.is_built_in:
+        yield contest.resolve_entrant(contestant.task, contestant.name)
+        return
+    with closing(Program(contestant.package(), site_launcher(), journal.note)) as program:
+        yield as_algorithm(program)
+
+
+class _Stages:
+    def __init__(self, review: Review, algorithm: Algorithm, journal: Journal) -> None:
+        self._review, self._algorithm, self._journal = review, algorithm, journal
+        self._task = review.contestant.task
+        self._cases = contest.cases_for(self._task, algorithm)
+
+    def run(self) -> tuple[Status, str]:
+        pace = self._check()
+        if get_task(self._task).guarantee is Guarantee.NONE:
+            self._journal.skip(Stage.AUDIT, "A resampler claims no guarantee, so none is tested.")
+        elif rejection := self._audit(pace):
+            return Status.REJECTED, rejection
+        self._measure()
+        return Status.RANKED, "It passed every stage."
+
+    def _check(self) -> Pace | None:
+        if not isinstance(self._algorithm, Submitted):
+            self._journal.skip(Stage.CONFORMANCE, "DPComp's own tests check its built-ins.")
+            return None
+        self._journal.begin(Stage.CONFORMANCE)
+        pace = check_conformance(self._algorithm, self._cases, self._journal.advance)
+        self._journal.end("Its outputs are well formed, and repeat from their seeds.")
+        return pace
+
+    def _audit(self, pace: Pace | None) -> str | None:
+        """The reason not to rank it, if there is one."""
+        self._journal.begin(Stage.AUDIT)
+        report = contest.audit_entrant(
+            self._task,
+            self._algorithm,
+            seed=_secret_seed(self._review.contestant.digest) if pace else 0,
+            effort=_affordable_effort(pace) if pace else BUILT_IN_EFFORT,
+            on_progress=self._journal.advance,
+        )
+        self._review.audit = report.to_json()
+        self._journal.end(report.sentence)
+        if report.is_violation:
+            return f"It failed the audit. {report.sentence}"
+        if self._algorithm.guarantee is Guarantee.NONE:
+            return "It is known not to be private, although this audit could not show it."
+        return None
+
+    def _measure(self) -> None:
+        self._journal.begin(Stage.BENCHMARK)
+        done, total = 0, len(self._cases) * TRIALS
+
+        def count(trials: int) -> None:
+            nonlocal done
+            self._journal.advance((done := done + trials) / total)
+
+        for benchmark in contest.benchmarks_for(self._task, self._algorithm):
+            results = self._review.results[benchmark.name] = []
+            for case in benchmark.cases:
+                try:
+                    results.append(contest.measure(self._algorithm, case, count))
+                except TrialError as error:
+                    raise TrialError(f"on {case.title}, {error}") from error.__cause__
+        self._journal.end(f"It ran {TRIALS} trials on each of {len(self._cases)} cases.")
+
+
+def _secret_seed(digest: str) -> int:
+    """A program cannot know it beforehand, and the same content gets no second chance."""
+    return int(salted_hmac("dpcomp.audit", digest, algorithm="sha256").hexdigest()[:12], 16)
+
+
+def _affordable_effort(pace: Pace) -> float:
+    """A slow program gets fewer runs, and its report says how much less they could show."""
+    seconds = _SMALL_RUNS * pace.small + _LARGE_RUNS * pace.large
+    return round(min(1.0, max(_LEAST_EFFORT, _AUDIT_SECONDS / seconds)), 4)
