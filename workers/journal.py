@@ -58,7 +58,8 @@ class Journal:
         return {"log": self._log, "seconds": round(time.monotonic() - self._started, 1)}
 
     def _keep_up(self) -> None:
-        if time.monotonic() > self._started + STAGE_SECONDS:
+        is_late = time.monotonic() > self._started + STAGE_SECONDS
+        if is_late and not self._review.contestant.is_built_in:
             raise LimitError(f"it was stopped at the limit of {STAGE_SECONDS} s for a stage")
         if time.monotonic() > self._saved + _SAVE_SECONDS:
             self._save()

@@ -18,7 +18,6 @@ from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
 from dpcomp.jobs import contest
 from dpcomp.jobs.conformance import Pace, check_conformance
-from dpcomp.jobs.standard import TRIALS
 from dpcomp.workers.journal import Journal
 
 logger = logging.getLogger(__name__)
@@ -113,20 +112,21 @@ class _Stages:
 
     def _measure(self) -> None:
         self._journal.begin(Stage.BENCHMARK)
-        done, total = 0, len(self._cases) * TRIALS
+        benchmarks = contest.benchmarks_for(self._task, self._algorithm)
+        done, total = 0, sum(len(each.cases) * each.trials for each in benchmarks)
 
         def count(trials: int) -> None:
             nonlocal done
             self._journal.advance((done := done + trials) / total)
 
-        for benchmark in contest.benchmarks_for(self._task, self._algorithm):
+        for benchmark in benchmarks:
             results = self._review.results[benchmark.name] = []
             for case in benchmark.cases:
                 try:
-                    results.append(contest.measure(self._algorithm, case, count))
+                    results.append(contest.measure(self._algorithm, case, benchmark.trials, count))
                 except TrialError as error:
                     raise TrialError(f"on {case.title}, {error}") from error.__cause__
-        self._journal.end(f"It ran {TRIALS} trials on each of {len(self._cases)} cases.")
+        self._journal.end(f"It ran {total:,} trials on {len(self._cases)} cases.")
 
 
 def _secret_seed(digest: str) -> int:

@@ -13,7 +13,7 @@ from dpcomp.catalog.uploads import read_program
 from dpcomp.experiments import contestants
 from dpcomp.experiments.review_state import describe
 from dpcomp.experiments.standings import leaderboard
-from dpcomp.jobs.standard import BENCHMARKS, TRIALS
+from dpcomp.jobs.standard import BENCHMARKS
 
 router = Router()
 
@@ -104,6 +104,6 @@ def get_leaderboard(request: HttpRequest, name: str) -> dict[str, Any]:
     """The standings on ranges-1d-v1, ranges-2d-v1, ensembles-v1 or resampling-v1."""
     if not (benchmark := BENCHMARKS.get(name)):
         raise Http404
-    about = {"name": name, "title": benchmark.title, "task": benchmark.task, "trials": TRIALS}
+    about = {key: getattr(benchmark, key) for key in ("name", "title", "task", "trials")}
     cases = [case.title for case in benchmark.cases]
     return about | {"cases": cases, "entries": leaderboard(benchmark).rows()}

@@ -16,7 +16,7 @@ from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments.models import Review
-from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entrant
+from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entrant, seconds_per_trial
 
 LICENCE = "MIT"
 MAX_NAME = 60
@@ -53,9 +53,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
             public=not draft,
         )
         ProgramFile.objects.create(contestant=contestant, content=package.to_bytes())
-        Review.objects.create(
-            contestant=contestant, stage=Review.Stage.CONFORMANCE, priority=Review.Priority.AWAITED
-        )
+        Review.objects.create(contestant=contestant, priority=Review.Priority.AWAITED)
         rivals = Review.objects.filter(contestant__task=contestant.task, status__in=Review.LIVE)
         rivals.filter(priority=Review.Priority.BACKGROUND).update(priority=Review.Priority.RIVAL)
     return contestant, True
@@ -128,22 +126,13 @@ def enter_built_ins() -> None:
     built_ins.exclude(digest__in=wanted).delete()
     built_ins.filter(review__status=Review.Status.FAILED).delete()
     present = set(built_ins.values_list("digest", flat=True))
+    missing = [digest for digest in wanted if digest not in present]
     # Cheap ones first, so that a new site's leaderboards fill soonest.
-    for digest in sorted(wanted, key=lambda key: _cost(wanted[key][2])):
-        if digest not in present:
-            label, task, algorithm = wanted[digest]
-            contestant = Contestant.objects.create(
-                name=label, digest=digest, task=task, about=_about(algorithm)
-            )
-            Review.objects.create(
-                contestant=contestant,
-                stage=Review.Stage.CONFORMANCE,
-                priority=Review.Priority.BACKGROUND,
-            )
-
-
-def _cost(algorithm: Algorithm) -> float:
-    return getattr(algorithm, "nanoseconds_per_cell", float("inf"))
+    for digest in sorted(missing, key=lambda key: seconds_per_trial(wanted[key][2])):
+        label, task, algorithm = wanted[digest]
+        about = _about(algorithm)
+        contestant = Contestant.objects.create(name=label, digest=digest, task=task, about=about)
+        Review.objects.create(contestant=contestant, priority=Review.Priority.BACKGROUND)
 
 
 def _about(algorithm: Algorithm) -> dict[str, Any]:

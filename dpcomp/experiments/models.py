@@ -199,7 +199,9 @@ class Review(models.Model):
     )
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED)
     reason = models.TextField(blank=True, help_text="Why it ended as it did.")
-    stage = models.CharField(max_length=16, choices=Stage, help_text="Where it is, or ended.")
+    stage = models.CharField(
+        max_length=16, choices=Stage, default=Stage.CONFORMANCE, help_text="Where it is, or ended."
+    )
     progress = models.FloatField(default=0, help_text="The share of that stage which is done.")
 
     priority = models.PositiveSmallIntegerField(choices=Priority)

@@ -1,5 +1,6 @@
 """Who enters the standard benchmarks, and how an entrant is audited and measured on them."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypedDict
 
@@ -11,7 +12,7 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.bench import audit
 from dpcomp.bench.results import Measured, summarise, units_of
 from dpcomp.bench.setting import Setting, TrialError
-from dpcomp.jobs.standard import SEED, TRIALS, Benchmark, Case, benchmarks_of
+from dpcomp.jobs.standard import SEED, Benchmark, Case, benchmarks_of
 
 # Classification ranks publishers: a scheme is a way to use one.
 _FAMILIES = {"ranges": "ranges", "ensembles": "publishing", "resampling": "resampling"}
@@ -52,6 +53,13 @@ def cases_for(task: str, algorithm: Algorithm) -> list[Case]:
     return [case for benchmark in benchmarks_for(task, algorithm) for case in benchmark.cases]
 
 
+def seconds_per_trial(algorithm: Algorithm) -> float:
+    """A rough estimate, on a range-query case. It is infinite for the other tasks."""
+    if not isinstance(algorithm, RangeAlgorithm):
+        return math.inf
+    return cases_for("ranges", algorithm)[-1].problem.seconds_per_trial(algorithm)
+
+
 def audit_entrant(
     task: str, algorithm: Algorithm, epsilon: float = 1.0, **options: Any
 ) -> audit.Report:
@@ -62,7 +70,9 @@ def audit_entrant(
     return audit.audit(algorithm, epsilon, cases, **options)
 
 
-def measure(algorithm: Algorithm, case: Case, on_trials: Callable[[int], object]) -> CaseResult:
+def measure(
+    algorithm: Algorithm, case: Case, trials: int, on_trials: Callable[[int], object]
+) -> CaseResult:
     """The very trials that the task's command runs with the case's options."""
     problem, task = case.problem, case.problem.task
     runner = ClientEns(publisher=algorithm) if isinstance(algorithm, Publisher) else algorithm
@@ -70,7 +80,7 @@ def measure(algorithm: Algorithm, case: Case, on_trials: Callable[[int], object]
         raise TrialError(reason)
     setting = Setting(problem, runner, case.epsilon, SEED)
     measured = Measured(runner.name, runner, case.epsilon)
-    for sample, runs in enumerate(task.batch_sizes(TRIALS)):
+    for sample, runs in enumerate(task.batch_sizes(trials)):
         measured.batches[sample] = setting.run_batch(sample, runs)
         on_trials(runs)
     (row,) = summarise(task, [measured], problem.samples)
@@ -78,5 +88,5 @@ def measure(algorithm: Algorithm, case: Case, on_trials: Callable[[int], object]
     return CaseResult(
         errors=[1 - score if task.higher_is_better else score for score in scores],
         traded=row[task.traded_against] if task.traded_against else None,
-        seconds=row["cpu_seconds"] / TRIALS,
+        seconds=row["cpu_seconds"] / trials,
     )

@@ -14,7 +14,7 @@ from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges
 from dpcomp.jobs.tasks import LABELLED
 
-TRIALS, SEED = 25, 0
+SEED = 0
 
 # Records and epsilon: a signal of 100, of 10,000 and of a million.
 _SIGNALS = ((1_000, 0.1), (10_000, 1.0), (10_000_000, 0.1))
@@ -38,11 +38,17 @@ _RESAMPLED = ("iris", "breast-cancer", "ionosphere")
 class Case:
     """One problem at one epsilon. `source` and `options` ask the task's command for the same."""
 
-    title: str
+    data: str
+    level: str
+    """Each of a benchmark's `data` comes at every `level`."""
     task: str
     source: str
     options: Mapping[str, int | str]
     epsilon: float | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.data}, {self.level}"
 
     @property
     def problem(self) -> Problem:
@@ -56,6 +62,15 @@ class Benchmark:
     task: str
     cases: Sequence[Case]
     dimensions: int | None = None
+    trials: int = 25
+
+    @property
+    def data(self) -> list[str]:
+        return list(dict.fromkeys(case.data for case in self.cases))
+
+    @property
+    def levels(self) -> list[str]:
+        return list(dict.fromkeys(case.level for case in self.cases))
 
 
 @functools.cache
@@ -73,7 +88,8 @@ def _problem(task_name: str, source: str, **options: int | str) -> Problem:
 def _range_cases(domains: Mapping[str, str]) -> list[Case]:
     return [
         Case(
-            f"{source}, {domain.replace('x', ' × ')} cells, {scale:,} records, ε = {epsilon:g}",
+            f"{source}, {domain.replace('x', ' × ')} cells",
+            f"{scale:,} records, ε = {epsilon:g}",
             "ranges",
             source,
             {"domain": domain, "scale": scale},
@@ -86,24 +102,28 @@ def _range_cases(domains: Mapping[str, str]) -> list[Case]:
 
 _CLASSIFICATION_CASES = [
     Case(
-        f"{source}, {size:,} records, ε = {epsilon:g}", "ensembles", source, {"size": size}, epsilon
+        f"{source}, {size:,} records",
+        f"ε = {epsilon:g}",
+        "ensembles",
+        source,
+        {"size": size},
+        epsilon,
     )
     for source, size in _CLASSIFIED.items()
     for epsilon in (0.1, 1.0, 10.0)
 ]
 _RESAMPLING_CASES = [
-    Case(
-        f"{source}, {sites} sites", "resampling", source, {"sites": sites, "learners": "knn"}, None
-    )
+    Case(source, f"{sites} sites", "resampling", source, {"sites": sites, "learners": "knn"}, None)
     for source in _RESAMPLED
     for sites in (2, 6)
 ]
 
+# Range queries get 50 trials: five share a sample, and five samples would separate few entries.
 BENCHMARKS = {
     benchmark.name: benchmark
     for benchmark in (
-        Benchmark("ranges-1d-v1", "Range queries, 1D", "ranges", _range_cases(_LINES), 1),
-        Benchmark("ranges-2d-v1", "Range queries, 2D", "ranges", _range_cases(_GRIDS), 2),
+        Benchmark("ranges-1d-v1", "Range queries, 1D", "ranges", _range_cases(_LINES), 1, 50),
+        Benchmark("ranges-2d-v1", "Range queries, 2D", "ranges", _range_cases(_GRIDS), 2, 50),
         Benchmark("ensembles-v1", "Private classification", "ensembles", _CLASSIFICATION_CASES),
         Benchmark("resampling-v1", "Distributed resampling", "resampling", _RESAMPLING_CASES),
     )

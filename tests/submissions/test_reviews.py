@@ -33,7 +33,9 @@ def test_a_sound_program_is_ranked_on_the_trials_that_run_locally(reviewed, buil
 
     (path := tmp_path / "mine.py").write_bytes(content)
     case = BENCHMARKS["ranges-1d-v1"].cases[4]
-    local = dpcomp.run(case.source, algorithms=str(path), epsilons=case.epsilon, **case.options)
+    local = dpcomp.run(
+        case.source, algorithms=str(path), epsilons=case.epsilon, trials=50, **case.options
+    )
     errors = contestant.review.results["ranges-1d-v1"][4]["errors"]
     assert sum(errors) / len(errors) == pytest.approx(local.rmse_mean.item(), rel=1e-12)
 

@@ -75,7 +75,7 @@ def test_a_violation_shows_its_evidence(page, site):
     assert ending(page) == "rejected"
     expect(page.locator("#evidence .scatterlayer .trace")).to_have_count(2)
     page.goto(f"{site.url}/leaderboards/")
-    expect(page.locator("#apart tr", has_text="half")).to_contain_text("It failed the audit")
+    expect(page.locator("#apart li", has_text="half")).to_contain_text("It failed the audit")
 
 
 def test_a_log_shows_while_the_program_still_runs(page, site):

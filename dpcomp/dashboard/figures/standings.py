@@ -33,7 +33,7 @@ def _regrets(board: Leaderboard) -> Figure:
     ticks = [1, 2, 5, 10, 30, 100, 1e3, 1e4, 1e6] if is_wide else _TICKS
     return figure(
         traces,
-        xaxis=axis("Regret (times the lowest error; logarithmic)", type="log", tickvals=ticks),
+        xaxis=axis("Times the lowest error", type="log", tickvals=ticks),
         yaxis=axis(
             "",
             tickvals=list(range(len(drawn))),

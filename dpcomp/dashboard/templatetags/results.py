@@ -63,6 +63,11 @@ def milliseconds(seconds: float) -> str:
 
 
 @register.filter
+def on_lines(parts: str) -> str:
+    return parts.replace(", ", "\n")
+
+
+@register.filter
 def cells(axes: list[dict[str, Any]]) -> str:
     return " × ".join(f"{axis['cells']:,}" for axis in axes)
 

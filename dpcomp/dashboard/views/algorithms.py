@@ -17,7 +17,7 @@ from dpcomp.dashboard.views.common import program_response
 from dpcomp.experiments.queue import live_workers
 from dpcomp.experiments.review_state import leaderboards_of, stages_of
 from dpcomp.experiments.standings import Leaderboard
-from dpcomp.jobs.standard import TRIALS, benchmarks_of
+from dpcomp.jobs.standard import benchmarks_of
 
 
 @require_safe
@@ -69,7 +69,6 @@ def _review(contestant: Contestant) -> dict[str, Any]:
         "sides": audit and _sides(audit.evidence),
         "figure": audit and evidence_figure(audit.evidence),
         "placings": [_placing(board, contestant) for board in boards],
-        "trials": TRIALS,
         "poll": "700ms" if review.is_live else "3s" if awaits_rivals else None,
         "has_no_worker": review.is_live and not live_workers(),
     }
@@ -88,7 +87,7 @@ def _placing(board: Leaderboard, contestant: Contestant) -> dict[str, Any]:
     regret = standing.regret
     cases = [
         {
-            "title": board.benchmark.cases[number].title,
+            "data": board.benchmark.cases[number].data,
             "error": fmean(result["errors"]),
             "traded": result["traded"],
             "ratio": regret and regret.ratios[number],
@@ -108,15 +107,15 @@ def _commands(contestant: Contestant) -> str:
     label = contestant.name
     if not contestant.is_built_in:
         label = f"./{_file_stem(contestant)}{contestant.about['suffix']}"
-    case = benchmarks_of(contestant.task, contestant.about["dimensions"])[0].cases[0]
+    benchmark = benchmarks_of(contestant.task, contestant.about["dimensions"])[0]
+    case = benchmark.cases[0]
     command, chooses = {
         "ranges": ("run", {"algorithms": label}),
         "ensembles": ("classify", {"publisher": label, "schemes": "clientens"}),
         "resampling": ("kde", {"resampler": label}),
     }[contestant.task]
-    lines = [
-        command_line(command, case.source, {**case.options, **chooses, "epsilons": case.epsilon})
-    ]
+    asked = {**case.options, **chooses, "epsilons": case.epsilon, "trials": benchmark.trials}
+    lines = [command_line(command, case.source, asked)]
     if audit := contestant.review.audit:
         options = ["--effort", f"{audit['effort']:g}", "--seed", str(audit["seed"])]
         lines.append(shlex.join(["dpcomp", "audit", label, *options]))

@@ -6,7 +6,7 @@ from dpcomp.dashboard.figures.standings import standings_figure
 from dpcomp.dashboard.views.common import csv_response
 from dpcomp.experiments.queue import live_workers
 from dpcomp.experiments.standings import Leaderboard, leaderboard
-from dpcomp.jobs.standard import BENCHMARKS, TRIALS
+from dpcomp.jobs.standard import BENCHMARKS
 
 
 @require_safe
@@ -16,7 +16,6 @@ def show(request: HttpRequest, name: str = next(iter(BENCHMARKS))) -> HttpRespon
         "board": board,
         "benchmarks": BENCHMARKS.values(),
         "figure": standings_figure(board),
-        "trials": TRIALS,
         "has_public": any(each.contestant.about["public"] for each in board.ranked + board.apart),
         "has_no_worker": board.unfinished and not live_workers(),
     }
