@@ -1,0 +1,6 @@
+"""A black-box test of a claim of differential privacy. docs/audit.md describes the method."""
+
+from dpcomp.bench.audit.report import Evidence, Report, StageSummary
+from dpcomp.bench.audit.stages import audit
+
+__all__ = ["Evidence", "Report", "StageSummary", "audit"]

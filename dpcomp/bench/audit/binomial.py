@@ -1,0 +1,51 @@
+"""Exact (Clopper-Pearson) limits of a probability, and the privacy loss that they prove."""
+
+import bisect
+import math
+
+import numpy as np
+
+_HALVINGS = 50
+
+
+def upper_limit(hits: int, runs: int, risk: float) -> float:
+    """The probability at which so few hits have a chance of `risk`.
+
+    SciPy has this, but importing it takes longer than all the bounds of an audit.
+    """
+    counts = np.arange(hits + 1)
+    log_ways = np.append(0, np.log((runs - counts[:-1]) / counts[1:]).cumsum())
+    low, high = hits / runs, 1.0
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        if middle == 1:
+            break
+        log_chances = log_ways + counts * math.log(middle) + (runs - counts) * math.log1p(-middle)
+        if np.exp(log_chances).sum() > risk:
+            low = middle
+        else:
+            high = middle
+    return high
+
+
+def lower_limit(hits: int, runs: int, risk: float) -> float:
+    return 1 - upper_limit(runs - hits, runs, risk)
+
+
+def proven_loss(more: int, fewer: int, runs: int, risk: float) -> float:
+    """A lower bound on the log ratio of two probabilities. It is wrong with a chance of `risk`."""
+    ratio = lower_limit(more, runs, risk / 2) / upper_limit(fewer, runs, risk / 2)
+    return math.log(max(ratio, 1))
+
+
+def least_caught_loss(allowed: float, runs: int, risk: float) -> float | None:
+    """The true loss of a Laplace mechanism that is proven above `allowed` about half the time.
+
+    Its best event holds in half the runs on one input, and e^loss times less often on the other.
+    """
+    half = runs // 2
+    too_many = bisect.bisect(
+        range(half), False, key=lambda fewer: proven_loss(half, fewer, runs, risk) <= allowed
+    )
+    # A Poisson count's median is about a third below its mean.
+    return math.log(half / (too_many - 1 / 3)) if too_many else None

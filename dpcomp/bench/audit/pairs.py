@@ -1,0 +1,82 @@
+"""Neighbouring inputs, in the terms that the search needs whatever the task."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.algorithms.noise import Floats, Noise
+
+Statistics = dict[str, Floats]
+"""Numbers computed from outputs: one for each run, under a name in plain words."""
+
+# Rounding hides the lowest bits, which give away every mechanism that uses floating point.
+DECIMALS = 6
+TOLERANCE = 10.0**-DECIMALS
+LARGEST_VALUE = 1e15
+
+# Losses that a group of records may cause. A few thousand runs can prove little more than 5.
+SLIGHT_LOSS, MODERATE_LOSS, STRONG_LOSS = 1.0, 2.0, 3.0
+_LARGEST_GROUP = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    release: Callable[[Noise], Any]
+    """The algorithm's outputs on this input, one for each stream."""
+    pace: Hashable
+    """Shared by inputs on which a run takes about equally long."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    case: str
+    epsilon: float
+    allowed: float
+    """The loss that the algorithm's claim allows for one record."""
+    records_changed: int
+    inputs: tuple[Input, Input]
+    statistics: Callable[[Any], Statistics]
+    describe: Callable[[], dict[str, Any]]
+    """The `inputs` and the `change` of the evidence."""
+
+    @property
+    def group_allowed(self) -> float:
+        return self.allowed * self.records_changed
+
+    def measure(self, outputs: Any) -> Statistics:
+        statistics = self.statistics(outputs)
+        table = np.array(list(statistics.values()), float).clip(-LARGEST_VALUE, LARGEST_VALUE)
+        return dict(zip(statistics, table.round(DECIMALS), strict=True))
+
+
+def has_public_count(algorithm: Algorithm) -> bool:
+    return "record count" in algorithm.public
+
+
+def allowed_loss(algorithm: Algorithm, epsilon: float) -> float:
+    """Moving a record is removing one and adding one."""
+    return 2 * epsilon if has_public_count(algorithm) else epsilon
+
+
+def group_size(allowed: float, loss: float) -> int:
+    """How many records to change so that the claim allows about this loss."""
+    return max(1, round(min(loss / allowed, _LARGEST_GROUP)))
+
+
+def other_epsilons(epsilon: float) -> tuple[float, float]:
+    """Two more to try, since a wrong formula can be right at one epsilon.
+
+    Above about 5 no violation can be proven at all, so a large epsilon gets two moderate ones.
+    """
+    return (epsilon / 10, 2 * epsilon) if epsilon <= 1.5 else (0.1, 1.0)
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def joined(parts: list[Statistics]) -> Statistics:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
