@@ -40,7 +40,6 @@ class JobOptions(Schema):
 
     sites: str = Field("", description="kde: numbers of simulated sites.")
     site_column: str = Field("", description="kde: a column that names each row's site.")
-    resampler: str = Field("", description="kde: an installed resampler. Default: kde.")
     kernel: str = Field("", description="kde: epanechnikov, gaussian.")
     bandwidth: str = Field("", description="kde: factors on Silverman's rule.")
     learners: str = Field("", description="kde: knn, nb, mlp.")

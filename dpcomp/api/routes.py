@@ -51,7 +51,8 @@ def create_dataset(
     """Store a table or a .npy of counts, publish it, and start its evaluation."""
     owner = signed_in(request)
     task = labelled_task(options)
-    parsers = (task.options if task else Options).parsers()
+    known = (task.options if task else Options).parsers()
+    parsers = [name for name in known if name in JobOptions.model_fields]
     check_fields(request, ["task", *parsers, *([] if task else ["workload"])])
     given = options.model_dump(include=set(parsers))
     if task:

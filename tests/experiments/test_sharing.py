@@ -102,7 +102,7 @@ def test_a_worker_survives_the_deletion_of_what_it_claimed(submit, dataset, drai
     claims = iter([queue.claim(), None])
     delete_dataset(dataset)
     load_problem.cache_clear()
-    monkeypatch.setattr(queue, "claim", lambda pool: next(claims))
+    monkeypatch.setattr(queue, "claim", lambda *asked: next(claims))
     drain()
     assert not Lease.objects.exists()
 

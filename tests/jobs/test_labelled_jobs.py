@@ -26,6 +26,8 @@ def test_every_way_in_offers_every_option(task):
     assert options == set(vars(task.options()))
     assert options <= set(inspect.signature(getattr(dpcomp, task.command)).parameters)
     assert options <= {parameter.name for parameter in main.commands[task.command].params}
+    # It names a program on the user's own machine.
+    options -= {"resampler"}
     assert options <= set(JobOptions.model_fields)
     assert options == set(FORMS[task.name].base_fields)
 

@@ -59,7 +59,8 @@ class TablePairs:
             records = Records(attributes, classes, values, self._rng.integers(classes, size=size))
             changes = zip(self._new_records(records), self._rng.permutation(groups), strict=True)
             case = f"a small table of {counted(size, 'record')}, with {_kinds(attributes)}"
-            found += self._pairs(case, records, epsilon, list(changes))
+            twins = [(twin, groups[0]) for twin in _twins(records)]
+            found += self._pairs(case, records, epsilon, [*changes, *twins])
         return found
 
     def large(self, runner: Runner, pilot_runs: int, share: float) -> list[Pair]:
@@ -140,6 +141,18 @@ class TablePairs:
             return tables
 
         return Input(release, pace=case)
+
+
+def _twins(records: Records) -> list[_Record]:
+    """A lone record, in another class and unlike it in one attribute, which then becomes best."""
+    if len(records) != 1:
+        return []
+    twins = []
+    for index, attribute in enumerate(records.attributes):
+        values, top = records.values[:, 0].copy(), attribute.hi - (not attribute.is_numeric)
+        values[index] = attribute.lo if 2 * values[index] > attribute.lo + top else top
+        twins.append((values, (int(records.labels[0]) + 1) % records.classes))
+    return twins
 
 
 def _check(table: Published, records: Records) -> None:
