@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats
+from dpcomp.algorithms.noise import Ints
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.algorithms.records import Records
 from dpcomp.bench.audit.pairs import Statistics
@@ -104,8 +104,8 @@ class TableStatistics:
         return found
 
 
-def _true_counts(table: Published, records: Records) -> Floats | int:
+def _true_counts(table: Published, records: Records) -> Ints | int:
     if not len(records):
         return 0
     entries = table.cut.cell_of(records.values) * records.classes + records.labels
-    return np.bincount(entries, minlength=table.counts.size).reshape(table.counts.shape) * 1.0
+    return np.bincount(entries, minlength=table.counts.size).reshape(table.counts.shape)
