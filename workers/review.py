@@ -23,10 +23,10 @@ from dpcomp.workers.journal import Journal
 logger = logging.getLogger(__name__)
 
 BUILT_IN_EFFORT = 0.25
-_LEAST_EFFORT = 1 / 16
-_AUDIT_SECONDS = 90
-# Roughly what an audit at full effort runs.
-_SMALL_RUNS, _LARGE_RUNS = 32_000, 8_000
+_LEAST_EFFORT, _MOST_EFFORT = 1 / 16, 2.0
+_AUDIT_SECONDS = 45
+# Roughly what an audit runs at an effort of 1.
+_SMALL_RUNS, _LARGE_RUNS = 22_000, 5_000
 
 Stage = Review.Stage
 Status = Review.Status
@@ -137,4 +137,4 @@ def _secret_seed(digest: str) -> int:
 def _affordable_effort(pace: Pace) -> float:
     """A slow program gets fewer runs, and its report says how much less they could show."""
     seconds = _SMALL_RUNS * pace.small + _LARGE_RUNS * pace.large
-    return round(min(1.0, max(_LEAST_EFFORT, _AUDIT_SECONDS / seconds)), 4)
+    return round(min(_MOST_EFFORT, max(_LEAST_EFFORT, _AUDIT_SECONDS / seconds)), 4)

@@ -110,7 +110,8 @@ _CLASSIFICATION_CASES = [
         epsilon,
     )
     for source, size in _CLASSIFIED.items()
-    for epsilon in (0.1, 1.0, 10.0)
+    # At a much larger epsilon, the audit could not expose a program that adds no noise.
+    for epsilon in (0.1, 0.5, 2.0)
 ]
 _RESAMPLING_CASES = [
     Case(source, f"{sites} sites", "resampling", source, {"sites": sites, "learners": "knn"}, None)

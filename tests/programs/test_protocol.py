@@ -56,6 +56,11 @@ def test_the_range_messages_of_protocol_1():
     }
 
 
+def test_an_estimate_may_come_as_hexadecimal():
+    reply = {"estimate": "000000000000f03f0000000000000440"}
+    assert estimates(_echo("ranges", reply), x=[7, 0]).tolist() == [[1, 2.5]]
+
+
 def test_the_classification_messages_of_protocol_1():
     log, reply = [], {"cuts": [[5], []], "counts": [[-3, 1.2], [0.6, 0]]}
     with _entrant(_echo("ensembles", reply), log) as program:
@@ -108,7 +113,7 @@ def test_a_bad_table_says_what_was_expected(cuts, counts, message):
         (python("return x * float('nan')"), "expected finite numbers .* NaN"),
         (python("return x[1:]"), r"expected an estimate of shape \(3,\), not \(2,\)"),
         (python("x += 1"), "returned None"),
-        (python("return x + 1e300"), "up to 1e"),
+        (python("return x + 1e300"), "one past 1e"),
         (python(top="import no_such_package"), "no_such_package.*line 1.*while starting"),
         (b"def main(): pass", "a function named run"),
         (python("import os; os.abort()"), "signal 6"),

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import psutil
 
 # Only a hang should reach this, however busy the machine is.
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 180
 
 T = TypeVar("T")
 

@@ -3,29 +3,12 @@
 import bisect
 import math
 
-import numpy as np
-
-_HALVINGS = 50
+from scipy.special import betaincinv
 
 
 def upper_limit(hits: int, runs: int, risk: float) -> float:
-    """The probability at which so few hits have a chance of `risk`.
-
-    SciPy has this, but importing it takes longer than all the bounds of an audit.
-    """
-    counts = np.arange(hits + 1)
-    log_ways = np.append(0, np.log((runs - counts[:-1]) / counts[1:]).cumsum())
-    low, high = hits / runs, 1.0
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        if middle == 1:
-            break
-        log_chances = log_ways + counts * math.log(middle) + (runs - counts) * math.log1p(-middle)
-        if np.exp(log_chances).sum() > risk:
-            low = middle
-        else:
-            high = middle
-    return high
+    """The probability at which so few hits have a chance of `risk`."""
+    return float(betaincinv(hits + 1, runs - hits, 1 - risk)) if hits < runs else 1.0
 
 
 def lower_limit(hits: int, runs: int, risk: float) -> float:

@@ -35,7 +35,7 @@ _PATTERNS: dict[str, Callable[[Ints, int, np.random.Generator], Any]] = {
     "dense": lambda cells, unit, rng: rng.integers(1, 10 * unit, len(cells)),
     "alternating": lambda cells, unit, rng: 4 * unit * (cells % 2),
     "flat": lambda cells, unit, rng: 0 * cells + unit * rng.choice([1, 5, 100]),
-    "large": lambda cells, unit, rng: unit * rng.integers(100, 5000, len(cells)),
+    "tall": lambda cells, unit, rng: unit * rng.integers(100, 5000, len(cells)),
 }
 
 
@@ -138,7 +138,8 @@ class HistogramPairs:
             x[self._rng.integers(len(x))] += max(0, needed - x.sum())
             pattern = pattern.replace("empty", "nearly empty")
         size = " × ".join(map(str, workload.shape))
-        case = f"a small {pattern} histogram of {size} cell{'s' * (len(x) > 1)}"
+        article = "an" if pattern[0] in "ae" else "a"
+        case = f"{article} {pattern} histogram of {size} cell{'s' * (len(x) > 1)}"
         return _Start(case, x.reshape(workload.shape), workload, epsilon)
 
     def _group(self, start: _Start, loss: float) -> int:

@@ -62,7 +62,7 @@ class HistogramStatistics:
 
     def _of_all_cells(self, cells: Floats, errors: Floats) -> Statistics:
         total, sizes = cells.sum(axis=1), np.abs(errors)
-        steps, drift = np.abs(np.diff(cells, axis=1)), errors.cumsum(axis=1)
+        steps, drift = np.abs(np.diff(cells, axis=1)), np.abs(errors.cumsum(axis=1))
         found = {
             "the total": total,
             "the total's distance from a whole number": np.abs(total - total.round()),
@@ -71,15 +71,13 @@ class HistogramStatistics:
             "the largest excess over the first input": errors.max(axis=1),
             "the smallest excess over the first input": errors.min(axis=1),
             "the mean distance from the first input": sizes.mean(axis=1),
-            "the mean distance of the running sums from the first input's": (
-                np.abs(drift).mean(axis=1)
-            ),
+            "the mean distance of the running sums from the first input's": (drift.mean(axis=1)),
             "the sum of the steps between adjacent cells": steps.sum(axis=1),
             "the number of adjacent cells that are equal": _zeros(steps),
             "the number of cells that are zero": _zeros(np.abs(cells)),
             "the number of cells that are whole numbers": _zeros(np.abs(cells - cells.round())),
             "the number of cells that equal the first input's": _zeros(sizes),
-            "the number of running sums that equal the first input's": _zeros(np.abs(drift)),
+            "the number of running sums that equal the first input's": _zeros(drift),
         }
         for ordinal, x in zip(_ORDINALS, self._inputs, strict=True):
             found[f"the total's distance from the {ordinal} input's"] = np.abs(total - x.sum())

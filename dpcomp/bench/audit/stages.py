@@ -22,8 +22,8 @@ CONFIDENCE = 0.99
 SMALL, BENCHMARK = "small inputs", "benchmark"
 Case = tuple[str, Problem, float | None]
 
-_SMALL_HISTOGRAMS = Schedule(20, ((56, 14), (200, 4), (650, 2)), 2500)
-_LARGE_HISTOGRAMS = Schedule(24, ((32, 9), (64, 3), (150, 1)), 600)
+_SMALL_HISTOGRAMS = Schedule(16, ((48, 12), (160, 3), (500, 2)), 1700)
+_LARGE_HISTOGRAMS = Schedule(20, ((24, 8), (56, 3), (100, 1)), 500)
 _SMALL_TABLES = Schedule(0, ((56, 8), (160, 3), (400, 1)), 2500)
 _LARGE_TABLES = Schedule(0, ((20, 4), (40, 2), (60, 1)), 300)
 _PILOT_SHARE = 0.1

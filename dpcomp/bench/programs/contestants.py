@@ -78,7 +78,7 @@ class SubmittedRanges(Submitted, RangeAlgorithm):
             x=x.ravel() if (x % 1).any() else x.ravel().astype(np.int64),
             workload={end: np.ascontiguousarray(getattr(queries, end)) for end in ("lo", "hi")},
         )
-        return np.stack(estimates)
+        return replies.checked(np.array(estimates), "estimate")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ import orjson
 from dpcomp.bench.programs.launchers import MIB, Launcher
 from dpcomp.bench.programs.manifest import PROTOCOL
 from dpcomp.bench.programs.package import Package
-from dpcomp.bench.programs.process import ProcessTree
+from dpcomp.bench.programs.process import PIPE_BYTES, ProcessTree
 from dpcomp.bench.setting import LimitError, TrialError
 
 LOG_BYTES_PER_TRIAL = MIB
@@ -127,7 +127,7 @@ class Conversation:
 
     def _read_output(self) -> bool:
         """Returns whether it is still open. A line that is no JSON object goes to the log."""
-        chunk = os.read(self.tree.output, _CHUNK_BYTES)
+        chunk = os.read(self.tree.output, PIPE_BYTES)
         *ends, rest = chunk.split(b"\n")
         for end in ends:
             line, self._partial = self._partial + end, bytearray()

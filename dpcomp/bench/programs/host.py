@@ -5,6 +5,7 @@ DPComp's.
 """
 
 import functools
+import hashlib
 import importlib.util
 import os
 import random
@@ -44,6 +45,24 @@ class _Workload:
         return len(self._ends["lo"])
 
 
+class _Seed(np.random.bit_generator.ISpawnableSeedSequence):
+    """NumPy's own mixing of a seed takes longer than a simple trial, and a hash does as well."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        size = n_words * np.dtype(dtype).itemsize
+        return np.frombuffer(hashlib.shake_128(b"%d" % self._seed).digest(size), dtype)
+
+    def spawn(self, n_children: int) -> Any:
+        return self._parent.spawn(n_children)
+
+    @functools.cached_property
+    def _parent(self) -> np.random.SeedSequence:
+        return np.random.SeedSequence(self._seed)
+
+
 def _ranges(run: Callable[..., Any], request: Message) -> Trial:
     x = np.array(request["x"], float).reshape(request["shape"])
     workload = _Workload(request["workload"])
@@ -52,7 +71,7 @@ def _ranges(run: Callable[..., Any], request: Message) -> Trial:
         estimate = run(x.copy(), workload, request["epsilon"], rng, **request["parameters"])
         if (numbers := _numbers(estimate)).shape != x.shape:
             raise ValueError(f"expected an estimate of shape {x.shape}, not {np.shape(estimate)}")
-        return {"estimate": numbers.ravel()}
+        return {"estimate": numbers.data.hex()}
 
     return trial
 
@@ -92,7 +111,7 @@ def _fixed(values: Any, kind: type) -> Any:
 def _numbers(values: Any) -> Any:
     if values is None:
         raise TypeError("run returned None, where an array of numbers was expected")
-    return np.ascontiguousarray(values, float)
+    return np.ascontiguousarray(values, "<f8")
 
 
 def _load(path: Path) -> Any:
@@ -128,7 +147,7 @@ def _serve(path: Path, replies: BinaryIO) -> None:
             # For code that draws from the global generators, and should still repeat.
             np.random.seed(seed % 2**32)  # noqa: NPY002
             random.seed(seed)
-            _send(trial(np.random.default_rng(seed)), replies)
+            _send(trial(np.random.Generator(np.random.PCG64(_Seed(seed)))), replies)
             if number < _SENT_SINGLY or time.monotonic() > flushed + _GROUP_SECONDS:
                 replies.flush()
                 flushed = time.monotonic()
@@ -140,7 +159,7 @@ def _send(message: Message, replies: BinaryIO) -> None:
 
 
 def main(path: str) -> None:
-    with os.fdopen(os.dup(1), "wb", buffering=2**15) as replies:
+    with os.fdopen(os.dup(1), "wb", buffering=2**17) as replies:
         # What the file prints goes to the log, and cannot be mistaken for a reply.
         os.dup2(2, 1)
         try:

@@ -1,6 +1,7 @@
 """A program's running processes: started among its files, measured, and ended as one."""
 
 import contextlib
+import fcntl
 import os
 import shlex
 import signal
@@ -14,6 +15,7 @@ import psutil
 from dpcomp.bench.programs.launchers import Launcher
 from dpcomp.bench.programs.package import Package
 
+PIPE_BYTES = 2**20
 _HOST = Path(__file__).with_name("host.py")
 _HOST_COPY = ".dpcomp-host.py"
 
@@ -43,6 +45,9 @@ class ProcessTree:
         self.input, self.output, self.log = (each.fileno() for each in self._pipes)
         for each in (self.input, self.output, self.log):
             os.set_blocking(each, False)
+        # Only Linux can widen a pipe, and only up to a quota. It saves waking each side so often.
+        with contextlib.suppress(AttributeError, OSError):
+            fcntl.fcntl(self.output, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         self._members = [psutil.Process(self._root.pid)]
 
     def find_members(self) -> None:

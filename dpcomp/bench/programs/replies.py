@@ -1,5 +1,6 @@
 """Checking what a program replied. A fault's message says what was expected."""
 
+import binascii
 import itertools
 import math
 import struct
@@ -20,7 +21,8 @@ _LARGEST = 1e100
 
 
 def read_estimate(reply: Message, shape: tuple[int, ...]) -> Floats:
-    return _shaped(_numbers(_field(reply, "estimate"), "estimate"), shape, "an estimate")
+    """`checked` is left to the caller, for whom a stack of estimates costs no more than one."""
+    return _shaped(_array(_field(reply, "estimate"), "estimate"), shape, "an estimate")
 
 
 def read_published(reply: Message, records: Records) -> Published:
@@ -59,23 +61,39 @@ def _field(reply: Message, key: str) -> Any:
     return reply[key]
 
 
+def checked(numbers: Floats, name: str) -> Floats:
+    if not max(numbers.max(initial=0), -numbers.min(initial=0)) <= _LARGEST:
+        got = f"one past {_LARGEST:g}" if np.isfinite(numbers).all() else "NaN or infinity"
+        raise TrialError(f"expected finite numbers in “{name}”, but got {got}")
+    return numbers
+
+
 def _numbers(given: Any, name: str) -> Floats:
-    """A list of numbers, or a list of such lists of one length."""
-    is_nested = isinstance(given, list) and bool(given) and isinstance(given[0], list)
+    return checked(_array(given, name), name)
+
+
+def _array(given: Any, name: str) -> Floats:
     try:
-        if not isinstance(given, list) or (is_nested and len(set(map(len, given))) > 1):
-            raise TypeError
-        flat = list(itertools.chain.from_iterable(given)) if is_nested else given
-        # Several times quicker than NumPy's own reading of a list, and it takes no text.
-        numbers = np.frombuffer(struct.pack(f"{len(flat)}d", *flat))
-    except TypeError:
-        raise TrialError(f"expected “{name}” to be a list of numbers, or of equal rows") from None
-    except struct.error:
-        got = "NaN, infinity or null" if None in flat else "something else"
-        raise TrialError(f"expected finite numbers in “{name}”, but got {got}") from None
-    if np.abs(numbers).max(initial=0) > _LARGEST:
-        raise TrialError(f"expected numbers up to {_LARGEST:g} in “{name}”, but got a larger one")
-    return numbers.reshape(len(given), len(given[0])) if is_nested else numbers
+        return (
+            np.frombuffer(binascii.a2b_hex(given), "<f8")
+            if isinstance(given, str)
+            else _listed(given)
+        )
+    except (TypeError, ValueError, struct.error):
+        raise TrialError(
+            f"expected finite numbers in “{name}”, as one list or as equal rows, but got "
+            f"{given!r:.60}"
+        ) from None
+
+
+def _listed(given: Any) -> Floats:
+    if not isinstance(given, list):
+        raise TypeError
+    if given and isinstance(given[0], list):
+        (width,) = set(map(len, given))
+        return _listed([*itertools.chain.from_iterable(given)]).reshape(len(given), width)
+    # Several times quicker than NumPy's own reading of a list, and it takes no text.
+    return np.frombuffer(struct.pack(f"{len(given)}d", *given))
 
 
 def _shaped(numbers: Floats, shape: tuple[int, ...], noun: str) -> Floats:
