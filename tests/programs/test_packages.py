@@ -65,7 +65,9 @@ def _zip_link():
         (lambda: b" \n", "empty"),
         (lambda: b"int main() { return 0; }", "another language comes as an archive"),
         (lambda: b"\n\ndef run(:", "line 3"),
-        (lambda: b"#" * 2**21, "1 MiB"),
+        (lambda: b"#" * 2**19, "256 KiB"),
+        (lambda: b"MANIFEST = {'protocol': 0x%s}" % (b"f" * 5000), "plain values"),
+        (lambda: b"1+" * 100_000 + b"1", "cannot be read"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(make, message):
@@ -77,6 +79,7 @@ def test_a_bad_file_is_refused_with_its_cause(make, message):
     ("manifest", "message"),
     [
         ("protocol = ", "not valid TOML"),
+        pytest.param("#" * 9000, "8 KiB", id="long"),
         ('protocol = 2\nnovelty = "x"', "protocol 2"),
         ('task = "ranges"\ncommand = ["x"]', "lacks protocol"),
         ('protocol = 1\ntask = "ranges"', "either command or python"),

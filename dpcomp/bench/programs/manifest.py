@@ -18,6 +18,7 @@ TASKS = ("ranges", "ensembles", "resampling")
 RECORD_COUNT = "record count"
 
 _MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256
+_MAX_TOML_BYTES = 8 * 2**10
 _PARAMETER_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
@@ -42,8 +43,10 @@ def manifest_of_archive(files: Mapping[str, bytes]) -> Manifest:
             f"The archive has no {FILE_NAME} at its top. Add one that gives protocol, task and "
             "command, or send one Python file."
         )
+    if len(files[FILE_NAME]) > _MAX_TOML_BYTES:
+        raise InputError(f"{FILE_NAME} is past the limit of {_MAX_TOML_BYTES // 2**10} KiB.")
     try:
-        declared = tomllib.loads(files[FILE_NAME].decode("utf-8-sig"))
+        declared = _printable(tomllib.loads(files[FILE_NAME].decode("utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{FILE_NAME} is not valid TOML: {error}.") from error
     manifest = _checked(declared, FILE_NAME, [each.name for each in fields(Manifest)])
@@ -83,12 +86,18 @@ def _literal_manifest(module: ast.Module) -> dict[str, Any]:
                 | ast.AnnAssign(target=ast.Name(id="MANIFEST"), value=ast.expr() as value)
             ):
                 try:
-                    return dict(ast.literal_eval(value))
+                    return _printable(dict(ast.literal_eval(value)))
                 except (ValueError, TypeError) as error:
                     raise InputError(
                         'MANIFEST must be a dict of plain values, as in {"dimensions": [1]}.'
                     ) from error
     return {}
+
+
+def _printable(declared: dict[str, Any]) -> dict[str, Any]:
+    """Raises ValueError for a number that is too long for Python to put in a message."""
+    repr(declared)
+    return declared
 
 
 def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> Manifest:

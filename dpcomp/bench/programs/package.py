@@ -13,7 +13,8 @@ from dpcomp.bench.task import content_key
 from dpcomp.errors import InputError
 
 MAX_BYTES = 16 * 2**20
-_MAX_PYTHON_BYTES = 2**20
+# The site parses a lone file, which takes hundreds of times its size in memory.
+_MAX_PYTHON_BYTES = 256 * 2**10
 # A lone file is stored under one name, so that renaming it does not make another program.
 _LONE_FILE = "main.py"
 
@@ -49,7 +50,7 @@ def read_package(content: bytes) -> Package:
     if not content.strip():
         raise InputError("The file is empty. Send a Python file or an archive.")
     if len(content) > _MAX_PYTHON_BYTES:
-        raise InputError("A lone Python file may have up to 1 MiB. Send more as an archive.")
+        raise InputError("A lone Python file may have up to 256 KiB. Send more as an archive.")
     return Package({_LONE_FILE: content}, manifest_of_python(content, _LONE_FILE))
 
 
