@@ -11,6 +11,11 @@ from dpcomp.workers.review import run_review
 
 logger = logging.getLogger(__name__)
 
+_AWAITED = Review.Priority.AWAITED
+# A built-in's review waits for all that someone awaits. A submission's takes turns with awaited
+# batches, and once it has proved slow, lets other people's submissions pass.
+_SLOW_REVIEW_SECONDS, _MOST_OVERTAKEN = 120, 3
+
 
 def run_next(pool: int | None = None) -> bool:
     """Run and store the most urgent work. Returns whether there was any."""
@@ -42,24 +47,26 @@ def _run(batch: Batch) -> queue.Outcome:
         return error
 
 
-def _run_next_review(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> bool:
+def _run_next_review(
+    pool: int | None, least_urgent: int = Review.Priority.BACKGROUND, overtaken: int = 0
+) -> bool:
+    """`overtaken` counts the submissions that wait in this process for this one to end."""
     review = reviews.claim(pool, least_urgent)
     if not review:
         return False
     assert review.lease_id
+    slow_from = time.monotonic() + _SLOW_REVIEW_SECONDS
+
+    # What overtakes is leased outside the pool, whose leases tell how many of its workers are busy.
+    def give_way() -> None:
+        if review.priority != _AWAITED:
+            while _run_next_review(None, _AWAITED) or run_next_claim(None, _AWAITED):
+                pass
+            return
+        run_next_claim(None, _AWAITED)
+        if time.monotonic() > slow_from and overtaken < _MOST_OVERTAKEN:
+            _run_next_review(None, _AWAITED, overtaken + 1)
+
     with renewing(review.lease_id):
-        run_review(review, lambda: _give_way(review))
+        run_review(review, give_way)
     return True
-
-
-def _give_way(review: Review) -> None:
-    """Let what someone waits for run first, or, if someone waits for the review, take turns.
-
-    That work is leased outside the pool, which counts its leases to tell how many workers are idle.
-    """
-    awaited = Review.Priority.AWAITED
-    if review.priority == awaited:
-        run_next_claim(None, awaited)
-        return
-    while _run_next_review(None, awaited) or run_next_claim(None, awaited):
-        pass

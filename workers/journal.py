@@ -8,7 +8,7 @@ from dpcomp.bench.setting import LimitError, TrialError
 from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
 
-STAGE_SECONDS = 600
+STAGE_SECONDS = 1800
 _KEPT_CHARACTERS = 8_000
 _GAP = "\n[… the middle of the log is left out …]\n"
 _SAVE_SECONDS = 0.5

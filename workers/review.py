@@ -17,16 +17,14 @@ from dpcomp.errors import InputError
 from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
 from dpcomp.jobs import contest
-from dpcomp.jobs.conformance import Pace, check_conformance
+from dpcomp.jobs.conformance import check_conformance
 from dpcomp.workers.journal import Journal
 
 logger = logging.getLogger(__name__)
 
 BUILT_IN_EFFORT = 0.25
-_LEAST_EFFORT, _MOST_EFFORT = 1 / 16, 2.0
-_AUDIT_SECONDS = 45
-# Roughly what an audit runs at an effort of 1.
-_SMALL_RUNS, _LARGE_RUNS = 22_000, 5_000
+# The same however slow a program is, or slowness would buy it a weaker test.
+SUBMISSION_EFFORT = 2.0
 
 Stage = Review.Stage
 Status = Review.Status
@@ -75,31 +73,31 @@ class _Stages:
         self._cases = contest.cases_for(self._task, algorithm)
 
     def run(self) -> tuple[Status, str]:
-        pace = self._check()
+        self._check()
         if get_task(self._task).guarantee is Guarantee.NONE:
             self._journal.skip(Stage.AUDIT, "A resampler claims no guarantee, so none is tested.")
-        elif rejection := self._audit(pace):
+        elif rejection := self._audit():
             return Status.REJECTED, rejection
         self._measure()
         return Status.RANKED, "It passed every stage."
 
-    def _check(self) -> Pace | None:
+    def _check(self) -> None:
         if not isinstance(self._algorithm, Submitted):
             self._journal.skip(Stage.CONFORMANCE, "DPComp's own tests check its built-ins.")
-            return None
+            return
         self._journal.begin(Stage.CONFORMANCE)
-        pace = check_conformance(self._algorithm, self._cases, self._journal.advance)
+        check_conformance(self._algorithm, self._cases, self._journal.advance)
         self._journal.end("Its outputs are well formed, and repeat from their seeds.")
-        return pace
 
-    def _audit(self, pace: Pace | None) -> str | None:
+    def _audit(self) -> str | None:
         """The reason not to rank it, if there is one."""
         self._journal.begin(Stage.AUDIT)
+        contestant = self._review.contestant
         report = contest.audit_entrant(
             self._task,
             self._algorithm,
-            seed=_secret_seed(self._review.contestant.digest) if pace else 0,
-            effort=_affordable_effort(pace) if pace else BUILT_IN_EFFORT,
+            seed=0 if contestant.is_built_in else _secret_seed(contestant.digest),
+            effort=BUILT_IN_EFFORT if contestant.is_built_in else SUBMISSION_EFFORT,
             on_progress=self._journal.advance,
         )
         self._review.audit = report.to_json()
@@ -130,11 +128,5 @@ class _Stages:
 
 
 def _secret_seed(digest: str) -> int:
-    """A program cannot know it beforehand, and the same content gets no second chance."""
+    """A program cannot know it beforehand, and a retry meets the same test."""
     return int(salted_hmac("dpcomp.audit", digest, algorithm="sha256").hexdigest()[:12], 16)
-
-
-def _affordable_effort(pace: Pace) -> float:
-    """A slow program gets fewer runs, and its report says how much less they could show."""
-    seconds = _SMALL_RUNS * pace.small + _LARGE_RUNS * pace.large
-    return round(min(_MOST_EFFORT, max(_LEAST_EFFORT, _AUDIT_SECONDS / seconds)), 4)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from scipy.special import stdtrit
 
 from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.statistics import SIGNIFICANCE, competitive_set, margin_over_cases
@@ -32,7 +33,7 @@ class Regret:
 def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
     """Best first. Each entry's errors are cases × samples, and all entries met the same samples.
 
-    An entry shares the rank of its group's first unless a paired test separates the two.
+    Two entries have different ranks only if a paired test separates them.
     """
     if not errors:
         return {}
@@ -48,12 +49,7 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
 
     order = np.argsort(log_regrets, kind="stable").tolist()
     level = SIGNIFICANCE / max(1, len(keys) - 1)
-    ranks: list[int] = []
-    for place, entry in enumerate(order, start=1):
-        first = order[ranks[-1] - 1] if ranks else entry
-        gap = log_regrets[entry] - log_regrets[first]
-        is_level = ranks and gap <= margin_over_cases(relative[entry] - relative[first], level)
-        ranks.append(ranks[-1] if is_level else place)
+    ranks = _ranks(log_regrets[order], relative[order], level)
 
     standings = {}
     for entry, rank in zip(order, ranks, strict=True):
@@ -69,6 +65,26 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
             [str(entry) in each for each in competitive],
         )
     return standings
+
+
+def _ranks(log_regrets: Floats, relative: Floats, level: float) -> list[int]:
+    """A new rank begins where all the entries above are separated from all those below."""
+    # No pair's margin is wider, so entries further apart need no test.
+    cases, samples = relative.shape[1:]
+    errors = np.sqrt(relative.var(axis=2, ddof=1).sum(axis=1) / samples) / cases
+    widest = 2 * errors.max() * stdtrit(samples - 1, 1 - level / 2)
+    ranks: list[int] = []
+    last_level = -1
+    for entry, own in enumerate(log_regrets):
+        ranks.append(ranks[-1] if entry <= last_level else entry + 1)
+        furthest = int(log_regrets.searchsorted(own + widest, side="right")) - 1
+        for other in range(furthest, max(entry, last_level), -1):
+            if log_regrets[other] - own <= margin_over_cases(
+                relative[other] - relative[entry], level
+            ):
+                last_level = other
+                break
+    return ranks
 
 
 def _competitive(errors: Floats, best: int) -> set[str]:

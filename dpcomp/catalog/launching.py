@@ -32,7 +32,7 @@ def _try_sandbox() -> None:
     log: list[str] = []
     program = Program(read_package(_VALID_PROGRAM), Sandbox(_PATIENCE_SECONDS), log.append)
     try:
-        program.ask({"seeds": [], "shape": [0], "x": [], "workload": {}}, 0, dict)
+        program.ask({"seeds": [], "shape": [0], "x": [], "workload": {}, "parameters": {}}, 0, dict)
     except TrialError as error:
         cause = "".join(log).strip().rpartition("\n")[2] or error.__cause__ or error
         raise UnavailableError(

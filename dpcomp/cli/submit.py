@@ -102,8 +102,13 @@ def submit(
     package = open_package(program)
     target: _Site = _RemoteSite(site, token) if site else _LocalSite()
     state = target.submit(package, name or name_from(program), draft=draft)
-    page = target.url + state["page"]
-    print_notes([f"{state['name']} is submitted, as version {state['version']}. Its page: {page}"])
+    kind = "a private draft" if state["draft"] else "public, under the MIT licence"
+    print_notes(
+        [
+            f"Version {state['version']} of {state['name']} is {kind}.",
+            f"Its page on the site is {target.url}{state['page']}",
+        ]
+    )
     if wait:
         state = _follow(target, state)
     _print(state, output_format)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F, Sum
 from django.db.models.functions import Now
 
 from dpcomp.algorithms.base import Algorithm
@@ -26,7 +27,7 @@ MAX_UNFINISHED, MAX_PER_DAY = 5, 50
 def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Contestant, bool]:
     """Queue a new version of `name`, and say whether it is new.
 
-    The same content finds its version again. That retries one which failed, and may publish it.
+    The same content finds its version again. That retries a failed one, and publishes no draft.
     """
     name = _checked_name(name)
     launcher = site_launcher()
@@ -35,10 +36,9 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
         User.objects.select_for_update(no_key=True).get(pk=owner.pk)
         versions = owner.submissions.filter(name__iexact=name).order_by("version")
         if known := versions.filter(digest=package.digest, withdrawn=False).first():
-            _enter_again(known, owner, draft=draft)
+            _retry_if_failed(known, owner)
             return known, False
-        _check_unfinished(owner)
-        _check_daily(owner)
+        _check_quotas(owner)
         last = versions.last()
         contestant = Contestant.objects.create(
             name=last.name if last else name,
@@ -59,12 +59,17 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
     return contestant, True
 
 
-def _enter_again(contestant: Contestant, owner: User, *, draft: bool) -> None:
-    if not draft:
-        publish(contestant)
+def _retry_if_failed(contestant: Contestant, owner: User) -> None:
     if (failed := Review.objects.filter(pk=contestant.pk, status=Review.Status.FAILED)).exists():
-        _check_unfinished(owner)
-        failed.update(status=Review.Status.QUEUED, reason="", crashes=0, progress=0)
+        _check_quotas(owner)
+        again = {"reason": "", "crashes": 0, "progress": 0, "journal": {}, "audit": None}
+        failed.update(
+            status=Review.Status.QUEUED,
+            stage=Review.Stage.CONFORMANCE,
+            queued=Now(),
+            requests=F("requests") + 1,
+            **again,
+        )
 
 
 def _checked_name(given: str) -> str:
@@ -76,16 +81,14 @@ def _checked_name(given: str) -> str:
     return name
 
 
-def _check_unfinished(owner: User) -> None:
+def _check_quotas(owner: User) -> None:
     if owner.submissions.filter(review__status__in=Review.LIVE).count() >= MAX_UNFINISHED:
         raise QuotaError(
             f"You have {MAX_UNFINISHED} submissions under way, which is the limit. Wait for one "
             "to finish, or withdraw one."
         )
-
-
-def _check_daily(owner: User) -> None:
-    if owner.submissions.filter(created__gt=Now() - timedelta(days=1)).count() >= MAX_PER_DAY:
+    recent = owner.submissions.filter(review__queued__gt=Now() - timedelta(days=1))
+    if recent.aggregate(made=Sum("review__requests", default=0))["made"] >= MAX_PER_DAY:
         raise QuotaError(
             f"You have made {MAX_PER_DAY} submissions in 24 hours, which is the limit. Meanwhile, "
             "dpcomp run and dpcomp audit work on your own machine."

@@ -2,6 +2,7 @@ import functools
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
 
 from dpcomp.algorithms import registry
@@ -205,6 +206,10 @@ class Review(models.Model):
     progress = models.FloatField(default=0, help_text="The share of that stage which is done.")
 
     priority = models.PositiveSmallIntegerField(choices=Priority)
+    queued = models.DateTimeField(
+        db_default=Now(), help_text="Its place among equally urgent ones."
+    )
+    requests = models.PositiveIntegerField(default=1, help_text="With its owner's retries.")
     lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="reviews")
     crashes = models.PositiveSmallIntegerField(default=0)
 

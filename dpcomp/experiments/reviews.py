@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 
 from dpcomp.experiments import queue
 from dpcomp.experiments.models import Batch, Lease, Review
@@ -32,7 +33,11 @@ def claim(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> R
         return None
     with transaction.atomic():
         waiting = claimable(least_urgent).select_for_update(skip_locked=True, of=["self"])
-        if review := waiting.order_by("priority", "pk").first():
+        if (
+            review := waiting.select_related("contestant")
+            .order_by("priority", "queued", "pk")
+            .first()
+        ):
             review.status, review.lease = Review.Status.RUNNING, queue.new_lease(pool)
             review.save(update_fields=["status", "lease"])
         return review
@@ -48,3 +53,7 @@ def finish(review: Review, **changes: Any) -> None:
     if lease := Lease.objects.select_for_update().filter(pk=review.lease_id or 0).first():
         store(review, lease=None, **changes)
         lease.delete()
+        # People take turns: the rest of this person's go behind everyone who waits now.
+        if owner := review.contestant.owner_id:
+            theirs = Review.objects.filter(contestant__owner=owner, status=Review.Status.QUEUED)
+            theirs.update(queued=Now())

@@ -1,8 +1,6 @@
 """Whether a program keeps to the protocol, on awkward problems and on the benchmark's own."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,49 +25,36 @@ _AWKWARD_COUNTS = {
     "1 × 7 cells": [[2, 0, 0, 6, 1, 0, 3]],
 }
 _AWKWARD_ATTRIBUTES = (Attribute(0, 10), Attribute(0, 3, ((0, 1, 2, 3),)))
-ONLY_1D = "If it is for 1D data alone, declare dimensions as [1] in its manifest."
+ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its manifest."
 
 _Run = Callable[[Noise], list[Floats]]
 
 
-@dataclass(frozen=True)
-class Pace:
-    """Seconds for a trial, on a tiny problem and on one of the benchmark."""
-
-    small: float
-    large: float
-
-
 def check_conformance(
     algorithm: Submitted, cases: Sequence[Case], on_progress: Callable[[float], object]
-) -> Pace:
+) -> None:
     """Raises TrialError at the first fault.
 
     The audit asks for many trials at once and the benchmark for few. It says something about the
     benchmark's trials only if an output depends on the request and the seed alone. So each problem
     is put twice, in both manners and to different launches.
     """
-    awkward = dict(_awkward(algorithm))
-    runs = awkward | {case.title: _on(algorithm, case.problem, case.epsilon) for case in cases}
+    runs = dict(_awkward(algorithm))
+    runs |= {case.title: _on(algorithm, case.problem, case.epsilon) for case in cases}
     few = range(_TRIALS - get_task(algorithm.program.manifest.task).runs_per_sample, _TRIALS)
-    outputs, seconds = {}, {}
+    outputs = {}
     for number, (title, run) in enumerate(runs.items()):
         outputs[title] = _attempt(title, run, few)
         on_progress(number / len(runs) / 3)
     algorithm.program.close()
     for number, (title, run) in enumerate(runs.items()):
-        started = time.monotonic()
         again = _attempt(title, run, range(_TRIALS))[few.start :]
-        seconds[title] = (time.monotonic() - started) / _TRIALS
         if not all(map(np.array_equal, outputs[title], again)):
             raise TrialError(
                 f"on {title}, one seed gave two different outputs. Draw all randomness from the "
                 "trial's seed (in Python, from rng), and keep no state between trials"
             )
         on_progress((1 + 2 * number / len(runs)) / 3)
-    # The least, because the first one includes the launch.
-    small = min((seconds.pop(title) for title in awkward), default=0)
-    return Pace(small, float(np.mean(list(seconds.values()))))
 
 
 def _attempt(title: str, run: _Run, trials: range) -> list[Floats]:

@@ -30,6 +30,13 @@ def test_equal_algorithms_share_a_rank_and_the_next_one_skips_it():
     ]
 
 
+def test_no_rank_ends_between_two_entries_that_are_level():
+    rng = np.random.default_rng(0)
+    ranked = rank_by_regret({step: _errors([1.01**step] * 12, rng, 0.1) for step in range(30)})
+    assert {each.rank for each in ranked.values()} == {1}
+    assert ranked[29].low > ranked[0].high
+
+
 def test_intervals_cover_the_true_regret_and_equals_are_seldom_separated():
     rng, covered, separated = np.random.default_rng(0), 0, 0
     for _ in range(400):

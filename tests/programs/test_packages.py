@@ -21,7 +21,7 @@ def test_the_same_files_have_one_identity_however_they_are_packed(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content)
     inside = {f"./work/mine/{name}": content for name, content in reversed(FILES.items())}
-    clutter = {"__MACOSX/._main.sh": "?", "lib/.DS_Store": "?", "lib/__pycache__/a.pyc": "?"}
+    clutter = {"__MACOSX/._main.sh": "?", "lib/.env": "?", "lib/__pycache__/a.pyc": "?"}
     windows = {name.replace("/", "\\"): content for name, content in FILES.items()}
     forms = [tarred(FILES), tarred(inside, "w"), zipped(FILES | clutter), zipped(windows)]
     original = open_package(str(tmp_path))
@@ -60,6 +60,8 @@ def _zip_link():
         (lambda: zipped(FILES, zipfile.ZIP_BZIP2), "unusual compression"),
         (lambda: zipped(FILES)[:-30], "damaged"),
         (lambda: tarred(FILES)[:-30], "damaged"),
+        (lambda: tarred(FILES, "w:xz"), "another kind"),
+        (lambda: tarred(FILES, "w:bz2"), "another kind"),
         (lambda: zipped({"main.sh": ""}), "no dpcomp.toml"),
         (lambda: zipped({}), "no dpcomp.toml"),
         (lambda: b" \n", "empty"),

@@ -112,6 +112,7 @@ def test_a_bad_table_says_what_was_expected(cuts, counts, message):
     [
         (python("return x * float('nan')"), "expected finite numbers .* NaN"),
         (python("return x[1:]"), r"expected an estimate of shape \(3,\), not \(2,\)"),
+        (python(arguments="x, epsilon, rng"), r"expected run\(x, workload, epsilon, rng\)"),
         (python("x += 1"), "returned None"),
         (python("return x + 1e300"), "one past 1e"),
         (python(top="import no_such_package"), "no_such_package.*line 1.*while starting"),

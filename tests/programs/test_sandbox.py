@@ -5,7 +5,10 @@ A probe that could not work anywhere would pass too, so most are first shown to 
 
 import secrets
 import socket
+import sys
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -53,6 +56,17 @@ def test_only_its_scratch_folder_is_writable(sandbox):
     body = f"print([f for f in {folders} if not os.statvfs(f).f_flag & os.ST_RDONLY]); return x"
     estimates(python(body, top=IMPORTS), sandbox, log=(log := []))
     assert "".join(log) == "['/tmp']\n"
+
+
+def test_a_python_under_tmp_shows_its_libraries_and_nothing_else(sandbox, monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as prefix:
+        Path(prefix, "lib").mkdir()
+        Path(prefix, "lib").chmod(0o755)
+        Path(prefix, "pip.conf").touch()
+        monkeypatch.setattr(sys, "prefix", prefix)
+        with pytest.raises(TrialError, match="status 0"):
+            estimates(shell(f"ls {prefix}"), sandbox, log=(log := []))
+    assert "".join(log) == "lib\n"
 
 
 def test_nothing_is_kept_between_launches(sandbox):

@@ -8,8 +8,7 @@ from tests.programs.support import python
 
 @pytest.fixture(autouse=True)
 def brief_audits(monkeypatch):
-    """Every submission is audited as the slowest would be."""
-    monkeypatch.setattr(review, "_AUDIT_SECONDS", 0)
+    monkeypatch.setattr(review, "SUBMISSION_EFFORT", 1 / 16)
 
 
 @pytest.fixture

@@ -1,6 +1,10 @@
 """A submission's way through its stages, to each of its endings."""
 
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
+from django.utils import timezone
 
 import dpcomp
 from dpcomp.algorithms.ranges.identity import Identity
@@ -10,7 +14,7 @@ from dpcomp.experiments import contestants, queue, reviews
 from dpcomp.experiments.models import Batch, Lease, Review
 from dpcomp.experiments.review_state import describe
 from dpcomp.jobs.standard import BENCHMARKS
-from dpcomp.workers import journal
+from dpcomp.workers import execute, journal
 from dpcomp.workers.execute import run_next
 from dpcomp.workers.review import run_review
 from tests.programs.support import EXAMPLES, LAPLACE, python
@@ -135,6 +139,28 @@ def test_one_person_cannot_hold_every_worker(enter, outsider):
     first, _, others = enter(name="a"), enter(name="b"), enter(by=outsider)
     assert [reviews.claim(None).pk, reviews.claim(None).pk] == [first.pk, others.pk]
     assert reviews.claim(None) is None
+
+
+def test_people_take_turns_and_a_retry_goes_to_the_back(enter, outsider):
+    first, second, others = enter(name="a"), enter(name="b"), enter(by=outsider)
+    Review.objects.update(queued=timezone.now() - timedelta(minutes=1))
+    reviews.finish(reviews.claim(None), status="failed")
+    Review.objects.update(queued=F("queued") - timedelta(minutes=1))
+    enter(name="a")
+    order = []
+    while review := reviews.claim(None):
+        order.append(review.pk)
+        Review.objects.filter(pk=review.pk).update(status="ranked")
+    assert order == [others.pk, second.pk, first.pk]
+
+
+def test_a_slow_submission_lets_another_persons_pass(enter, outsider, monkeypatch):
+    monkeypatch.setattr(execute, "_SLOW_REVIEW_SECONDS", 0)
+    monkeypatch.setattr(journal, "_TURN_SECONDS", 0)
+    enter(python("return x[:5]", ONLY_1D))
+    enter(python("return None"), by=outsider)
+    assert run_next()
+    assert [each.status for each in Review.objects.all()] == ["failed", "failed"]
 
 
 def test_built_ins_take_one_worker_until_a_submission_waits_for_them(enter, built_ins):

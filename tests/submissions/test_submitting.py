@@ -70,6 +70,7 @@ def test_bad_input_is_refused_and_nothing_is_stored(api, as_owner, content, fiel
 def test_a_misspelt_option_does_not_publish_a_draft(api):
     assert [post(api, **each).status_code for each in ({"daft": 1}, {"draft": "?"})] == [400, 400]
     assert post(api, draft="true").json()["draft"] is True
+    assert post(api).json()["draft"] is True
 
 
 def test_quotas_hold_for_each_person(api, outsider, monkeypatch):
@@ -82,6 +83,15 @@ def test_quotas_hold_for_each_person(api, outsider, monkeypatch):
         contestants.withdraw(contestant)
     assert post(api).status_code == 201
     assert "in 24 hours" in post(api, name="more").json()["detail"]
+
+
+def test_a_retry_counts_towards_the_quota(api, monkeypatch):
+    monkeypatch.setattr(contestants, "MAX_PER_DAY", 2)
+    answers = []
+    for _ in range(3):
+        answers.append(post(api).status_code)
+        Review.objects.update(status="failed")
+    assert answers == [201, 200, 429]
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ from dpcomp.bench.task import Problem
 _SHAPES = ((1,), (2,), (4,), (5,), (8,), (16,), (33,), (64,), (2, 2), (3, 5), (4, 4), (8, 8))
 _SMALL_STARTS, _LARGEST_SHOWN, _CELLS_NAMED = 40, 64, 3
 _MOST_PILOT_RUNS = 200
+_SCORED_SAMPLES = 10
 
 # Counts for cells numbered 0, 1, ..., given the number of records that the noise should hide.
 _PATTERNS: dict[str, Callable[[Ints, int, np.random.Generator], Any]] = {
@@ -81,10 +82,10 @@ class HistogramPairs:
         return found
 
     def large(self, runner: Runner, pilot_runs: int, share: float) -> list[Pair]:
-        # One input is the benchmark's very sample. A program that cheats on exactly that one then
-        # behaves differently on its neighbour, which gives it away.
+        # One input is one of the benchmark's very samples. A program that cheats on exactly those
+        # then behaves differently on its neighbour, which gives it away.
         starts = [
-            _Start(title, problem.sample(0, 0), problem.workload, epsilon)
+            _Start(title, problem.sample(0, self._any_sample()), problem.workload, epsilon)
             for title, problem, epsilon in self._cases
             if isinstance(problem, RangeProblem) and not self._algorithm.declines(problem.workload)
         ]
@@ -97,6 +98,9 @@ class HistogramPairs:
             cells += pilot.before_a_jump(size) or [int(start.x.argmin())]
             found += self._pairs(start, first, pilot, [[cell] * size for cell in cells])
         return found
+
+    def _any_sample(self) -> int:
+        return int(self._rng.integers(_SCORED_SAMPLES))
 
     def _small_starts(self) -> list[_Start]:
         workloads = [

@@ -68,7 +68,7 @@ class TablePairs:
         found = []
         for title, problem, epsilon in self._cases:
             if isinstance(problem, EnsembleProblem):
-                records = problem.split(0, 0)[0]
+                records = problem.split(0, int(self._rng.integers(problem.samples)))[0]
                 group = min(self._group(epsilon, pairs.MODERATE_LOSS), len(records))
                 changes = [(record, group) for record in self._new_records(records)]
                 found += self._pairs(title, records, epsilon, changes)

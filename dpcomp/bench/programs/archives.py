@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import stat
 import tarfile
 import zipfile
@@ -17,8 +18,9 @@ MAX_UNPACKED_BYTES = 32 * 2**20
 MAX_FILES = 1000
 _MAX_PATH_BYTES = 240
 _TOO_LARGE = f"The program is past the limit of {MAX_UNPACKED_BYTES // 2**20} MiB unpacked."
-# What editors and operating systems leave in a folder would change its identity.
-_CLUTTER = {"__MACOSX", "__pycache__", ".DS_Store", ".git", "Thumbs.db"}
+# What tools leave in a folder would change its identity, and hidden files may hold secrets.
+_CLUTTER = re.compile(r"__MACOSX|__pycache__|Thumbs\.db|\.(?!\.$).+")
+_OTHER_ARCHIVES = (b"\xfd7zXZ", b"BZh91AY", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
 _GZIP, _ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
 
 Files = dict[str, bytes]
@@ -33,7 +35,7 @@ class _Member:
 
 
 def is_archive(content: bytes) -> bool:
-    return content.startswith((_GZIP, *_ZIP)) or content[257:262] == b"ustar"
+    return content.startswith((_GZIP, *_ZIP, *_OTHER_ARCHIVES)) or content[257:262] == b"ustar"
 
 
 def read_archive(content: bytes) -> Files:
@@ -54,7 +56,8 @@ def read_archive(content: bytes) -> Files:
         ValueError,
     ) as error:
         raise InputError(
-            "The archive is damaged or needs a password. Send a plain .zip or .tar.gz."
+            "The archive is damaged, has a password or is of another kind. Send a plain .zip or "
+            ".tar.gz."
         ) from error
     while len({name.partition("/")[0] for name in files}) == 1 and "/" in next(iter(files)):
         files = {name.partition("/")[2]: each for name, each in files.items()}
@@ -117,7 +120,7 @@ def _collect(members: Iterable[_Member]) -> Files:
     size = 0
     for member in members:
         path = PurePosixPath(member.name)
-        if _CLUTTER.intersection(path.parts) or path.name.startswith("._"):
+        if any(map(_CLUTTER.fullmatch, path.parts)):
             continue
         if fault := _fault(path, member, files):
             raise InputError(f"The file {member.name!r:.100} {fault}. Leave it out, or rename it.")

@@ -39,6 +39,7 @@ class Conversation:
         except OSError as error:
             raise TrialError(f"it could not be started: {error}") from error
         self._launcher, self._log = launcher, log
+        self._flushes_itself = not package.manifest.python
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._selector = selectors.DefaultSelector()
         self._selector.register(self.tree.output, selectors.EVENT_READ)
@@ -83,9 +84,10 @@ class Conversation:
         while not self._lines:
             elapsed = time.monotonic() - started
             if elapsed >= self._launcher.seconds:
+                hint = ". If it did write one, it must flush its output" * self._flushes_itself
                 raise LimitError(
                     f"it sent no line {when}, and was stopped after {elapsed:.1f} s "
-                    f"(the limit is {self._launcher.seconds:g} s)"
+                    f"(the limit is {self._launcher.seconds:g} s){hint}"
                 )
             if not (events := self._selector.select(_PULSE_SECONDS)):
                 self._log("")
@@ -168,4 +170,5 @@ def _ending(status: int | None) -> str:
     number = -status if status < 0 else status - 128
     if number in signal.valid_signals():
         return f"was ended by signal {number} ({signal.strsignal(number)})"
-    return f"ended with status {status}" + " (a command was not found)" * (status == 127)
+    cause = " (a command was not found, or a script has Windows line ends)" * (status == 127)
+    return f"ended with status {status}{cause}"

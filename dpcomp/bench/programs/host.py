@@ -7,6 +7,7 @@ DPComp's.
 import functools
 import hashlib
 import importlib.util
+import inspect
 import os
 import random
 import sys
@@ -99,7 +100,24 @@ def _resampling(run: Callable[..., Any], request: Message) -> Trial:
     return lambda rng: {"records": _numbers(run(group.copy(), spans, rng, **request["parameters"]))}
 
 
-_TASKS = {"ranges": _ranges, "ensembles": _ensembles, "resampling": _resampling}
+_TASKS = {
+    "ranges": (_ranges, ["x", "workload", "epsilon", "rng"]),
+    "ensembles": (_ensembles, ["table", "epsilon", "rng"]),
+    "resampling": (_resampling, ["group", "spans", "rng"]),
+}
+
+
+def _prepare(run: Callable[..., Any], request: Message) -> Trial:
+    prepare, arguments = _TASKS[request["task"]]
+    try:
+        inspect.signature(run).bind(*arguments, **request["parameters"])
+    except TypeError as error:
+        expected = ", ".join([*arguments, *request["parameters"]])
+        raise TypeError(
+            f"{error}: expected run({expected}) for the task {request['task']}. MANIFEST names "
+            "the task and the parameters"
+        ) from None
+    return prepare(run, request)
 
 
 def _fixed(values: Any, kind: type) -> Any:
@@ -142,12 +160,13 @@ def _serve(path: Path, replies: BinaryIO) -> None:
     replies.flush()
     for line in sys.stdin.buffer:
         request = orjson.loads(line)
-        trial, flushed = _TASKS[request["task"]](run, request), 0.0
+        trial, flushed = _prepare(run, request), 0.0
         for number, seed in enumerate(request["seeds"]):
             # For code that draws from the global generators, and should still repeat.
             np.random.seed(seed % 2**32)  # noqa: NPY002
             random.seed(seed)
-            _send(trial(np.random.Generator(np.random.PCG64(_Seed(seed)))), replies)
+            bits = np.random.PCG64(_Seed(seed))  # type: ignore[arg-type]
+            _send(trial(np.random.Generator(bits)), replies)
             if number < _SENT_SINGLY or time.monotonic() > flushed + _GROUP_SECONDS:
                 replies.flush()
                 flushed = time.monotonic()

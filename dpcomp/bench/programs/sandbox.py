@@ -40,10 +40,11 @@ class Sandbox(Launcher):
             *("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "sandbox"),
             *("--uid", _NOBODY, "--gid", _NOBODY, "--cap-drop", "ALL"),
             *("--die-with-parent", "--new-session"),
+            # First, or it would hide a Python that is installed under /tmp.
+            *("--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", "--dir", "/tmp/program"),
             *_programs(),
             *("--ro-bind", _CODE if is_root else str(folder), _CODE),
             *("--dev", "/dev", "--remount-ro", "/dev"),
-            *("--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", "--dir", "/tmp/program"),
             *("--remount-ro", "/", "--chdir", "/tmp/program", "--"),
             # --data, because Node and Java reserve far more addresses than they use.
             *(_find("prlimit"), f"--data={self.memory_bytes}", f"--nproc={PROCESSES}"),

@@ -80,7 +80,7 @@ def _point(contestant: Contestant, x: float, y: float, hover: str) -> dict[str, 
         "name": _label(contestant),
         "x": [x],
         "y": [y],
-        "marker": {"color": mark.colour, "symbol": mark.symbol, "size": 10},
+        "marker": {"color": mark.colour, "symbol": mark.symbol, "size": 8},
         "hoverinfo": "text",
         "hovertext": f"{as_text(str(contestant))}: {hover}",
     }
@@ -88,7 +88,14 @@ def _point(contestant: Contestant, x: float, y: float, hover: str) -> dict[str, 
 
 def _bars(contestant: Contestant, below: float, above: float) -> dict[str, Any]:
     colour = contestant_mark(contestant).colour
-    return {"array": [above], "arrayminus": [below], "symmetric": False, "color": colour}
+    return {
+        "array": [above],
+        "arrayminus": [below],
+        "symmetric": False,
+        "color": colour,
+        "width": 7,
+        "thickness": 1,
+    }
 
 
 def _label(contestant: Contestant) -> str:

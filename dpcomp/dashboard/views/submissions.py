@@ -35,7 +35,7 @@ def submit(request: HttpRequest) -> HttpResponse:
         form.add_error(error.field, str(error))
         return _page(request, form, error.http_status)
     if not is_new:
-        messages.info(request, "You have submitted this very content before. Here it is.")
+        messages.info(request, "You have submitted this very content before, as this version.")
     return redirect(contestant)
 
 
