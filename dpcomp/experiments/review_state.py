@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dpcomp.bench.audit.report import VIOLATION
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments.models import Review
 from dpcomp.experiments.standings import Leaderboard, leaderboard
@@ -15,7 +16,9 @@ def stages_of(review: Review) -> list[dict[str, Any]]:
     stages = []
     for index, name in enumerate(Review.Stage.values):
         entry = {"outcome": "", "log": "", "seconds": None} | review.journal.get(name, {})
-        if index == at:
+        if name == Review.Stage.AUDIT and review.audit:
+            state = "failed" if review.audit["verdict"] == VIOLATION else "passed"
+        elif index == at:
             state = now.get(review.status, "failed")
         elif index < at:
             state = "skipped" if entry["seconds"] is None else "passed"

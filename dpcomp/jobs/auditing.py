@@ -8,11 +8,11 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.audit import Report
 from dpcomp.bench.programs.contestants import as_algorithm
+from dpcomp.bench.programs.manifest import ONLY_1D
 from dpcomp.bench.programs.package import open_package
 from dpcomp.bench.programs.program import own_program
 from dpcomp.bench.setting import TrialError
 from dpcomp.errors import InputError
-from dpcomp.jobs.conformance import ONLY_1D
 from dpcomp.jobs.contest import audit_entrant, built_in_entrants, resolve_entrant
 from dpcomp.jobs.options import SEED, parse_seed
 from dpcomp.jobs.typed import Parsers, TypedOptions, number

@@ -9,6 +9,7 @@ from dpcomp.algorithms.publishing.common.base import Publisher
 from dpcomp.algorithms.records import Attribute, Records
 from dpcomp.bench.ensembles.problem import EnsembleProblem
 from dpcomp.bench.programs.contestants import Submitted
+from dpcomp.bench.programs.manifest import ONLY_1D
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import default_workload, standard_workload
 from dpcomp.bench.resampling.problem import ResamplingProblem
@@ -25,7 +26,6 @@ _AWKWARD_COUNTS = {
     "1 × 7 cells": [[2, 0, 0, 6, 1, 0, 3]],
 }
 _AWKWARD_ATTRIBUTES = (Attribute(0, 10), Attribute(0, 3, ((0, 1, 2, 3),)))
-ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its manifest."
 
 _Run = Callable[[Noise], list[Floats]]
 

@@ -12,7 +12,6 @@ from dpcomp.bundled import examples
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges
-from dpcomp.jobs.tasks import LABELLED
 
 SEED = 0
 
@@ -75,8 +74,10 @@ class Benchmark:
 
 @functools.cache
 def _problem(task_name: str, source: str, **options: int | str) -> Problem:
-    if task := LABELLED.get(task_name):
-        example = table_examples()[source]
+    if task_name != "ranges":
+        from dpcomp.jobs.tasks import LABELLED  # Slow to load.
+
+        task, example = LABELLED[task_name], table_examples()[source]
         plan = task.plan(example.table(), task.options.parse(**options), example).plan
     else:
         asked = Options.parse(algorithms="identity", **options)

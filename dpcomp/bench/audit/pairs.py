@@ -20,6 +20,7 @@ LARGEST_VALUE = 1e15
 # Losses that a group of records may cause. A few thousand runs can prove little more than 5.
 SLIGHT_LOSS, MODERATE_LOSS, STRONG_LOSS = 1.0, 2.0, 3.0
 _LARGEST_GROUP = 10_000
+_CACHED_NUMBERS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,10 @@ class Pair:
         return self.allowed * self.records_changed
 
     def measure(self, outputs: Any) -> Statistics:
-        statistics = self.statistics(outputs)
+        # In parts that stay in the processor's cache.
+        step = max(1, _CACHED_NUMBERS // np.size(outputs[0]))
+        starts = range(0, len(outputs), step)
+        statistics = joined([self.statistics(outputs[at : at + step]) for at in starts])
         table = np.array(list(statistics.values()), float).clip(-LARGEST_VALUE, LARGEST_VALUE)
         return dict(zip(statistics, table.round(DECIMALS), strict=True))
 

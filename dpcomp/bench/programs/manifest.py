@@ -16,6 +16,7 @@ PROTOCOL = 1
 FILE_NAME = "dpcomp.toml"
 TASKS = ("ranges", "ensembles", "resampling")
 RECORD_COUNT = "record count"
+ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its manifest."
 
 _MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256
 _MAX_TOML_BYTES = 8 * 2**10

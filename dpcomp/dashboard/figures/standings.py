@@ -50,6 +50,9 @@ def _regrets(board: Leaderboard) -> Figure:
 def _tradeoffs(board: Leaderboard) -> Figure:
     drawn = [(s.contestant, s.tradeoff) for s in board.ranked[:_MOST_DRAWN] if s.tradeoff]
     front = sorted((each.leak, 100 * each.loss) for _, each in drawn if each.is_on_front)
+    leaks = [each.leak for _, each in drawn] or [0.5]
+    # Past this, a label would leave the figure if it stood on the right.
+    right = (min(leaks) + 2 * max(leaks)) / 3
     line = {
         "type": "scatter",
         "mode": "lines",
@@ -62,6 +65,8 @@ def _tradeoffs(board: Leaderboard) -> Figure:
     traces = [
         _point(contestant, each.leak, 100 * each.loss, f"{100 * each.loss:+.1f} points of error")
         | {"error_y": _bars(contestant, 100 * each.loss_margin, 100 * each.loss_margin)}
+        | {"mode": "markers+text", "text": _label(contestant), "showlegend": False}
+        | {"textposition": "middle right" if each.leak < right else "middle left"}
         for contestant, each in drawn
     ]
     return figure(
