@@ -37,3 +37,8 @@ def blame(field: str) -> Iterator[None]:
     except InputError as error:
         error.field = error.field or field
         raise
+
+
+def printable(text: str) -> str:
+    """A column's name or a program's error must not be able to steer a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

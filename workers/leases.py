@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 def renewing(lease: int) -> Iterator[None]:
     finished = threading.Event()
 
-    def keeprenewing() -> None:
+    def keep_renewing() -> None:
         while not finished.wait(settings.LEASE_SECONDS / 4):
             try:
                 queue.renew(lease)
@@ -26,7 +26,7 @@ def renewing(lease: int) -> Iterator[None]:
             finally:
                 connection.close()
 
-    thread = threading.Thread(target=keeprenewing, daemon=True)
+    thread = threading.Thread(target=keep_renewing, daemon=True)
     thread.start()
     try:
         yield

@@ -24,7 +24,7 @@ def local_owner() -> User:
 
 
 def signed_in(request: HttpRequest) -> User:
-    """For a view that `login_required` or a token guards."""
+    """For a view that has already turned visitors away."""
     assert isinstance(request.user, User)
     return request.user
 

@@ -69,9 +69,9 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
 
 def _ranks(log_regrets: Floats, relative: Floats, level: float) -> list[int]:
     """A new rank begins where all the entries above are separated from all those below."""
-    # No pair's margin is wider, so entries further apart need no test.
     cases, samples = relative.shape[1:]
     errors = np.sqrt(relative.var(axis=2, ddof=1).sum(axis=1) / samples) / cases
+    # No pair's margin is wider, so entries further apart need no test.
     widest = 2 * errors.max() * stdtrit(samples - 1, 1 - level / 2)
     ranks: list[int] = []
     last_level = -1

@@ -8,11 +8,10 @@ from dpcomp.cli.audit import audit
 from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import inspect, run
-from dpcomp.cli.output import printable
 from dpcomp.cli.reproduce import reproduce
 from dpcomp.cli.site import django_command, serve, token, worker
 from dpcomp.cli.submit import submit
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, printable
 
 
 class _BadInput(click.ClickException):

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from dpcomp.errors import printable
 from dpcomp.jobs.export import csv_text
 
 format_option = click.option(
@@ -43,8 +44,3 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment:
     for line in lines:
         cells = zip(line, alignment, widths, strict=False)
         click.echo("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip())
-
-
-def printable(text: str) -> str:
-    """A column's name must not be able to steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Q
 
+from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.regret import Regret, rank_by_regret
 from dpcomp.bench.statistics import margin_over_cases, pareto_set
 from dpcomp.bench.task import get_task
@@ -135,15 +136,20 @@ def _unranked(review: Review, benchmark: Benchmark) -> str | None:
     return None if is_whole else "It lacks results for some of this benchmark's cases."
 
 
+def _errors(results: dict[Contestant, list[CaseResult]]) -> dict[Contestant, Floats]:
+    """Cases × samples."""
+    return {each: np.array([case["errors"] for case in cases]) for each, cases in results.items()}
+
+
 def _by_regret(results: dict[Contestant, list[CaseResult]]) -> list[Standing]:
-    errors = {each: np.array([case["errors"] for case in cases]) for each, cases in results.items()}
+    errors = _errors(results)
     return [
         Standing(each, results[each], regret) for each, regret in rank_by_regret(errors).items()
     ]
 
 
 def _by_tradeoff(results: dict[Contestant, list[CaseResult]]) -> list[Standing]:
-    losses = {each: np.array([case["errors"] for case in cases]) for each, cases in results.items()}
+    losses = _errors(results)
     points = {
         str(each.pk): (
             float(losses[each].mean()),

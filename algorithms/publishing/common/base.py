@@ -42,8 +42,7 @@ class Publisher(Algorithm):
 
     def noisy_counts(self, records: Records, cut: Cut, epsilon: float, stream: Stream) -> Floats:
         """Each (cell, class) count with noise, the empty ones too. A record changes one by 1."""
-        entries = cut.cell_of(records.values) * records.classes + records.labels
-        counts = np.bincount(entries, minlength=cut.cells * records.classes)
+        counts = cut.count(records).ravel()
         noisy = stream.measure(counts, 1 / epsilon)
         floor = math.log(len(counts) / (2 * self.phantoms)) / epsilon if self.phantoms else 0
         return np.where(noisy >= max(floor, 0.5), noisy.round(), 0).reshape(-1, records.classes)

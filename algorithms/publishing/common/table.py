@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.noise import Floats, Ints
-from dpcomp.algorithms.records import Attribute
+from dpcomp.algorithms.records import Attribute, Records
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,12 @@ class Cut:
             cells *= intervals
             cells += self.edges[index][1:-1].searchsorted(values[index], side="right")
         return cells
+
+    def count(self, records: Records) -> Ints:
+        """The true counts, as cells × classes."""
+        entries = self.cell_of(records.values) * records.classes + records.labels
+        counts = np.bincount(entries, minlength=self.cells * records.classes)
+        return counts.reshape(-1, records.classes)
 
     def intervals_of(self, cells: Ints) -> dict[int, Ints]:
         """For each attribute in `shape`, the interval in which each of these cells lies."""

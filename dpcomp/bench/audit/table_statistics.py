@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Ints
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.algorithms.records import Records
 from dpcomp.bench.audit.pairs import Statistics
@@ -59,11 +58,9 @@ class TableStatistics:
     def _of_counts(self, table: Published) -> list[float]:
         counts, label = table.counts, self._label
         cell = int(table.cut.cell_of(self._record.values)[0])
-        errors = counts - _true_counts(table, self._first)
+        errors = counts - table.cut.count(self._first)
         sizes, error, total = np.abs(errors), errors[cell, label], counts.sum()
-        second = (
-            errors + _true_counts(table, self._removed) if len(self._removed) else errors.copy()
-        )
+        second = errors + table.cut.count(self._removed) if len(self._removed) else errors.copy()
         second[cell, label] -= len(self._added)
         distance = sizes.sum()
         return [
@@ -102,10 +99,3 @@ class TableStatistics:
                 span,
             )
         return found
-
-
-def _true_counts(table: Published, records: Records) -> Ints | int:
-    if not len(records):
-        return 0
-    entries = table.cut.cell_of(records.values) * records.classes + records.labels
-    return np.bincount(entries, minlength=table.counts.size).reshape(table.counts.shape)

@@ -34,7 +34,8 @@ class Submitted(Algorithm):
     name = "submission"
 
     program: Program
-    chosen: Mapping[str, ParameterValue] = field(default_factory=dict, hash=False)
+    values: Mapping[str, ParameterValue] = field(hash=False)
+    """Of all its parameters."""
 
     def __post_init__(self) -> None:
         manifest = self.program.manifest
@@ -44,7 +45,7 @@ class Submitted(Algorithm):
 
     @property
     def parameters(self) -> dict[str, ParameterValue]:
-        return {**self.program.manifest.parameters, **self.chosen}
+        return dict(self.values)
 
     @property
     def public(self) -> tuple[str, ...]:
@@ -130,7 +131,7 @@ def as_algorithm(program: Program, texts: Mapping[str, str] | None = None) -> Su
         chosen[name] = read_parameter(f"{name} of the program", type(defaults[name]), text)
         if not is_parameter_value(chosen[name]):
             raise InputError(f"{name} of the program is too large: “{text}”.")
-    return _BY_TASK[program.manifest.task](program=program, chosen={**defaults, **chosen})
+    return _BY_TASK[program.manifest.task](program=program, values={**defaults, **chosen})
 
 
 def resolve_local(task: str, label: str) -> Algorithm:

@@ -17,6 +17,7 @@ from dpcomp.bench.programs.manifest import PROTOCOL
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.process import PIPE_BYTES, ProcessTree
 from dpcomp.bench.setting import LimitError, TrialError
+from dpcomp.errors import printable
 
 LOG_BYTES_PER_TRIAL = MIB
 _CHUNK_BYTES = 2**16
@@ -115,7 +116,7 @@ class Conversation:
             ) from None
         if "error" in message:
             self._read_log()
-            reason = "".join(c if c.isprintable() else " " for c in str(message["error"]))
+            reason = printable(str(message["error"]))
             raise TrialError(f"{reason[:_MAX_ERROR]}, {when}")
         return message
 

@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from dpcomp.accounts.access import signed_in
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
 from dpcomp.dashboard.figures.labelled import class_figure
@@ -27,14 +27,13 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = _visible(request, pk)
     if not dataset.is_open_to(request.user):
         return _page(request, dataset, None)
-    assert isinstance(request.user, User)
     like, leads = request.GET.get("like", ""), dataset.experiments.filter(lead=None)
     earlier = leads.filter(pk=like[:18]).first() if like.isdecimal() else None
     if kind := FORMS.get(earlier.task if earlier else _task(request, dataset)):
         initial = labelled_initial(earlier) if earlier else {}
         return _page(request, dataset, kind(dataset, initial=initial))
     initial = initial_from(earlier) if earlier else {}
-    return _page(request, dataset, EvaluationForm(dataset, request.user, initial=initial))
+    return _page(request, dataset, EvaluationForm(dataset, signed_in(request), initial=initial))
 
 
 @login_required
@@ -42,16 +41,16 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = _open(request, pk)
     if request.method != "POST":
         return redirect(dataset)
-    assert isinstance(request.user, User)
+    user = signed_in(request)
     kind = None if dataset.is_counts else FORMS.get(request.POST.get("task", ""))
     form = (
         kind(dataset, request.POST)
         if kind
-        else EvaluationForm(dataset, request.user, request.POST, request.FILES)
+        else EvaluationForm(dataset, user, request.POST, request.FILES)
     )
     if form.is_valid():
         try:
-            return redirect(form.submit(request.user))
+            return redirect(form.submit(user))
         except InputError as error:
             form.refuse(error)
     return _page(request, dataset, form, status=400)

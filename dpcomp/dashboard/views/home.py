@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from dpcomp.accounts.access import signed_in
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.dashboard.boards import BOARDS
@@ -28,11 +29,11 @@ def show(request: HttpRequest) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("home")
-    assert isinstance(request.user, User)
+    owner = signed_in(request)
     form = UploadForm(request.POST, request.FILES, label_suffix="")
     if form.is_valid():
         try:
-            return redirect(store_dataset(read_dataset(form.cleaned_data["file"], request.user)))
+            return redirect(store_dataset(read_dataset(form.cleaned_data["file"], owner)))
         except InputError as error:
             form.add_error("file", str(error))
     return _page(request, form, status=400)
