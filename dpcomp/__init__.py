@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from dpcomp.errors import InputError
 
 if TYPE_CHECKING:
-    from dpcomp.jobs.frames import audit, classify, inspect, kde, run
+    from dpcomp.jobs.frames import audit, classify, inspect, kde, recommend, run
 
-__all__ = ["InputError", "audit", "classify", "inspect", "kde", "run"]
+__all__ = ["InputError", "audit", "classify", "inspect", "kde", "recommend", "run"]
 
 
 def __getattr__(name: str) -> Any:

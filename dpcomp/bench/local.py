@@ -44,7 +44,7 @@ def run_plan(
     stopped: dict[Algorithm, LimitError] = {}
     # Lazily, so that a part learns of the limits passed before it.
     asked = ((*part, stopped.get(part[0][0].algorithm)) for part in parts)
-    finished = _run_parts(asked, jobs or (-1 if plan.seconds > _WORTH_PROCESSES_SECONDS else 1))
+    finished = run_parts(asked, processes_for(plan.seconds, jobs))
     for (settings, sample, runs), outcomes in zip(parts, finished, strict=True):
         for setting, outcome in zip(settings, outcomes, strict=True):
             if isinstance(outcome, LimitError):
@@ -58,7 +58,12 @@ def run_plan(
     return summarise(problem.task, list(measured.values()), problem.samples, plan.headings)
 
 
-def _run_parts(parts: Iterable[_Part], jobs: int) -> Iterator[list[_Outcome]]:
+def processes_for(seconds: float, jobs: int | None) -> int:
+    """What the user asked for, or else all cores (-1) for long work."""
+    return jobs or (-1 if seconds > _WORTH_PROCESSES_SECONDS else 1)
+
+
+def run_parts(parts: Iterable[_Part], jobs: int) -> Iterator[list[_Outcome]]:
     if jobs == 1:
         yield from itertools.starmap(_run_part, parts)
         return

@@ -9,7 +9,7 @@ import click
 from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.bench.results import Row
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
-from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
+from dpcomp.cli.running import epsilons_option, range_options, run_with_bar, trial_options
 from dpcomp.jobs.export import csv_text, figure_text
 from dpcomp.jobs.options import Options, parse_jobs
 from dpcomp.jobs.ranges import plan_ranges
@@ -20,23 +20,7 @@ from dpcomp.tables.histogram import domain_text
 
 @click.command(short_help="Benchmark the algorithms on some data.")
 @click.argument("source")
-@click.option("--columns", metavar="A[,B]", help="One or two number columns of a table.")
-@click.option("--bounds", metavar="LO:HI[,LO:HI]", help="Default: read from the data.")
-@click.option("--domain", metavar="512|64x64", help="Cells. An array keeps its shape by default.")
-@click.option(
-    "--scale", metavar="N", help="Resample to N records. Default: the counts as they are."
-)
-@click.option(
-    "--workload",
-    metavar="NAME|FILE",
-    help="prefix (the default in 1D), random (in 2D), identity, all-ranges, or a file of ranges.",
-)
-@click.option(
-    "--algorithms",
-    metavar="A,B,...",
-    help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20, or "
-    "programs as in ./mine.py. Default: every private one that applies.",
-)
+@range_options
 @epsilons_option
 @trial_options
 @format_option
@@ -51,15 +35,7 @@ def run(
     """
     options, processes = Options.parse(**given), parse_jobs(jobs)
     job = plan_ranges(open_source(source), options, open_workload(workload), resolve_local)
-    counts = job.binned.histogram.counts
-    resampled = f", resampled to {options.scale:,}" if options.scale else ""
-    print_notes(
-        [
-            f"{counts.sum():,} records in a domain of {domain_text(counts.shape)}{resampled}; "
-            f"workload {job.workload}.",
-            *job.notes,
-        ]
-    )
+    print_notes([job.headline, *job.notes])
     rows = run_with_bar(job.plan, processes)
     if output_format != "table":
         print_rows(rows, output_format)

@@ -8,6 +8,7 @@ from dpcomp.cli.audit import audit
 from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import inspect, run
+from dpcomp.cli.recommend import recommend
 from dpcomp.cli.reproduce import reproduce
 from dpcomp.cli.site import django_command, serve, token, worker
 from dpcomp.cli.submit import submit
@@ -37,6 +38,7 @@ class _Commands(click.Group):
         token,
         inspect,
         run,
+        recommend,
         classify,
         kde,
         audit,

@@ -23,6 +23,35 @@ jobs_option = click.option(
 )
 
 
+_RANGE_OPTIONS = (
+    click.option("--columns", metavar="A[,B]", help="One or two number columns of a table."),
+    click.option("--bounds", metavar="LO:HI[,LO:HI]", help="Default: read from the data."),
+    click.option(
+        "--domain", metavar="512|64x64", help="Cells. An array keeps its shape by default."
+    ),
+    click.option(
+        "--scale", metavar="N", help="Resample to N records. Default: the counts as they are."
+    ),
+    click.option(
+        "--workload",
+        metavar="NAME|FILE",
+        help="prefix (the default in 1D), random (in 2D), identity, all-ranges, or a file.",
+    ),
+    click.option(
+        "--algorithms",
+        metavar="A,B,...",
+        help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20, or "
+        "programs as in ./mine.py. Default: every private one that applies.",
+    ),
+)
+
+
+def range_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_RANGE_OPTIONS):
+        command = option(command)
+    return command
+
+
 def trial_options(command: Callable[..., Any]) -> Callable[..., Any]:
     trials = click.option("--trials", metavar="N", default=str(TRIALS), show_default=True)
     seed = click.option("--seed", metavar="N", default=str(SEED), show_default=True)

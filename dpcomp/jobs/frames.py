@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dpcomp.bench.advice.trials import Runner
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.programs.contestants import resolve_local
+from dpcomp.jobs.advice import Question, advise, plan_advice
 from dpcomp.jobs.auditing import AuditOptions, run_audit, summary_of
 from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
 from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
@@ -59,6 +61,44 @@ def run(
     processes = parse_jobs(jobs)
     job = plan_ranges(open_source(source), options, open_workload(workload), resolve_local)
     return _results(job, processes)
+
+
+def recommend(
+    source: Source,
+    *,
+    max_error: float | str | None = None,
+    epsilon: float | None = None,
+    public_count: bool = False,
+    columns: str | Sequence[str] | None = None,
+    bounds: str | Sequence[Any] | None = None,
+    domain: str | int | Sequence[int] | None = None,
+    scale: int | None = None,
+    workload: str | os.PathLike[str] | pd.DataFrame | None = None,
+    algorithms: str | Iterable[str] | None = None,
+    epsilons: Numbers | None = None,
+    trials: int | None = None,
+    seed: int = SEED,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """Find the smallest epsilon, and the algorithm, that keep 95% of releases within `max_error`.
+
+    `max_error` is a number of records, or a share of them as text: `"1%"`. With `epsilon` in its
+    place, find the best algorithm there. The other options are those of `dpcomp recommend`.
+    Returns one row. Its `attrs` hold the `notes`, and the `candidates` that were measured last.
+
+    Raises `InputError` for data or options that cannot be used.
+    """
+    given = {name: value for name, value in locals().items() if name in Options.parsers()}
+    question = Question.parse(max_error, epsilon, given.pop("epsilons"), public_count)
+    options, processes = Options.parse(**given), parse_jobs(jobs)
+    job, _ = plan_advice(
+        open_source(source), options, question, open_workload(workload), resolve_local
+    )
+    answer = advise(job, Runner(processes))
+    more = {key: answer.pop(key) for key in ("notes", "candidates")}
+    frame = pd.DataFrame([answer])
+    frame.attrs.update(more)
+    return frame
 
 
 def classify(

@@ -14,7 +14,7 @@ from dpcomp.jobs.options import Options, bounds_text
 from dpcomp.jobs.sources import Data
 from dpcomp.jobs.workloads import Ranges
 from dpcomp.tables.binning import bin_columns, tighter_bounds
-from dpcomp.tables.histogram import Histogram
+from dpcomp.tables.histogram import Histogram, domain_text
 
 if TYPE_CHECKING:
     from dpcomp.tables.table import Table
@@ -27,6 +27,15 @@ class Binned:
     tighter_bounds: str | None = None
     """Bounds to offer, as they are typed, where outliers crowd the records into one cell."""
 
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.histogram.notes)
+        if self.tighter_bounds:
+            notes.append(
+                f"Nearly all records share one cell. Try the bounds {self.tighter_bounds}."
+            )
+        return notes
+
 
 @dataclass(frozen=True)
 class RangeJob:
@@ -37,10 +46,16 @@ class RangeJob:
 
     @property
     def notes(self) -> list[str]:
-        notes = list(self.binned.histogram.notes)
-        if offer := self.binned.tighter_bounds:
-            notes.append(f"Nearly all records share one cell. Try the bounds {offer}.")
-        return notes + self.plan.notes
+        return self.binned.notes + self.plan.notes
+
+    @property
+    def headline(self) -> str:
+        counts, scale = self.binned.histogram.counts, self.options.scale
+        resampled = f", resampled to {scale:,}" if scale else ""
+        return (
+            f"{counts.sum():,} records in a domain of {domain_text(counts.shape)}{resampled}; "
+            f"workload {self.workload}."
+        )
 
 
 def range_algorithms() -> dict[str, type[RangeAlgorithm]]:

@@ -1,0 +1,124 @@
+"""The adviser's answers are checked against theory, and against trials that it never saw."""
+
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from scipy.stats import binom
+
+import dpcomp
+from dpcomp.bench.advice.trials import bounding_rank, upper_bound
+from dpcomp.cli.main import main
+from dpcomp.jobs.advice import Question
+
+QUICK = "identity,uniform,hb,dawa"
+COUNTS = np.arange(32) * 10
+
+
+def advice(source=COUNTS, **options):
+    return dpcomp.recommend(source, **{"algorithms": QUICK, "jobs": 1} | options).iloc[0]
+
+
+def fresh_p95(source, answer, epsilon, **options):
+    asked = {"algorithms": answer.algorithm, "epsilons": [epsilon], "trials": 2000}
+    return dpcomp.run(source, seed=77, jobs=1, **asked, **options).rmse_p95.item()
+
+
+def test_one_count_within_thirty_records_takes_the_epsilon_of_the_laplace_tail():
+    answer = advice([1000], max_error=30, algorithms="identity")
+    assert math.log(20) / 30 <= answer.epsilon <= 1.15 * math.log(20) / 30
+    assert answer.trials >= 400
+    assert answer.rmse_p95 <= answer.rmse_p95_bound <= 30
+
+
+@pytest.mark.parametrize(
+    ("source", "domain", "max_error"),
+    [
+        ("flight-delays", "64", "200"),
+        ("adult-age", "32", "0.1%"),
+        ("adult-capital-gain", "64", "50"),
+        ("city-latitudes", "64", "1%"),
+        ("world-cities", "8x8", "100"),
+    ],
+)
+def test_fresh_trials_meet_the_target_and_miss_it_at_half_the_epsilon(source, domain, max_error):
+    answer = advice(source, domain=domain, max_error=max_error)
+    met, missed = (fresh_p95(source, answer, answer.epsilon / by, domain=domain) for by in (1, 2))
+    assert met <= answer.max_error < missed
+
+
+def test_an_unreachable_share_says_how_many_records_reach_it():
+    answer = advice(max_error="0.01%", epsilons="1", algorithms="identity,uniform")
+    assert not answer.reachable
+    assert pd.isna(answer.epsilon)
+    assert f"{answer.records_needed - COUNTS.sum():,} more" in answer.message
+    for scale, is_met in [(answer.records_needed, True), (answer.records_needed // 2, False)]:
+        run = dpcomp.run(COUNTS, algorithms="identity", epsilons=[1], scale=scale, trials=2000)
+        assert (run.rmse_p95.item() <= 1e-4 * scale) == is_met
+
+
+def test_more_records_are_not_offered_for_an_unreachable_number():
+    answer = advice(max_error=0.001, algorithms="identity")
+    assert (answer.reachable, answer.records_needed) == (False, None)
+    assert "No algorithm is confirmed" in answer.message
+
+
+def test_an_epsilon_gives_the_best_algorithms_in_order():
+    frame = dpcomp.recommend(COUNTS, epsilon=1, algorithms=QUICK, jobs=1)
+    errors = [each["rmse_p95"] for each in frame.attrs["candidates"]]
+    assert errors == sorted(errors)
+    assert (frame.epsilon.item(), frame.rmse_p95.item()) == (1, errors[0])
+    assert "uniform" not in [each["algorithm"] for each in frame.attrs["candidates"]]
+
+
+def test_the_record_count_is_paid_for_unless_it_is_declared_public():
+    asked = {"epsilon": 1, "algorithms": "ahp-star"}
+    assert advice(**asked).algorithm == "ahp-star:strict=true"
+    assert advice(**asked, public_count=True).public == "record count"
+
+
+def test_an_algorithm_without_a_guarantee_is_never_recommended():
+    with pytest.raises(dpcomp.InputError, match="does not give"):
+        advice(epsilon=1, algorithms="dawa-dpbench")
+
+
+@pytest.mark.parametrize("trials", [400, 1000, 4000])
+def test_the_bound_is_the_lowest_order_statistic_within_the_risk(trials):
+    rank = bounding_rank(trials, 0.025)
+    assert binom.sf(rank - 1, trials, 0.95) <= 0.025 < binom.sf(rank - 2, trials, 0.95)
+
+
+def test_twenty_five_trials_bound_nothing():
+    assert upper_bound(np.arange(25.0), 0.05) == math.inf
+
+
+@pytest.mark.parametrize(
+    ("typed", "value", "is_share"),
+    [("50", 50, False), ("1,500 records", 1500, False), ("0.5 %", 0.005, True), (2e3, 2000, False)],
+)
+def test_an_error_is_read_as_people_type_it(typed, value, is_share):
+    question = Question.parse(typed, None, None, False)
+    assert (question.max_error, question.is_share) == (value, is_share)
+
+
+@pytest.mark.parametrize("typed", ["0", "-1", "0,5%", "1,5", "150%", "nan", "inf", "%", "many"])
+def test_an_unclear_error_is_refused(typed):
+    with pytest.raises(dpcomp.InputError, match="positive number"):
+        Question.parse(typed, None, None, False)
+
+
+@pytest.mark.parametrize("asked", [{}, {"max_error": 5, "epsilon": 1}])
+def test_it_takes_exactly_one_question(asked):
+    with pytest.raises(dpcomp.InputError, match="either"):
+        advice(**asked)
+
+
+def test_the_command_gives_the_same_answer_as_python():
+    words = ["recommend", "adult-age", "--max-error", "50", "--algorithms", "identity,hb"]
+    answer = advice("adult-age", max_error=50, algorithms="identity,hb")
+    printed = json.loads(CliRunner().invoke(main, [*words, "--format", "json"]).stdout)
+    assert (printed["algorithm"], printed["epsilon"]) == (answer.algorithm, answer.epsilon)
+    assert answer.message in CliRunner().invoke(main, words).stdout
