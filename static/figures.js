@@ -1,4 +1,4 @@
-// Draws each <script id="figure-NAME"> into the element NAME, and opens a release on a click.
+// Draws each <script id="figure-NAME"> into the element NAME, and follows a click on a point.
 
 const sources = new WeakMap();
 const config = { responsive: true, displayModeBar: false };
@@ -29,7 +29,16 @@ function openFirstRelease() {
 
 function listenTo(plot) {
   const linkOf = (event) => event.points[0].customdata;
-  plot.on("plotly_click", (event) => linkOf(event) && openRelease(linkOf(event), plot));
+  const explore = (detail) => plot.dispatchEvent(new CustomEvent("explore", { detail, bubbles: true }));
+  const follow = "explores" in plot.dataset ? explore : (link) => openRelease(link, plot);
+  plot.on("plotly_click", (event) => linkOf(event) && follow(linkOf(event)));
+  if ("explores" in plot.dataset) {
+    // The legend highlights an algorithm in every figure, in place of hiding it in one.
+    plot.on("plotly_legendclick", ({ data, curveNumber }) => {
+      explore({ pick: data[curveNumber].meta ?? "" });
+      return false;
+    });
+  }
   plot.on("plotly_hover", (event) => plot.classList.toggle("on-link", Boolean(linkOf(event))));
   plot.on("plotly_unhover", () => plot.classList.remove("on-link"));
 }

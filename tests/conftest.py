@@ -5,15 +5,20 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from dpcomp.accounts.access import issue_token
 from dpcomp.algorithms.ranges.identity import Identity
+from dpcomp.bench.programs.package import read_package
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import UnavailableError
+from dpcomp.experiments import contestants
 from dpcomp.experiments.ranges import submit_ranges
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.workers import review
 from dpcomp.workers.execute import run_next
 from tests.needs import needed
+from tests.programs.support import python
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +60,11 @@ def as_owner(owner):
 @pytest.fixture
 def as_outsider(outsider):
     return _signed_in(outsider)
+
+
+@pytest.fixture
+def api(owner):
+    return Client(headers={"Authorization": f"Bearer {issue_token(owner, 'tests')}"})
 
 
 def _signed_in(user):
@@ -120,3 +130,39 @@ def sandbox():
         return site_launcher()
     except UnavailableError as error:
         return needed(f"A working bubblewrap ({error})", None)
+
+
+@pytest.fixture
+def brief_audits(monkeypatch):
+    monkeypatch.setattr(review, "SUBMISSION_EFFORT", 1 / 16)
+
+
+@pytest.fixture
+def enter(sandbox, owner, brief_audits):
+    def enter(content=None, name="mine", by=owner, draft=False):
+        return contestants.enter(read_package(content or python()), name, by, draft=draft)[0]
+
+    return enter
+
+
+@pytest.fixture
+def reviewed(enter, drain):
+    def reviewed(*arguments, **options):
+        contestant = enter(*arguments, **options)
+        drain()
+        return type(contestant).objects.get(pk=contestant.pk)
+
+    return reviewed
+
+
+@pytest.fixture
+def built_ins(db, monkeypatch):
+    """Queue the review of these built-ins alone."""
+
+    def built_ins(*labels):
+        known = contestants.built_in_entrants()
+        with monkeypatch.context() as patch:
+            patch.setattr(contestants, "built_in_entrants", lambda: {n: known[n] for n in labels})
+            contestants.enter_built_ins()
+
+    return built_ins

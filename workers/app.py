@@ -7,6 +7,8 @@ from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections
 
+from dpcomp.experiments.queue import work_waits
+from dpcomp.explorer.summaries import refresh_some
 from dpcomp.workers.execute import run_next
 
 POOL_VARIABLE = "DPCOMP_POOL"
@@ -52,3 +54,5 @@ def drain() -> None:
         if time.monotonic() > until:
             drain.delay()
             return
+    while refresh_some() and not work_waits():
+        pass

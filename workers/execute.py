@@ -1,10 +1,10 @@
-"""Running claimed work: batches, and reviews that let batches overtake them."""
+"""Running claimed work: batches, and the advice and reviews that let batches overtake them."""
 
 import logging
 import time
 
-from dpcomp.bench.setting import TrialError
-from dpcomp.experiments import queue, reviews
+from dpcomp.bench.setting import LimitError, TrialError
+from dpcomp.experiments import advice, queue, reviews
 from dpcomp.experiments.models import Batch, Review
 from dpcomp.workers.leases import renewing
 from dpcomp.workers.review import run_review
@@ -19,7 +19,7 @@ _SLOW_REVIEW_SECONDS, _MOST_OVERTAKEN = 120, 3
 
 def run_next(pool: int | None = None) -> bool:
     """Run and store the most urgent work. Returns whether there was any."""
-    return _run_next_review(pool) or run_next_claim(pool)
+    return _run_next_advice(pool) or _run_next_review(pool) or run_next_claim(pool)
 
 
 def run_next_claim(pool: int | None = None, least_urgent: int = Batch.Priority.BACKGROUND) -> bool:
@@ -44,7 +44,19 @@ def _run(batch: Batch) -> queue.Outcome:
         return batch.setting.runnable().run_batch(batch.sample, batch.runs)
     except TrialError as error:
         logger.warning("%s failed: %s", batch.setting, error, exc_info=error.__cause__)
+        if isinstance(error, LimitError):
+            queue.stop_algorithm(batch.setting, error)
         return error
+
+
+def _run_next_advice(pool: int | None) -> bool:
+    asked = advice.claim(pool)
+    if not asked:
+        return False
+    assert asked.lease_id
+    with renewing(asked.lease_id):
+        advice.answer(asked, give_way=lambda: run_next_claim(None, _AWAITED))
+    return True
 
 
 def _run_next_review(
@@ -59,6 +71,7 @@ def _run_next_review(
 
     # What overtakes is leased outside the pool, whose leases tell how many of its workers are busy.
     def give_way() -> None:
+        _run_next_advice(None)
         if review.priority != _AWAITED:
             while _run_next_review(None, _AWAITED) or run_next_claim(None, _AWAITED):
                 pass

@@ -13,7 +13,7 @@ from django.db import Error, connection
 from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 
-from dpcomp.experiments import queue, reviews
+from dpcomp.experiments import advice, queue, reviews
 from dpcomp.experiments.models import Lease, Pool
 from dpcomp.workers.app import POOL_VARIABLE, drain
 
@@ -92,7 +92,7 @@ class Supervisor:
         )
 
     def _wake_idle_workers(self) -> None:
-        if queue.work_waits() or reviews.claimable().exists():
+        if queue.work_waits() or advice.claimable().exists() or reviews.claimable().exists():
             for _ in range(self._workers - Lease.objects.filter(pool=self._pool).count()):
                 drain.delay()
 

@@ -2,20 +2,23 @@
 
 from typing import Any, Literal
 
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.api.shared import Refusal, TokenAuth, anyone, check_fields
+from dpcomp.api.shared import OPEN, REFUSALS, Paging, Refusal, TokenAuth, check_fields, page_of
+from dpcomp.catalog.entrants import label_of
 from dpcomp.catalog.models import Contestant
 from dpcomp.catalog.uploads import read_program
 from dpcomp.experiments import contestants
+from dpcomp.experiments.downloads import source_response
 from dpcomp.experiments.review_state import describe
 from dpcomp.experiments.standings import leaderboard
+from dpcomp.explorer.profiles import profile_of
 from dpcomp.jobs.standard import BENCHMARKS
 
-router = Router()
+router = Router(tags=["Algorithms"])
 
 
 class Submission(Schema):
@@ -45,6 +48,26 @@ class AlgorithmState(Schema):
     stages: list[Stage]
     audit: dict[str, Any] | None = Field(description="What dpcomp audit prints as JSON.")
     standings: list[dict[str, Any]] = Field(description="Its row on each leaderboard, once ranked.")
+
+
+class ListedAlgorithm(Schema):
+    id: int
+    name: str
+    version: int
+    label: str = Field(description="What an experiment or a view calls it.")
+    owner: str | None
+    task: str
+    status: str
+    about: dict[str, Any] = Field(description="Its summary, citation, dimensions and parameters.")
+    page: str
+
+
+class BuiltInProfile(Schema):
+    does: str
+    suits: str
+    argument: list[str] = Field(description="Where epsilon is spent, and why that is private.")
+    stages: dict[str, float] = Field(description="Each stage's share of epsilon.")
+    sweeps: list[dict[str, Any]] = Field(description="Its error against each parameter.")
 
 
 class Standings(Schema):
@@ -77,10 +100,47 @@ def submit_algorithm(
     return Status(201 if is_new else 200, describe(contestant))
 
 
-@router.get("/algorithms/{int:algorithm_id}", auth=[TokenAuth(), anyone], response=_OWN)
+@router.get("/algorithms/{int:algorithm_id}", response=_OWN, **OPEN)
 def get_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
     """An algorithm's stages, audit and standings. Only a draft takes a token: its owner's."""
     return describe(get_object_or_404(Contestant.objects.visible_to(request.user), pk=algorithm_id))
+
+
+@router.get("/algorithms", response={200: page_of(ListedAlgorithm), **REFUSALS}, **OPEN)
+def list_algorithms(request: HttpRequest, paging: Query[Paging]) -> Any:
+    """Submissions and built-ins, newest first. With a token, your drafts too."""
+    visible = Contestant.objects.visible_to(request.user).select_related("review", "owner")
+    return paging.of(visible.order_by("-pk"), lambda page: map(_listed, page))
+
+
+def _listed(each: Contestant) -> dict[str, Any]:
+    return {name: getattr(each, name) for name in ("id", "name", "version", "task", "about")} | {
+        "label": label_of(each),
+        "owner": each.owner and each.owner.username,
+        "status": each.review.status,
+        "page": each.get_absolute_url(),
+    }
+
+
+@router.get("/algorithms/{int:algorithm_id}/source", **OPEN)
+def download_source(request: HttpRequest, algorithm_id: int) -> HttpResponse:
+    """A submission's code, or a built-in's module."""
+    visible = Contestant.objects.visible_to(request.user)
+    return source_response(get_object_or_404(visible, pk=algorithm_id))
+
+
+@router.get("/algorithms/{int:algorithm_id}/profile", response={200: BuiltInProfile, 404: Refusal})
+def get_profile(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
+    """What a built-in does, how it splits its budget, and what its parameters change."""
+    profile = profile_of(get_object_or_404(Contestant, pk=algorithm_id, owner=None))
+    sweeps = [
+        {"parameter": panel.name, "value": place.x, "dataset": each.label, "trials": each.trials}
+        | {"rmse_mean": each.row.get("rmse_mean")}
+        for panel in profile.sweeps
+        for place in panel.places
+        for each in place.results
+    ]
+    return vars(profile) | {"sweeps": sweeps}
 
 
 @router.post("/algorithms/{int:algorithm_id}/publish", auth=TokenAuth(), response=_OWN)

@@ -3,6 +3,7 @@
 from ninja import Field, Schema
 
 from dpcomp.errors import InputError
+from dpcomp.jobs.plugged import plugged_tasks
 from dpcomp.jobs.tasks import LABELLED, LabelledTask
 
 
@@ -16,7 +17,7 @@ class JobOptions(Schema):
     bounds: str = Field("", description="run: LO:HI for each column. Default: from the data.")
     domain: str = Field("", description="run: cells, as in 512 or 64x64.")
     scale: str = Field("", description="run: resample to this many records.")
-    workload: str = Field("", description="run: prefix, random, identity or all-ranges.")
+    workload: str = Field("", description="run: a standard name, or a shared one's key.")
     algorithms: str = Field("", description="run: comma-separated. Default: all that apply.")
 
     target: str = Field("", description="classify, kde: the class column.")
@@ -47,8 +48,10 @@ class JobOptions(Schema):
 
 
 def labelled_task(options: JobOptions) -> LabelledTask | None:
-    """None stands for range queries."""
-    tasks = {"run": None} | {task.command: task for task in LABELLED.values()}
+    """None stands for range queries, and for a task that another package adds."""
+    tasks = dict.fromkeys(["run", *plugged_tasks()]) | {
+        task.command: task for task in LABELLED.values()
+    }
     name = options.task.strip().lower() or ("classify" if options.target else "run")
     if name not in tasks:
         raise InputError(f"There is no task “{name}”. Choose from {', '.join(tasks)}.", "task")

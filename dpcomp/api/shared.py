@@ -1,14 +1,19 @@
-"""What the API's routes share: proof of who asks, and the form of a refusal."""
+"""What the API's routes share: proof of who asks, paging, and the form of a refusal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
-from ninja import Schema
+from ninja import Field, Schema
 from ninja.security import HttpBearer
+from pydantic import create_model
 
 from dpcomp.accounts.access import user_of_token
 from dpcomp.errors import InputError
+
+_Row = TypeVar("_Row", bound=Model)
 
 
 class TokenAuth(HttpBearer):
@@ -32,9 +37,34 @@ def check_fields(request: HttpRequest, known: Sequence[str]) -> None:
     """A field that was passed over would start other work than was asked for."""
     for name in request.POST:
         if name not in known:
-            raise InputError(f"There is no option “{name}”. Choose from {', '.join(known)}.", name)
+            remedy = f"Choose from {', '.join(known)}." if known else "Put the view in the address."
+            raise InputError(f"There is no option “{name}”. {remedy}", name)
         if len(request.POST.getlist(name)) > 1:
             raise InputError(f"{name} is given twice. Give it once, with commas.", name)
     for name in request.FILES:
         if name != "file" or len(request.FILES.getlist(name)) > 1:
             raise InputError("Send one file, as “file”, and each option as text.", name)
+
+
+def text_fields(request: HttpRequest, options: Schema) -> dict[str, Any]:
+    check_fields(request, list(type(options).model_fields))
+    return options.model_dump()
+
+
+class Paging(Schema):
+    limit: int = Field(50, ge=1, le=200)
+    offset: int = Field(0, ge=0, le=2**31)
+
+    def of(self, rows: QuerySet[_Row], describe: Callable[[list[_Row]], Iterable[Any]]) -> Any:
+        items = describe(list(rows[self.offset : self.offset + self.limit]))
+        return {"items": list(items), "count": rows.count()}
+
+
+def page_of(item: type[Schema]) -> type[Schema]:
+    items: Any = list[item]  # type: ignore[valid-type]
+    return create_model(f"{item.__name__}Page", __base__=Schema, items=items, count=int)
+
+
+MAY_BE_ANONYMOUS = "x-token-is-optional"
+OPEN: dict[str, Any] = {"auth": [TokenAuth(), anyone], "openapi_extra": {MAY_BE_ANONYMOUS: True}}
+REFUSALS = {frozenset([400, 401, 403, 404, 429]): Refusal}

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from typing import Any, ClassVar, Self
@@ -13,7 +13,7 @@ import numpy as np
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm, Guarantee
-from dpcomp.algorithms.noise import Floats, Noise
+from dpcomp.algorithms.noise import Floats, Ints, Noise
 
 Scores = Mapping[str, Floats]
 """Named scores, each with one value per trial."""
@@ -50,6 +50,8 @@ class Task:
     """A second figure, better when lower. With it, the winners are the Pareto set of the two."""
     runs_per_sample: int = 5
     """Trial t meets sample t // runs_per_sample. A sample's runs are computed as one batch."""
+    from_counts: Callable[[Ints], "Problem"] | None = None
+    """With it, commands, the API and the site offer the task on any histogram."""
 
     def batch_sizes(self, trials: int) -> list[int]:
         """The number of runs on each sample."""
@@ -126,10 +128,15 @@ class Problem(ABC):
 
 def warm_up_installed() -> None:
     """Compile or load the machine code of every task's algorithms."""
-    for task in entry_points(group=_TASKS):
-        get_task(task.name).problem_type.warm_up()
+    for task in installed_tasks().values():
+        task.problem_type.warm_up()
         for algorithm in registry.installed(task.name).values():
             algorithm.warm_up()
+
+
+@functools.cache
+def installed_tasks() -> dict[str, Task]:
+    return {entry.name: get_task(entry.name) for entry in entry_points(group=_TASKS)}
 
 
 @functools.cache

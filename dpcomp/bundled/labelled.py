@@ -1,6 +1,7 @@
 """The labelled tables that ship with DPComp, and its synthetic problems."""
 
 import functools
+import gzip
 import json
 from dataclasses import dataclass
 from importlib.resources import files
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING
 from dpcomp.bench.labelled import synthetic
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from dpcomp.tables.table import Table
 
 _FOLDER = files("dpcomp.bundled") / "tables"
@@ -30,15 +33,21 @@ class TableExample:
     taxonomy: str | None = None
 
     def table(self) -> "Table":
-        import pandas as pd  # Listing the examples need not wait for it.
-
         from dpcomp.tables.table import frame_table
 
+        return _open_file(self.file) if self.file else frame_table(self._generated())
+
+    def csv(self) -> bytes:
         if self.file:
-            return _open_file(self.file)
+            return gzip.decompress((_FOLDER / f"{self.file}.csv.gz").read_bytes())
+        return self._generated().to_csv(index=False).encode()
+
+    def _generated(self) -> "pd.DataFrame":
+        import pandas as pd  # Listing the examples need not wait for it.
+
         records = synthetic.generate(self.name)
         frame = pd.DataFrame(records.values.T, columns=synthetic_names(synthetic.ATTRIBUTES))
-        return frame_table(frame.assign(**{self.target: records.labels + 1}))
+        return frame.assign(**{self.target: records.labels + 1})
 
     def taxonomy_text(self) -> str | None:
         return (_FOLDER / self.taxonomy).read_text("utf-8") if self.taxonomy else None

@@ -54,7 +54,11 @@ class Dataset(models.Model):
 
     def is_open_to(self, user: User | AnonymousUser) -> bool:
         """Evaluating a table shows any column of it, so that is for its owner alone."""
-        return user.is_authenticated and (self.is_counts or self.example or self.owner == user)
+        return user.is_authenticated and self.is_downloadable_by(user)
+
+    def is_downloadable_by(self, user: User | AnonymousUser) -> bool:
+        """Of a user's table, others get only the counts that its experiments published."""
+        return self.is_counts or self.example or self.owner == user
 
     @property
     def table_example(self) -> TableExample | None:
@@ -92,6 +96,27 @@ class WorkloadFile(models.Model):
 
     def ranges(self) -> Ranges:
         return read_ranges(self.name, open_content(bytes(self.content)))
+
+
+class SharedWorkload(models.Model):
+    """A contributed workload: a generator for any domain, or a file for one domain."""
+
+    name = models.CharField(max_length=255)
+    owner = models.ForeignKey(User, on_delete=models.CASCADE, related_name="shared_workloads")
+    generator = models.CharField(max_length=255, blank=True, help_text="As --workload takes it.")
+    file = models.OneToOneField(
+        WorkloadFile, null=True, on_delete=models.CASCADE, related_name="shared"
+    )
+    domain = models.CharField(max_length=32, blank=True, help_text="That of a file.")
+    queries = models.PositiveIntegerField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def key(self) -> str:
+        return self.generator or f"file-{self.file_id}"
 
 
 class ContestantQuerySet(models.QuerySet["Contestant"]):

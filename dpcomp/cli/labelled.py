@@ -129,9 +129,7 @@ def kde(source: str, jobs: str | None, output_format: str, **given: str | None) 
 
 
 def _run(job: LabelledJob, processes: int | None) -> list[Row]:
-    data = job.labelled
-    size = f"{len(data.records):,} records; {len(data.classes)} classes in {data.target!r}"
-    print_notes([f"{size}; features: {len(data.features)}.", *job.notes])
+    print_notes([job.headline, *job.notes])
     return run_with_bar(job.plan, processes)
 
 

@@ -1,18 +1,17 @@
 """Commands that run on this machine alone, with no server or database."""
 
-import itertools
-from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
 
 from dpcomp.bench.programs.contestants import resolve_local
-from dpcomp.bench.results import Row
-from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
+from dpcomp.cli.output import format_option, print_json, print_notes, print_table
+from dpcomp.cli.results import print_results, report_option, write_report
 from dpcomp.cli.running import epsilons_option, range_options, run_with_bar, trial_options
-from dpcomp.jobs.export import csv_text, figure_text
+from dpcomp.jobs.export import csv_text
 from dpcomp.jobs.options import Options, parse_jobs
-from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.jobs.plugged import plan_counts
 from dpcomp.jobs.sources import describe, open_source
 from dpcomp.jobs.workloads import open_workload
 from dpcomp.tables.histogram import domain_text
@@ -23,9 +22,17 @@ from dpcomp.tables.histogram import domain_text
 @range_options
 @epsilons_option
 @trial_options
+@click.option("--task", metavar="NAME", help="One that another package adds. Default: ranges.")
+@report_option
 @format_option
 def run(
-    source: str, workload: str | None, jobs: str | None, output_format: str, **given: str | None
+    source: str,
+    task: str | None,
+    workload: str | None,
+    jobs: str | None,
+    report: Path | None,
+    output_format: str,
+    **given: str | None,
 ) -> None:
     """Benchmark range-query algorithms on SOURCE: a table, a .npy of counts or an example's name.
 
@@ -34,36 +41,11 @@ def run(
     dpcomp run people.csv --columns age,hours --domain 64x64 --epsilons 0.1,1
     """
     options, processes = Options.parse(**given), parse_jobs(jobs)
-    job = plan_ranges(open_source(source), options, open_workload(workload), resolve_local)
+    job = plan_counts(task, open_source(source), options, open_workload(workload), resolve_local)
     print_notes([job.headline, *job.notes])
     rows = run_with_bar(job.plan, processes)
-    if output_format != "table":
-        print_rows(rows, output_format)
-    else:
-        header = ["epsilon", "algorithm", "error", "±95%", "95th pct", "trials", ""]
-        print_table(header, _ranking(rows), "><>>>><")
-        print_notes(
-            ["", "Error is the root mean squared error of the workload's answers, in records."]
-        )
-
-
-def _ranking(rows: list[Row]) -> Iterator[list[str]]:
-    ordered = sorted(rows, key=lambda r: (r["epsilon"], bool(r["unranked"]), r["rmse_mean"] or 0))
-    for _, group in itertools.groupby(ordered, key=lambda row: row["epsilon"]):
-        yield []
-        for row in group:
-            remarks = [
-                row["competitive"] and "competitive",
-                row["public"] and f"takes the {row['public']} as public",
-                row["unranked"] and f"not ranked: {row['unranked']}",
-            ]
-            yield [
-                f"{row['epsilon']:g}",
-                row["algorithm"],
-                *(figure_text(row[key]) for key in ("rmse_mean", "rmse_margin", "rmse_p95")),
-                f"{row['trials']:,}",
-                "; ".join(filter(None, remarks)),
-            ]
+    print_results(job.plan, rows, output_format)
+    write_report(report, Path(source).name, job, rows)
 
 
 @click.command()

@@ -9,6 +9,7 @@ from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import inspect, run
 from dpcomp.cli.recommend import recommend
+from dpcomp.cli.replay import replay
 from dpcomp.cli.reproduce import reproduce
 from dpcomp.cli.site import django_command, serve, token, worker
 from dpcomp.cli.submit import submit
@@ -39,6 +40,7 @@ class _Commands(click.Group):
         inspect,
         run,
         recommend,
+        replay,
         classify,
         kde,
         audit,

@@ -33,9 +33,14 @@ def serve(host: str, port: int, workers: int) -> None:
     from dpcomp.accounts.access import local_owner, sign_in_path
     from dpcomp.experiments.contestants import enter_built_ins
     from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
+    from dpcomp.explorer.survey import keep_surveying
     from dpcomp.site.lull import Lull
     from dpcomp.site.server import Server
     from dpcomp.workers.supervisor import Supervisor
+
+    def queue_background_work(lull: Lull) -> None:
+        evaluate_table_examples(lull.wait)
+        keep_surveying(lull.wait)
 
     server = Server(host, port)
     # Now, with a note, so that no upload waits behind a worker that is compiling.
@@ -46,7 +51,7 @@ def serve(host: str, port: int, workers: int) -> None:
         server.start()
         click.echo(f"DPComp is running at {server.url} with {workers} worker(s). Ctrl-C stops it.")
         click.echo(f"Sign in: {server.url}{sign_in_path(local_owner())}")
-        threading.Thread(target=evaluate_table_examples, args=[Lull().wait], daemon=True).start()
+        threading.Thread(target=queue_background_work, args=[Lull()], daemon=True).start()
         supervisor.watch()
 
 

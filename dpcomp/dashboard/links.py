@@ -15,6 +15,11 @@ def release_query(label: str, epsilon: float | None, **more: int | str) -> str:
     return urlencode({"algorithm": label, **level, **more}, safe=":")
 
 
+def view_query(address: Mapping[str, str], **changes: str) -> str:
+    """An address of the explorer. An empty value takes its default."""
+    return urlencode({name: x for name, x in {**address, **changes}.items() if x}, safe=":,=@")
+
+
 def link_to(row: Row) -> str:
     """The address of a row's first trial."""
     conditions = ("sites", "learner") if "sites" in row else EXTENT
@@ -26,7 +31,8 @@ def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
     words = ["dpcomp", command, f"./{source}" if source.startswith("-") else source]
     for name, value in sorted(options.items()):
         if value:
-            words += [f"--{name.replace('_', '-')}", option_text(value)]
+            flag = f"--{name.replace('_', '-')}"
+            words += [flag] if value is True else [flag, option_text(value)]
     return shlex.join(words)
 
 

@@ -10,6 +10,7 @@ from django.db.models import Q
 from dpcomp.algorithms.noise import Noise
 from dpcomp.bench.setting import Setting, TrialError
 from dpcomp.bench.task import Conditions
+from dpcomp.catalog.entrants import is_submission
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment
 from dpcomp.jobs.options import number_text
@@ -52,6 +53,11 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
     if not fitting:
         raise InputError("This experiment has no such point. Click one in the figure.")
     entry = max(fitting, key=lambda each: len(each.conditions))
+    if is_submission(entry.label):
+        raise InputError(
+            "Submitted code runs only on the workers, so its releases are not shown. The "
+            "experiment's bundle runs it on your own machine."
+        )
     number = number_in(asked, "trial", entry.experiment.trials) or 1
     with shown_or_refused():
         setting = entry.setting.runnable()

@@ -13,10 +13,11 @@ from dpcomp.bench.programs.contestants import as_algorithm
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.task import content_key
+from dpcomp.catalog.entrants import label_of
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.errors import InputError, QuotaError
-from dpcomp.experiments.models import Review
+from dpcomp.experiments.models import Entry, Review, Setting
 from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entrant, seconds_per_trial
 
 LICENCE = "MIT"
@@ -108,6 +109,9 @@ def withdraw(contestant: Contestant) -> None:
     contestant.withdrawn = True
     contestant.save(update_fields=["withdrawn"])
     ProgramFile.objects.filter(pk=contestant.pk).delete()
+    its_settings = Setting.objects.filter(algorithm=label_of(contestant))
+    Entry.objects.filter(setting__in=its_settings).delete()
+    its_settings.delete()
     Review.objects.filter(pk=contestant.pk).update(
         status=Review.Status.WITHDRAWN,
         reason="It was withdrawn, and its code, logs and results were deleted.",

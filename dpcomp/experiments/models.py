@@ -1,13 +1,14 @@
 import functools
+from typing import Self
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Guarantee
 from dpcomp.bench import setting, task
+from dpcomp.catalog.entrants import resolve_on_site
 from dpcomp.catalog.models import Contestant, Dataset
 from dpcomp.errors import InputError
 
@@ -43,6 +44,7 @@ class Setting(models.Model):
     # What the algorithm claimed when it ran: results outlive its version and its installation.
     guarantee_name = models.CharField(max_length=32)
     public = models.JSONField()
+    revision = models.PositiveIntegerField(db_default=0, help_text="Rises with each outcome.")
 
     def __str__(self) -> str:
         return f"{self.algorithm} at ε = {self.epsilon:g}" if self.epsilon else self.algorithm
@@ -55,7 +57,7 @@ class Setting(models.Model):
         """The setting as the referee runs it, if the installed algorithm is the one it means."""
         try:
             problem = load_problem(self.problem_id)
-            algorithm = registry.resolve(problem.task_name, self.algorithm)
+            algorithm = resolve_on_site(problem.task_name, self.algorithm)
         except Problem.DoesNotExist:
             raise setting.TrialError("its dataset was deleted") from None
         except InputError as error:
@@ -94,6 +96,7 @@ class Batch(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        DROPPED = "dropped", "Wanted only by cancelled experiments"
 
     class Priority(models.IntegerChoices):
         AWAITED = 10
@@ -133,6 +136,13 @@ class Batch(models.Model):
         return f"sample {self.sample} of setting {self.setting_id}"
 
 
+class ExperimentQuerySet(models.QuerySet["Experiment"]):
+    def readable(self) -> Self:
+        """Public ones. Those of a task whose package was removed wait for it to return."""
+        known = self.filter(dataset__public=True, task__in=list(task.installed_tasks()))
+        return known.select_related("dataset")
+
+
 class Experiment(models.Model):
     key = models.CharField(max_length=64, unique=True, help_text="The same request finds it again.")
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="experiments")
@@ -151,7 +161,11 @@ class Experiment(models.Model):
     details = models.JSONField(help_text="What the task's pages need, such as the axes.")
     headings = models.JSONField(default=dict, help_text="Names for numbered figures.")
     notes = models.JSONField()
+    explored = models.BooleanField(db_default=False, help_text="It fills gaps in the explorer.")
+    cancelled = models.BooleanField(db_default=False)
     created = models.DateTimeField(auto_now_add=True)
+
+    objects = ExperimentQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"experiment {self.pk}"
@@ -223,6 +237,47 @@ class Review(models.Model):
 
     def __str__(self) -> str:
         return f"review of algorithm {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in self.LIVE
+
+
+class Advice(models.Model):
+    """A question to the adviser. One worker answers it, and only its owner sees it."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    LIVE = (Status.QUEUED, Status.RUNNING)
+
+    key = models.CharField(max_length=64, unique=True, help_text="The same request finds it again.")
+    dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="advice")
+    owner = models.ForeignKey(User, on_delete=models.CASCADE, related_name="advice")
+    problem = models.BinaryField()
+    job = models.JSONField(help_text="The question, the algorithms, the trials and the seed.")
+    options = models.JSONField(help_text="What was asked for, as the command line spells it.")
+    axes = models.JSONField()
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    reason = models.TextField(blank=True, help_text="Why it failed.")
+    lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="advice")
+    crashes = models.PositiveSmallIntegerField(default=0)
+    trials_done = models.PositiveIntegerField(default=0)
+    answer = models.JSONField(null=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "advice"
+
+    def __str__(self) -> str:
+        return f"advice {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("advice", args=[self.pk])
 
     @property
     def is_live(self) -> bool:

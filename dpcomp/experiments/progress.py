@@ -1,7 +1,6 @@
 """An experiment's state and figures, from the batches stored so far."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +31,8 @@ def combined(parts: Sequence[Progress]) -> Progress:
     status = parts[0].status
     if status != "queued" and any(part.is_live for part in parts):
         status = "running"
+    elif any(part.status == "cancelled" for part in parts):
+        status = "cancelled"
     return Progress(status, done, sum(part.trials_total for part in parts), parts[0].results)
 
 
@@ -58,7 +59,7 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
     }
     batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
     done = 0
-    owed: dict[str, int] = defaultdict(int)
+    owed = set()
     for batch in batches.values_list(
         "setting", "sample", "state", "scored", "scores", "versions", "failure", named=True
     ):
@@ -72,13 +73,20 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
         if scored < runs and batch.state == Batch.State.FAILED:
             setting.failure = batch.failure
         elif scored < runs:
-            owed[batch.state] += 1
+            owed.add(batch.state)
 
-    status: Status = "done" if done else "failed"
-    if owed:
-        status = "running" if done or owed[Batch.State.RUNNING] else "queued"
     rows = summarise(task, list(measured.values()), samples, experiment.headings)
-    return Progress(status, done, len(measured) * experiment.trials, rows)
+    total = len(measured) * experiment.trials
+    return Progress(status_of(experiment, done, owed), done, total, rows)
+
+
+def status_of(experiment: Experiment, trials_done: int, owed: Collection[str]) -> Status:
+    """`owed` holds the states of the batches that it still waits for."""
+    if not owed:
+        return "done" if trials_done else "failed"
+    if experiment.cancelled:
+        return "cancelled"
+    return "running" if trials_done or Batch.State.RUNNING in owed else "queued"
 
 
 def _failures(experiment: Experiment, sizes: list[int]) -> dict[Hashable, str]:

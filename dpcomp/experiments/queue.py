@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import Expression, F, QuerySet, Sum
 from django.db.models.functions import Now
 
-from dpcomp.bench.setting import TrialError, versions
+from dpcomp.bench.setting import LimitError, TrialError, versions
 from dpcomp.bench.task import Scores
-from dpcomp.experiments.models import Batch, Lease, Pool, Review, Setting
+from dpcomp.experiments.models import Advice, Batch, Lease, Pool, Review, Setting
 
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
 CLAIM_SECONDS = 0.25
@@ -20,6 +20,10 @@ _MOST_CLAIMED = 64
 # Workers are also killed from outside, so only repeated crashes condemn a batch.
 MAX_CRASHES = 5
 _POOL_SILENCE = timedelta(seconds=10)
+
+UNFINISHED = (Batch.State.QUEUED, Batch.State.RUNNING)
+STOPPED = (Batch.State.FAILED, Batch.State.DROPPED)
+AGAIN = {"state": Batch.State.QUEUED, "lease": None, "crashes": 0, "failure": ""}
 
 Outcome = Scores | TrialError
 
@@ -72,9 +76,28 @@ def finish(lease: int, outcomes: Mapping[int, Outcome]) -> None:
     """Store outcomes by batch, unless the lease was lost, and hand back the batches without one."""
     if not Lease.objects.select_for_update().filter(pk=lease).first():
         return
-    for batch in _lock(Batch.objects.filter(lease=lease)):
+    held = _lock(Batch.objects.filter(lease=lease))
+    for batch in held:
         Batch.objects.filter(pk=batch).update(lease=None, **_changes(outcomes.get(batch)))
+    _revise(Batch.objects.filter(pk__in=held))
     Lease.objects.filter(pk=lease).delete()
+
+
+@transaction.atomic
+def stop_algorithm(setting: Setting, error: LimitError) -> None:
+    """Fail what waits for a program on the problem where it passed a limit."""
+    same = {"setting__algorithm": setting.algorithm, "setting__problem": setting.problem_id}
+    waiting = Batch.objects.filter(state=Batch.State.QUEUED, **same)
+    stopped = Batch.objects.filter(pk__in=_lock(waiting))
+    stopped.update(**_changes(error))
+    _revise(stopped)
+
+
+def _revise(batches: QuerySet[Batch]) -> None:
+    """Whatever was summarised from these batches' settings is now out of date."""
+    changed = Setting.objects.filter(pk__in=batches.values("setting"))
+    locked = changed.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True)
+    Setting.objects.filter(pk__in=list(locked)).update(revision=F("revision") + 1)
 
 
 def _changes(outcome: Outcome | None) -> dict[str, Any]:
@@ -92,7 +115,7 @@ def requeue_expired() -> None:
 
 
 def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
-    """Take batches and reviews back from workers that are gone."""
+    """Take batches, reviews and advice back from workers that are gone."""
     if not leases.exists():
         return
     with transaction.atomic():
@@ -101,12 +124,14 @@ def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
         held.update(state=Batch.State.QUEUED, lease=None, crashes=F("crashes") + int(crashed))
         why = f"its worker stopped {MAX_CRASHES} times, perhaps for lack of memory"
         held.filter(crashes__gte=MAX_CRASHES).update(state=Batch.State.FAILED, failure=why)
-        Review.objects.filter(lease__in=gone).update(
-            status=Review.Status.QUEUED, lease=None, crashes=F("crashes") + int(crashed)
-        )
-        Review.objects.filter(status=Review.Status.QUEUED, crashes__gte=MAX_CRASHES).update(
-            status=Review.Status.FAILED, reason=f"It could not be reviewed: {why}."
-        )
+        _revise(held.filter(crashes__gte=MAX_CRASHES))
+        for model, done in ((Review, "reviewed"), (Advice, "answered")):
+            model.objects.filter(lease__in=gone).update(
+                status=model.Status.QUEUED, lease=None, crashes=F("crashes") + int(crashed)
+            )
+            model.objects.filter(status=model.Status.QUEUED, crashes__gte=MAX_CRASHES).update(
+                status=model.Status.FAILED, reason=f"It could not be {done}: {why}."
+            )
         Lease.objects.filter(pk__in=gone).delete()
 
 

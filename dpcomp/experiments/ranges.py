@@ -5,7 +5,7 @@ import dataclasses
 from django.contrib.auth.models import User
 
 from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.catalog.models import Dataset, WorkloadFile
+from dpcomp.catalog.models import Dataset
 from dpcomp.experiments.models import Experiment, load_problem
 from dpcomp.experiments.submit import submit
 from dpcomp.jobs.options import bounds_text, epsilons_text
@@ -14,7 +14,12 @@ from dpcomp.tables.histogram import Axis, domain_text
 
 
 def submit_ranges(
-    job: RangeJob, dataset: Dataset, owner: User | None, workload_file: WorkloadFile | None = None
+    job: RangeJob,
+    dataset: Dataset,
+    owner: User | None,
+    workload_file: int | None = None,
+    *,
+    explored: bool = False,
 ) -> Experiment:
     options = job.options
     return submit(
@@ -34,9 +39,10 @@ def submit_ranges(
         },
         details={
             "axes": [dataclasses.asdict(axis) for axis in job.binned.histogram.axes],
-            "workload_file": workload_file.pk if workload_file else None,
+            "workload_file": workload_file,
         },
         notes=job.notes,
+        explored=explored,
     )
 
 

@@ -12,7 +12,7 @@ from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
-from dpcomp.experiments.queue import CLAIM_SECONDS, update_batches
+from dpcomp.experiments.queue import AGAIN, CLAIM_SECONDS, STOPPED, update_batches
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
@@ -30,13 +30,15 @@ def submit(
     details: Mapping[str, Any],
     notes: Sequence[str],
     lead: Experiment | None = None,
+    explored: bool = False,
 ) -> Experiment:
     """Queue whatever no earlier experiment has computed. Work without an owner goes last."""
     _check_size(plan)
     problem = _lock_problem(plan)
     settings = _store_settings(plan, problem)
     entries = [(label, each.key) for label, each in settings]
-    key = content_key(dataset.pk, owner and owner.pk, lead and lead.pk, entries, options)
+    asked_by = [dataset.pk, owner and owner.pk, lead and lead.pk]
+    key = content_key(*asked_by, entries, options, *(["explored"] if explored else []))
     experiment, is_new = Experiment.objects.get_or_create(
         key=key,
         defaults={
@@ -50,6 +52,7 @@ def submit(
             "options": options,
             "details": details,
             "notes": notes,
+            "explored": explored,
         },
     )
     if is_new:
@@ -57,6 +60,7 @@ def submit(
             Entry(experiment=experiment, setting=each, label=label, conditions=asked.conditions)
             for (label, each), (_, asked) in zip(settings, plan.settings(), strict=True)
         )
+    Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
     _owe(experiment, plan, settings, Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND)
     Dataset.objects.filter(pk=dataset.pk).update(public=True)
     return experiment
@@ -132,13 +136,12 @@ def _owe(
     batches = Batch.objects.filter(
         setting__in=experiment.entries.values("setting"), sample__lt=len(sizes)
     )
-    again = {"state": Batch.State.QUEUED, "lease": None, "crashes": 0, "failure": ""}
     # A sample's runs stay together, so a part-filled batch that needs more is run anew.
     update_batches(
-        batches.filter(sample__lt=len(sizes) - 1, runs__lt=sizes[0]), runs=sizes[0], **again
+        batches.filter(sample__lt=len(sizes) - 1, runs__lt=sizes[0]), runs=sizes[0], **AGAIN
     )
-    update_batches(batches.filter(runs__lt=sizes[-1]), runs=sizes[-1], **again)
-    update_batches(batches.filter(state=Batch.State.FAILED), **again)
+    update_batches(batches.filter(runs__lt=sizes[-1]), runs=sizes[-1], **AGAIN)
+    update_batches(batches.filter(state__in=STOPPED), **AGAIN)
     unfinished = batches.exclude(state=Batch.State.DONE)
     update_batches(unfinished.filter(priority__gt=priority), priority=priority)
 

@@ -5,6 +5,9 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -23,6 +26,12 @@ def _cell(value: Any) -> Any:
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value
+
+
+def npy_bytes(counts: NDArray[np.int64]) -> bytes:
+    stored = io.BytesIO()
+    np.save(stored, counts, allow_pickle=False)
+    return stored.getvalue()
 
 
 def figure_text(value: float | None) -> str:

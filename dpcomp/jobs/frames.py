@@ -15,7 +15,8 @@ from dpcomp.jobs.auditing import AuditOptions, run_audit, summary_of
 from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
 from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, parse_jobs
-from dpcomp.jobs.ranges import RangeJob, plan_ranges
+from dpcomp.jobs.plugged import plan_counts
+from dpcomp.jobs.ranges import RangeJob
 from dpcomp.jobs.resampling import ResamplingOptions, plan_resampling
 from dpcomp.jobs.sources import describe, open_source, table_example
 from dpcomp.jobs.workloads import open_workload
@@ -39,6 +40,7 @@ def run(
     trials: int = TRIALS,
     seed: int = SEED,
     jobs: int | None = None,
+    task: str | None = None,
 ) -> pd.DataFrame:
     """Benchmark range-query algorithms, and return one row for each algorithm and epsilon.
 
@@ -59,7 +61,7 @@ def run(
         seed=seed,
     )
     processes = parse_jobs(jobs)
-    job = plan_ranges(open_source(source), options, open_workload(workload), resolve_local)
+    job = plan_counts(task, open_source(source), options, open_workload(workload), resolve_local)
     return _results(job, processes)
 
 

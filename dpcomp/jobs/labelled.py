@@ -66,6 +66,12 @@ class LabelledJob:
         return [*self.labelled.notes, *self.remarks, *self.plan.notes]
 
     @property
+    def headline(self) -> str:
+        data = self.labelled
+        size = f"{len(data.records):,} records; {len(data.classes)} classes in {data.target!r}"
+        return f"{size}; features: {len(data.features)}."
+
+    @property
     def stored_options(self) -> dict[str, Any]:
         """As JSON, which `parse` reads back."""
         return {name: value for name, value in asdict(self.options).items() if value != ()}

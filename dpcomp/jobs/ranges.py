@@ -52,10 +52,9 @@ class RangeJob:
     def headline(self) -> str:
         counts, scale = self.binned.histogram.counts, self.options.scale
         resampled = f", resampled to {scale:,}" if scale else ""
-        return (
-            f"{counts.sum():,} records in a domain of {domain_text(counts.shape)}{resampled}; "
-            f"workload {self.workload}."
-        )
+        workload = f"; workload {self.workload}" if self.workload else ""
+        domain = domain_text(counts.shape)
+        return f"{counts.sum():,} records in a domain of {domain}{resampled}{workload}."
 
 
 def range_algorithms() -> dict[str, type[RangeAlgorithm]]:

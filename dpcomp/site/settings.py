@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "dpcomp.accounts",
     "dpcomp.catalog",
     "dpcomp.experiments",
+    "dpcomp.explorer",
     "dpcomp.dashboard",
 ]
 MIDDLEWARE = [

@@ -26,8 +26,8 @@ def post(client, content=None, path=API, **fields):
 
 
 @pytest.fixture
-def api(owner, sandbox):
-    return with_token(owner)
+def api(api, sandbox):
+    return api
 
 
 def test_versions_are_told_apart_by_content_and_never_change(api, outsider):

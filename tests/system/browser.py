@@ -83,3 +83,7 @@ def click_point(page: Page, plot: str, trace: int, index: int) -> None:
     page.locator(f"#{plot}.on-link").wait_for()
     page.mouse.down()
     page.mouse.up()
+
+
+def overflow(page: Page) -> int:
+    return int(page.evaluate("(e => e.scrollWidth - e.clientWidth)(document.documentElement)"))

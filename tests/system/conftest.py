@@ -3,10 +3,14 @@ import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.needs import needed
 from tests.system import browser, database, jobs, services
 from tests.system.deployment import Deployment
+from tests.system.processes import PATIENCE_SECONDS
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="session")
@@ -51,3 +55,22 @@ def _new_database(server):
 def chromium():
     with browser.launched(needed("Chromium", browser.find_chromium())) as launched:
         yield launched
+
+
+@pytest.fixture
+def complaints():
+    """What the browser logged as errors. A test removes those that it expects."""
+    logged = []
+    yield logged
+    assert logged == []
+
+
+@pytest.fixture
+def page(chromium, site, complaints):
+    page, requested = browser.new_page(chromium), []
+    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("request", lambda request: requested.append(request.url))
+    yield page
+    page.close()
+    assert [url for url in requested if not url.startswith((f"{site.url}/", "data:"))] == []

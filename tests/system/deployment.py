@@ -71,8 +71,8 @@ class Site:
     url: str
     sign_in_link: str
 
-    def get(self, path: str) -> requests.Response:
-        return self._request(_session(), "GET", path)
+    def get(self, path: str, **options: Any) -> requests.Response:
+        return self._request(_session(), "GET", path, **options)
 
     def post_form(self, path: str, data: Mapping[str, Any], **options: Any) -> str:
         """Submit a form as the owner, and return the path that it leads to."""
@@ -84,15 +84,13 @@ class Site:
 
     def submit(self, file: Path, options: Mapping[str, str]) -> int:
         """Start an experiment through the API."""
-        response = self._request(
-            _session(),
-            "POST",
-            "/api/v1/datasets",
-            data=options,
-            files={"file": (file.name, file.read_bytes())},
-            headers={"Authorization": f"Bearer {self._token}"},
-        )
-        return int(response.json()["experiment"])
+        files = {"file": (file.name, file.read_bytes())}
+        return int(self.post("/api/v1/datasets", data=options, files=files)["experiment"])
+
+    def post(self, path: str, **options: Any) -> Any:
+        """Call the API as the owner."""
+        headers = {"Authorization": f"Bearer {self._token}"}
+        return self._request(_session(), "POST", path, headers=headers, **options).json()
 
     def state(self, experiment: int) -> Any:
         return self.get(f"/api/v1/experiments/{experiment}").json()

@@ -7,36 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.system import browser, jobs
-from tests.system.processes import PATIENCE_SECONDS
 
 HIGHLIGHT = "#truth .shapelayer path"
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="module")
 def site(chromium, deploy):
     with deploy("embedded") as deployment, deployment.serve(workers=1) as site:
         yield site
-
-
-@pytest.fixture
-def complaints():
-    """What the browser logged as errors. A test removes those that it expects."""
-    logged = []
-    yield logged
-    assert logged == []
-
-
-@pytest.fixture
-def page(chromium, site, complaints):
-    page, requested = browser.new_page(chromium), []
-    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("request", lambda request: requested.append(request.url))
-    yield page
-    page.close()
-    assert [url for url in requested if not url.startswith((f"{site.url}/", "data:"))] == []
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +46,6 @@ def tab_to(page, selector):
         if page.evaluate("selector => document.activeElement.matches(selector)", selector):
             return
     pytest.fail(f"The Tab key does not reach {selector}.")
-
-
-def overflow(page):
-    return page.evaluate("(e => e.scrollWidth - e.clientWidth)(document.documentElement)")
 
 
 @pytest.mark.parametrize(
@@ -144,15 +118,15 @@ def test_no_page_scrolls_sideways_on_a_phone(page, site, table, experiment):
     browser.upload(page, site, table)
     page.get_by_text("Workload, algorithms and trials").click()
     page.locator("#counts .trace").wait_for()
-    assert overflow(page) == 0
+    assert browser.overflow(page) == 0
 
     page.goto(experiment)
     page.locator("#contests a").first.click()
     page.locator("#errors .point").first.wait_for()
-    assert overflow(page) == 0
+    assert browser.overflow(page) == 0
 
     page.goto(site.url)
-    assert overflow(page) == 0
+    assert browser.overflow(page) == 0
 
 
 def test_the_keyboard_reaches_a_release_and_a_query(page, experiment):

@@ -155,6 +155,10 @@ class RangeProblem(Problem):
     @classmethod
     def summarise(cls, scores: Scores) -> Figures:
         figures = {name: mean_or_none(scores[name]) for name in _AVERAGED}
+        population = scores["population_rmse"]
+        figures["population_rmse_p95"] = (
+            float(np.quantile(population, 0.95)) if len(population) else None
+        )
         figures["squared_bias"] = figures["variance"] = None
         if pairs := scores["earlier_runs"].sum():
             mean_square = float(np.square(scores["rmse"]).mean())

@@ -5,13 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.algorithms.noise import Floats
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Shape, Workload
 from dpcomp.algorithms.registry import split_label
 from dpcomp.errors import InputError
 
 MAX_QUERIES = 2**20
 RANDOM_QUERIES = 2000
+RANDOM_DEFAULTS = {"queries": RANDOM_QUERIES, "shortest": 0, "longest": 100, "seed": 0}
 # Scoring all ranges sorts the running sums once for every range of the shorter axis.
 _MAX_ALL_RANGES_SORTED = 10**7
 
@@ -90,13 +91,35 @@ def _all_ranges(shape: Shape) -> Workload:
 
 def _random_ranges(shape: Shape, parameters: dict[str, str]) -> Workload:
     """DPBench's rule: on each axis a uniform length, then a uniform place where it fits."""
-    given = {"queries": str(RANDOM_QUERIES), "seed": "0"} | parameters
-    if len(given) > 2 or not all(text.isdecimal() and len(text) < 19 for text in given.values()):
-        raise InputError("random takes two whole numbers, as in random:queries=500:seed=1.")
-    queries = int(given["queries"])
-    _check_count(queries)
-    rng = np.random.default_rng(int(given["seed"]))
-    sides: Ints = np.array(shape)
-    lengths = rng.integers(1, sides + 1, size=(queries, len(shape)))
+    given = _random_parameters(parameters)
+    queries, sides = given["queries"], np.array(shape)
+    shortest = np.maximum(1, np.ceil(sides * given["shortest"] / 100)).astype(np.int64)
+    longest = np.maximum(shortest, sides * given["longest"] // 100)
+    rng = np.random.default_rng(given["seed"])
+    lengths = rng.integers(shortest, longest + 1, size=(queries, len(shape)))
     lo = rng.integers(0, sides - lengths + 1)
     return Workload(shape, lo, lo + lengths - 1)
+
+
+def _random_parameters(parameters: dict[str, str]) -> dict[str, int]:
+    are_whole = all(text.isdecimal() and len(text) < 19 for text in parameters.values())
+    if not (are_whole and parameters.keys() <= RANDOM_DEFAULTS.keys()):
+        raise InputError(
+            f"random takes whole numbers for {', '.join(RANDOM_DEFAULTS)}, as in "
+            "random:queries=500:seed=1."
+        )
+    given = RANDOM_DEFAULTS | {name: int(text) for name, text in parameters.items()}
+    _check_count(given["queries"])
+    if not given["shortest"] <= given["longest"] <= 100:
+        raise InputError(
+            "The shortest and the longest range are percentages of a side, from 0 to 100, and the "
+            "shortest may not be the larger."
+        )
+    return given
+
+
+def canonical_workload(label: str) -> str:
+    """One spelling for each standard workload: only what differs from the defaults."""
+    name, parameters = split_label(label)
+    given = _random_parameters(parameters).items()
+    return ":".join([name, *(f"{key}={n}" for key, n in given if n != RANDOM_DEFAULTS[key])])

@@ -1,5 +1,10 @@
-"""Each task's dashboard. Its templates are in the folder of the task's name."""
+"""Each task's dashboard."""
 
-from dpcomp.dashboard.boards import ensembles, ranges, resampling
+from dpcomp.dashboard.boards import ensembles, plugged, ranges, resampling
+from dpcomp.dashboard.boards.base import Board
 
-BOARDS = {"ranges": ranges.BOARD, "ensembles": ensembles.BOARD, "resampling": resampling.BOARD}
+BOARDS = {board.folder: board for board in (ranges.BOARD, ensembles.BOARD, resampling.BOARD)}
+
+
+def board_of(task: str) -> Board:
+    return BOARDS.get(task, plugged.BOARD)

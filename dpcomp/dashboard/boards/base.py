@@ -11,6 +11,8 @@ Context = dict[str, Any]
 
 @dataclass(frozen=True)
 class Board:
+    folder: str
+    """That of its templates."""
     results: Callable[[Experiment], Context]
     """What changes as trials finish, with `progress` and `figures` among it."""
     release: Callable[[Experiment, Mapping[str, str]], Context]

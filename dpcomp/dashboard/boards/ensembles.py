@@ -99,4 +99,4 @@ def card(experiment: Experiment) -> Context:
     }
 
 
-BOARD = Board(results, release, card, command)
+BOARD = Board("ensembles", results, release, card, command)

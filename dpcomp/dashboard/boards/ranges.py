@@ -100,4 +100,4 @@ def card(experiment: Experiment) -> dict[str, Any]:
     }
 
 
-BOARD = Board(results, release, card, command)
+BOARD = Board("ranges", results, release, card, command)

@@ -114,4 +114,4 @@ def card(experiment: Experiment) -> Context:
     }
 
 
-BOARD = Board(results, release, card, command)
+BOARD = Board("resampling", results, release, card, command)

@@ -1,10 +1,12 @@
-"""Error against epsilon."""
+"""A task's ranking score against epsilon."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from dpcomp.bench.ranges.problem import TASK as RANGES
 from dpcomp.bench.results import Row
+from dpcomp.bench.task import Task
 from dpcomp.dashboard.figures.theme import GREY, Figure, as_text, axis, figure, mark_of
 from dpcomp.dashboard.links import release_query
 from dpcomp.jobs.export import figure_text
@@ -12,23 +14,25 @@ from dpcomp.jobs.export import figure_text
 _MOST_LABELLED_EPSILONS = 10
 
 
-def frontier_figure(rows: Sequence[Row]) -> Figure:
+def frontier_figure(rows: Sequence[Row], task: Task = RANGES, *, has_links: bool = True) -> Figure:
     lines: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if not row["unranked"]:
             lines[row["algorithm"]].append(row)
     # Grey lines first, so that coloured ones are drawn over them.
     ordered = sorted(lines.values(), key=_is_ever_competitive)
-    epsilons = sorted({row["epsilon"] for row in rows})
+    epsilons = sorted({row["epsilon"] for row in rows if row["epsilon"]})
     ticks = {"tickvals": epsilons, "ticktext": [f"{each:g}" for each in epsilons]}
     return figure(
-        [_line(points) for points in ordered],
+        [_line(points, task, has_links) for points in ordered],
         xaxis=axis(
             "Epsilon (ε): smaller is more private",
             type="log",
             **(ticks if len(epsilons) <= _MOST_LABELLED_EPSILONS else {}),
         ),
-        yaxis=axis("Error of an answer (records)", type="log", minorloglabels="complete"),
+        yaxis=axis("Error of an answer (records)", type="log", minorloglabels="complete")
+        if task is RANGES
+        else axis(task.ranked_by),
         showlegend=True,
         # Keeps the reader's zoom while results arrive.
         uirevision="frontier",
@@ -39,24 +43,25 @@ def _is_ever_competitive(points: list[Row]) -> bool:
     return any(point["competitive"] for point in points)
 
 
-def _line(points: list[Row]) -> dict[str, Any]:
+def _line(points: list[Row], task: Task, has_links: bool) -> dict[str, Any]:
     label = points[0]["algorithm"]
     mark, leads = mark_of(label), _is_ever_competitive(points)
     colour = mark.colour if leads else GREY
-    margins = [point["rmse_margin"] or 0 for point in points]
+    means = [point[f"{task.ranked_by}_mean"] for point in points]
+    margins = [point[f"{task.ranked_by}_margin"] or 0 for point in points]
     return {
         "type": "scatter",
         "mode": "lines+markers",
         "name": as_text(label) + ("*" if points[0]["public"] else ""),
         "legendrank": 1 if leads else 2,
         "x": [point["epsilon"] for point in points],
-        "y": [point["rmse_mean"] for point in points],
+        "y": means,
         "error_y": {
             "array": margins,
             # A log axis has no place for an interval that reaches zero.
             "arrayminus": [
-                min(margin, 0.9 * point["rmse_mean"])
-                for margin, point in zip(margins, points, strict=True)
+                min(margin, 0.9 * mean) if task is RANGES else margin
+                for margin, mean in zip(margins, means, strict=True)
             ],
             "thickness": 1,
             "width": 3,
@@ -65,14 +70,16 @@ def _line(points: list[Row]) -> dict[str, Any]:
         "line": {"color": colour, "width": 2.25 if leads else 1},
         "marker": {"color": colour, "symbol": mark.symbol, "size": 9 if leads else 6},
         "hoverinfo": "text",
-        "hovertext": [_hover(point) for point in points],
-        "customdata": [release_query(label, point["epsilon"]) for point in points],
+        "hovertext": [
+            _hover(point, task) + " Click to see a release." * has_links for point in points
+        ],
+        "customdata": [release_query(label, point["epsilon"]) for point in points if has_links],
     }
 
 
-def _hover(point: Row) -> str:
+def _hover(point: Row, task: Task) -> str:
+    mean, margin = (figure_text(point[f"{task.ranked_by}_{x}"]) for x in ("mean", "margin"))
     return (
-        f"<b>{as_text(point['algorithm'])}</b> at ε = {point['epsilon']:g}<br>"
-        f"{figure_text(point['rmse_mean'])} ± {figure_text(point['rmse_margin'])} records<br>"
-        f"{point['trials']:,} trials. Click to see a release."
+        f"<b>{as_text(point['algorithm'])}</b> at ε = {point['epsilon'] or 0:g}<br>"
+        f"{mean} ± {margin}{' records' * (task is RANGES)}<br>{point['trials']:,} trials."
     )

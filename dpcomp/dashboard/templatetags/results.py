@@ -1,19 +1,25 @@
 """How figures, epsilons and algorithms are written on a page."""
 
+import json
+import math
+import re
 from typing import Any
 
 from django import template
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
 
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.standings import contestant_mark
 from dpcomp.dashboard.figures.theme import mark_of
-from dpcomp.dashboard.links import link_to
+from dpcomp.dashboard.links import link_to, view_query
 from dpcomp.dashboard.words import title_of
 from dpcomp.jobs.export import figure_text, share_text
 
 register = template.Library()
 register.filter("figure", figure_text)
 register.filter("release_link", link_to)
+register.filter("view_query", view_query)
 register.filter("share", share_text)
 register.filter("title_of", title_of)
 
@@ -76,3 +82,36 @@ def cells(axes: list[dict[str, Any]]) -> str:
 def separator_name(separator: str | None) -> str:
     names = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
     return names.get(separator or "", f"“{separator}”")
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    """For an attribute. The template escapes it."""
+    return json.dumps(value)
+
+
+@register.filter
+def with_code(text: str) -> SafeString:
+    """A docstring's words, with what stands in backticks as code."""
+    pieces = re.findall(r"([^`]*)(?:`([^`]*)`)?", text)
+    return format_html_join("", "{}<code>{}</code>", pieces)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+@register.filter
+def odds(epsilon: float) -> str:
+    """The factor by which ε lets one record change any outcome's probability."""
+    if epsilon > 20:
+        return f"10^{epsilon / math.log(10):,.0f}"
+    return f"{math.exp(epsilon):,.{max(1, 2 - math.ceil(math.log10(epsilon)))}f}"
+
+
+@register.filter
+def lower_first(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]

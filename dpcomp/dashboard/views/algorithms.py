@@ -4,20 +4,37 @@ import shlex
 from statistics import fmean
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
 from dpcomp.bench.audit import Evidence, Report
+from dpcomp.catalog.entrants import label_of
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.evidence import evidence_figure
+from dpcomp.dashboard.figures.panels import parameter_figure
 from dpcomp.dashboard.links import command_line
-from dpcomp.dashboard.views.common import program_response
+from dpcomp.dashboard.views.common import PAGE_SIZE
+from dpcomp.experiments.downloads import file_stem, source_of, source_response
 from dpcomp.experiments.queue import live_workers
 from dpcomp.experiments.review_state import leaderboards_of, stages_of
 from dpcomp.experiments.standings import Leaderboard
+from dpcomp.explorer.profiles import profile_of
+from dpcomp.explorer.spots import DOMAINS, EPSILON, SCALE
 from dpcomp.jobs.standard import benchmarks_of
+
+
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    visible = Contestant.objects.visible_to(request.user).select_related("review", "owner")
+    submitted = visible.exclude(owner=None).filter(withdrawn=False).order_by("-pk")
+    built_ins = visible.filter(owner=None).order_by("name")
+    context = {
+        "built_ins": sorted(built_ins, key=lambda each: (each.task != "ranges", each.task)),
+        "page": Paginator(submitted, PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+    return render(request, "algorithm/list.html", context)
 
 
 @require_safe
@@ -37,8 +54,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def source(request: HttpRequest, pk: int) -> HttpResponse:
-    contestant = _visible(request, pk=pk, file__isnull=False)
-    return program_response(contestant.package(), _file_stem(contestant))
+    return source_response(_visible(request, pk=pk))
 
 
 def _visible(request: HttpRequest, **which: Any) -> Contestant:
@@ -52,9 +68,25 @@ def _page(request: HttpRequest, contestant: Contestant) -> HttpResponse:
     context = _review(contestant) | {
         "is_owner": contestant.owner == request.user,
         "versions": others.select_related("review").order_by("version"),
+        "label": label_of(contestant),
+        **(_profile(contestant) if contestant.is_built_in else {}),
         "commands": "" if contestant.withdrawn else _commands(contestant),
     }
     return render(request, "algorithm/page.html", context)
+
+
+def _profile(built_in: Contestant) -> dict[str, Any]:
+    profile, dimensions = profile_of(built_in), built_in.about["dimensions"]
+    return {
+        "profile": profile,
+        "source": source_of(built_in),
+        "sweeps": [(panel, parameter_figure(panel)) for panel in profile.sweeps],
+        "held": {
+            "scale": SCALE,
+            "epsilon": EPSILON,
+            "domain": dimensions and DOMAINS[dimensions[0]],
+        },
+    }
 
 
 def _review(contestant: Contestant) -> dict[str, Any]:
@@ -98,15 +130,11 @@ def _placing(board: Leaderboard, contestant: Contestant) -> dict[str, Any]:
     return {"board": board, "standing": standing, "cases": cases}
 
 
-def _file_stem(contestant: Contestant) -> str:
-    return slugify(str(contestant)) or "program"
-
-
 def _commands(contestant: Contestant) -> str:
     """Those that repeat its first case, and its audit."""
     label = contestant.name
     if not contestant.is_built_in:
-        label = f"./{_file_stem(contestant)}{contestant.about['suffix']}"
+        label = f"./{file_stem(contestant)}{contestant.about['suffix']}"
     benchmark = benchmarks_of(contestant.task, contestant.about["dimensions"])[0]
     case = benchmark.cases[0]
     command, chooses = {

@@ -12,14 +12,23 @@ from dpcomp.accounts.access import signed_in
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
 from dpcomp.dashboard.figures.labelled import class_figure
+from dpcomp.dashboard.forms.advice import AdviceForm
+from dpcomp.dashboard.forms.binning import BinningForm, initial_columns
 from dpcomp.dashboard.forms.labelled import FORMS, LabelledForm, labelled_initial
-from dpcomp.dashboard.forms.ranges import BinningForm, EvaluationForm, initial_from
+from dpcomp.dashboard.forms.plugged import PluggedForm
+from dpcomp.dashboard.forms.ranges import EvaluationForm, initial_from
 from dpcomp.errors import InputError
+from dpcomp.experiments.downloads import dataset_response
+from dpcomp.experiments.overview import listed_experiments
 from dpcomp.experiments.submit import delete_dataset
+from dpcomp.jobs.plugged import plugged_tasks
 from dpcomp.jobs.ranges import bin_data
 from dpcomp.tables.histogram import Histogram
 
 _EXPERIMENTS_LISTED = 50
+
+
+Form = EvaluationForm | LabelledForm | AdviceForm | PluggedForm
 
 
 @require_safe
@@ -27,13 +36,8 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = _visible(request, pk)
     if not dataset.is_open_to(request.user):
         return _page(request, dataset, None)
-    like, leads = request.GET.get("like", ""), dataset.experiments.filter(lead=None)
-    earlier = leads.filter(pk=like[:18]).first() if like.isdecimal() else None
-    if kind := FORMS.get(earlier.task if earlier else _task(request, dataset)):
-        initial = labelled_initial(earlier) if earlier else {}
-        return _page(request, dataset, kind(dataset, initial=initial))
-    initial = initial_from(earlier) if earlier else {}
-    return _page(request, dataset, EvaluationForm(dataset, signed_in(request), initial=initial))
+    task, initial = _starting_point(request, dataset)
+    return _page(request, dataset, _form(request, dataset, task, initial=initial))
 
 
 @login_required
@@ -41,19 +45,19 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = _open(request, pk)
     if request.method != "POST":
         return redirect(dataset)
-    user = signed_in(request)
-    kind = None if dataset.is_counts else FORMS.get(request.POST.get("task", ""))
-    form = (
-        kind(dataset, request.POST)
-        if kind
-        else EvaluationForm(dataset, user, request.POST, request.FILES)
-    )
+    task = request.POST.get("task", "")
+    form = _form(request, dataset, task, data=request.POST, files=request.FILES)
     if form.is_valid():
         try:
-            return redirect(form.submit(user))
+            return redirect(form.submit(signed_in(request)))
         except InputError as error:
             form.refuse(error)
     return _page(request, dataset, form, status=400)
+
+
+@require_safe
+def download(request: HttpRequest, pk: int) -> HttpResponse:
+    return dataset_response(_visible(request, pk), request.user)
 
 
 @require_POST
@@ -108,11 +112,26 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("home")
 
 
-def _task(request: HttpRequest, dataset: Dataset) -> str:
-    if dataset.is_counts:
-        return "ranges"
+def _starting_point(request: HttpRequest, dataset: Dataset) -> tuple[str, dict[str, Any]]:
+    """The task, and the options of the earlier experiment or question that the address names."""
+    like, task = request.GET.get("like", ""), request.GET.get("task")
+    named = like[:18] if like.isdecimal() else "0"
+    if task == AdviceForm.task_name:
+        asked = dataset.advice.filter(pk=named, owner=signed_in(request)).first()
+        return task, asked.options | initial_columns(asked.options) if asked else {}
+    if earlier := dataset.experiments.filter(lead=None, pk=named).first():
+        return earlier.task, (labelled_initial if earlier.task in FORMS else initial_from)(earlier)
     example = dataset.table_example
-    return request.GET.get("task") or ([*example.tasks, "ensembles"][0] if example else "ranges")
+    return task or ([*example.tasks, "ensembles"][0] if example else "ranges"), {}
+
+
+def _form(request: HttpRequest, dataset: Dataset, task: str, **given: Any) -> Form:
+    if task in FORMS and not dataset.is_counts:
+        return FORMS[task](dataset, **given)
+    if task in plugged_tasks():
+        return PluggedForm(task, dataset, **given)
+    kind = AdviceForm if task == AdviceForm.task_name else EvaluationForm
+    return kind(dataset, signed_in(request), **given)
 
 
 def _visible(request: HttpRequest, pk: int) -> Dataset:
@@ -129,7 +148,7 @@ def _open(request: HttpRequest, pk: int) -> Dataset:
 def _page(
     request: HttpRequest,
     dataset: Dataset,
-    form: EvaluationForm | LabelledForm | None,
+    form: Form | None,
     status: int = 200,
 ) -> HttpResponse:
     is_owner = dataset.owner == request.user
@@ -140,6 +159,8 @@ def _page(
         "form": form,
         "is_owner": is_owner,
         "first_rows": [] if data is None or isinstance(data, Histogram) else data.preview(5),
-        "experiments": dataset.experiments.filter(lead=None).order_by("-pk")[:_EXPERIMENTS_LISTED],
+        "may_download": dataset.is_downloadable_by(request.user),
+        "plugged_tasks": plugged_tasks(),
+        "experiments": listed_experiments().filter(dataset=dataset)[:_EXPERIMENTS_LISTED],
     }
     return render(request, "dataset/page.html", context, status=status)

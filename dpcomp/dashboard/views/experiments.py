@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from dpcomp.dashboard.boards import BOARDS
-from dpcomp.dashboard.views.common import csv_response, public_experiment
+from dpcomp.dashboard.boards import board_of
+from dpcomp.dashboard.views.common import public_experiment
+from dpcomp.experiments.downloads import bundle_response, results_response
 from dpcomp.experiments.models import Experiment
-from dpcomp.experiments.progress import progress_of
 from dpcomp.experiments.queue import live_workers
 
 
@@ -18,25 +18,30 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = public_experiment(pk)
     if experiment.lead_id:
         return redirect(experiment)
-    board = BOARDS[experiment.task]
+    board = board_of(experiment.task)
     context = _results(experiment) | {"command": board.command(experiment)}
     if "algorithm" in request.GET:
         context |= board.release_panel(experiment, request.GET.dict())
-    return render(request, f"{experiment.task}/page.html", context)
+    return render(request, f"{board.folder}/page.html", context)
 
 
 @require_safe
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = public_experiment(pk, lead=None)
-    return render(request, f"{experiment.task}/update.html", _results(experiment))
+    return render(request, f"{board_of(experiment.task).folder}/update.html", _results(experiment))
 
 
 @require_safe
 def results_csv(request: HttpRequest, pk: int) -> HttpResponse:
-    return csv_response(progress_of(public_experiment(pk)).results, f"experiment-{pk}.csv")
+    return results_response(public_experiment(pk))
+
+
+@require_safe
+def bundle(request: HttpRequest, pk: int) -> HttpResponse:
+    return bundle_response(public_experiment(pk, lead=None), request.user)
 
 
 def _results(experiment: Experiment) -> dict[str, Any]:
-    context = BOARDS[experiment.task].results(experiment)
+    context = board_of(experiment.task).results(experiment)
     has_no_worker = context["progress"].is_live and not live_workers()
     return context | {"experiment": experiment, "has_no_worker": has_no_worker}

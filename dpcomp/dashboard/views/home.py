@@ -1,10 +1,11 @@
 """The home page: the upload form, the examples and what people evaluated last."""
 
+import functools
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.db.models import Max
+from django.db.models import Max, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -12,10 +13,12 @@ from django.views.decorators.http import require_safe
 from dpcomp.accounts.access import signed_in
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_dataset, store_dataset
-from dpcomp.dashboard.boards import BOARDS
+from dpcomp.dashboard.boards import BOARDS, board_of
 from dpcomp.dashboard.forms.upload import UploadForm
+from dpcomp.dashboard.views import advice
 from dpcomp.errors import InputError
-from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.models import Entry, Experiment
+from dpcomp.experiments.overview import listed_experiments
 
 _RECENT = 8
 
@@ -31,22 +34,27 @@ def upload(request: HttpRequest) -> HttpResponse:
         return redirect("home")
     owner = signed_in(request)
     form = UploadForm(request.POST, request.FILES, label_suffix="")
+    wants_advice = "advice" in request.POST
     if form.is_valid():
         try:
-            return redirect(store_dataset(read_dataset(form.cleaned_data["file"], owner)))
+            dataset = store_dataset(read_dataset(form.cleaned_data["file"], owner))
+            return redirect(dataset.get_absolute_url() + "?task=advice" * wants_advice)
         except InputError as error:
             form.add_error("file", str(error))
-    return _page(request, form, status=400)
+    return (advice.start_page if wants_advice else _page)(request, form, status=400)
 
 
 def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResponse:
-    experiments = Experiment.objects.filter(dataset__public=True, lead=None).select_related(
-        "dataset"
+    experiments = listed_experiments()
+    newest = (
+        experiments.filter(owner=None)
+        .order_by()
+        .values("dataset", "task")
+        .annotate(newest=Max("pk"))
     )
-    newest = experiments.filter(owner=None).values("dataset", "task").annotate(newest=Max("pk"))
     examples = experiments.filter(pk__in=newest.values("newest")).order_by("dataset")
     recent = experiments.exclude(owner=None).order_by("-pk")[:_RECENT]
-    example_cards, recent_cards = [*map(_card, examples)], [*map(_card, recent)]
+    example_cards, recent_cards = _cards(examples), _cards(recent)
     unevaluated = (
         Dataset.objects.filter(example=True).exclude(pk__in=newest.values("dataset")).order_by("pk")
     )
@@ -65,9 +73,17 @@ def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResp
     return render(request, "home.html", context, status=status)
 
 
-def _card(experiment: Experiment) -> dict[str, Any]:
-    template = f"{experiment.task}/card.html"
-    return BOARDS[experiment.task].card(experiment) | {
-        "experiment": experiment,
-        "template": template,
-    }
+def _cards(experiments: QuerySet[Experiment]) -> list[dict[str, Any]]:
+    entries = Entry.objects.filter(experiment__in=[each.pk for each in experiments] or [0])
+    revisions = dict(entries.values_list("experiment").annotate(Sum("setting__revision")))
+    return [
+        _card(each, each.created, each.cancelled, revisions.get(each.pk)) | {"experiment": each}
+        for each in experiments
+    ]
+
+
+@functools.lru_cache(maxsize=128)
+def _card(experiment: Experiment, *state: object) -> dict[str, Any]:
+    """Made again only when its `state` has changed."""
+    board = board_of(experiment.task)
+    return board.card(experiment) | {"template": f"{board.folder}/card.html"}

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from dpcomp.dashboard.figures.standings import standings_figure
-from dpcomp.dashboard.views.common import csv_response
+from dpcomp.experiments.downloads import csv_response
 from dpcomp.experiments.queue import live_workers
 from dpcomp.experiments.standings import Leaderboard, leaderboard
 from dpcomp.jobs.standard import BENCHMARKS

@@ -14,8 +14,9 @@ from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.dashboard.boards import BOARDS
 from dpcomp.dashboard.published import replay_table
 from dpcomp.dashboard.replay import Replay, replay_trial
-from dpcomp.dashboard.views.common import csv_response, public_experiment
+from dpcomp.dashboard.views.common import public_experiment
 from dpcomp.errors import InputError
+from dpcomp.experiments.downloads import csv_response
 from dpcomp.experiments.ranges import axes_of
 from dpcomp.tables.header import distinct_names
 from dpcomp.tables.histogram import Axis
@@ -23,7 +24,7 @@ from dpcomp.tables.histogram import Axis
 
 @require_safe
 def show(request: HttpRequest, pk: int) -> HttpResponse:
-    experiment = public_experiment(pk, lead=None)
+    experiment = public_experiment(pk, lead=None, task__in=BOARDS)
     context = BOARDS[experiment.task].release_panel(experiment, request.GET.dict())
     response = render(
         request, f"{experiment.task}/release.html", {"experiment": experiment} | context

@@ -13,9 +13,9 @@ from dpcomp.bundled.starters import STARTERS, starter_path
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.uploads import read_program
 from dpcomp.dashboard.forms.submission import SubmissionForm
-from dpcomp.dashboard.views.common import program_response
 from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import contestants
+from dpcomp.experiments.downloads import program_response
 
 
 def submit(request: HttpRequest) -> HttpResponse:

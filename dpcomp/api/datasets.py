@@ -1,0 +1,167 @@
+"""Storing, listing and fetching datasets, and starting experiments on them."""
+
+import functools
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
+
+from dpcomp.accounts.access import signed_in
+from dpcomp.api.options import JobOptions, labelled_task
+from dpcomp.api.shared import OPEN, REFUSALS, Paging, TokenAuth, check_fields, page_of, text_fields
+from dpcomp.api.workloads import chosen_workload
+from dpcomp.catalog.entrants import resolve_on_site
+from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.uploads import read_dataset, store_dataset
+from dpcomp.experiments.downloads import dataset_response
+from dpcomp.experiments.examples import evaluate_design
+from dpcomp.experiments.labelled import submit_labelled
+from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.ranges import submit_ranges
+from dpcomp.experiments.submit import delete_dataset
+from dpcomp.jobs.designs import KINDS, Design
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.plugged import plan_counts
+
+router = Router(tags=["Datasets"])
+
+
+class Created(Schema):
+    id: int = Field(description="The dataset's.")
+    experiment: int
+
+
+class DatasetFacts(Schema):
+    id: int
+    title: str
+    description: str
+    credit: str
+    owner: str | None = Field(description="Null for an example.")
+    draft: bool
+    records: int
+    columns: list[str]
+    domain: list[int] | None = Field(description="That of a file of counts.")
+    created: datetime
+    page: str
+
+
+class Designed(Schema):
+    parts: str = Field(
+        description=f"As in bell:x=30:width=10,spikes:weight=0.2. Shapes: {', '.join(KINDS)}."
+    )
+    name: str = ""
+    domain: str = "1024"
+    records: str = "100000"
+    seed: str = "0"
+
+
+def _facts(dataset: Dataset) -> dict[str, Any]:
+    return {name: getattr(dataset, name) for name in ("id", "title", "description", "credit")} | {
+        "owner": dataset.owner and dataset.owner.username,
+        "draft": not dataset.public,
+        "records": dataset.summary["rows"],
+        "columns": [column["name"] for column in dataset.summary["columns"]],
+        "domain": dataset.summary.get("domain"),
+        "created": dataset.created,
+        "page": dataset.get_absolute_url(),
+    }
+
+
+def visible_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
+    return get_object_or_404(Dataset.objects.visible_to(request.user), pk=dataset_id)
+
+
+def open_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
+    if not (dataset := visible_dataset(request, dataset_id)).is_open_to(request.user):
+        raise PermissionDenied
+    return dataset
+
+
+@router.post("/datasets", auth=TokenAuth(), response={201: Created, **REFUSALS})
+def create_dataset(
+    request: HttpRequest, file: File[UploadedFile], options: Form[JobOptions]
+) -> Status[Created]:
+    """Store a table or a .npy of counts, publish it, and start its evaluation."""
+    owner = signed_in(request)
+    prepare = _read_options(request, options)
+    dataset = read_dataset(file, owner)
+    submit = prepare(dataset)
+    with transaction.atomic():
+        experiment = submit(store_dataset(dataset), owner)
+    return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
+
+
+@router.get("/datasets", response={200: page_of(DatasetFacts), **REFUSALS}, **OPEN)
+def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
+    """Newest first. With a token, your drafts too."""
+    visible = Dataset.objects.visible_to(request.user).select_related("owner").order_by("-pk")
+    return paging.of(visible, lambda page: map(_facts, page))
+
+
+@router.post("/datasets/synthetic", auth=TokenAuth(), response={201: Created, **REFUSALS})
+def design_dataset(request: HttpRequest, options: Form[Designed]) -> Status[Created]:
+    """Draw a histogram from a mix of shapes, publish it, and start its evaluation."""
+    given = text_fields(request, options)
+    experiment = evaluate_design(given.pop("name"), Design.parse(**given), signed_in(request))
+    return Status(201, Created(id=experiment.dataset_id, experiment=experiment.pk))
+
+
+@router.get("/datasets/{int:dataset_id}", response={200: DatasetFacts, **REFUSALS}, **OPEN)
+def get_dataset(request: HttpRequest, dataset_id: int) -> dict[str, Any]:
+    """What a dataset holds."""
+    return _facts(visible_dataset(request, dataset_id))
+
+
+@router.delete("/datasets/{int:dataset_id}", auth=TokenAuth(), response={204: None, **REFUSALS})
+def remove_dataset(request: HttpRequest, dataset_id: int) -> Status[None]:
+    """Delete a dataset of yours, with its experiments."""
+    delete_dataset(get_object_or_404(signed_in(request).datasets, pk=dataset_id))
+    return Status(204, None)
+
+
+@router.get("/datasets/{int:dataset_id}/file", **OPEN)
+def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
+    """The file. A user's table goes only to its owner."""
+    return dataset_response(visible_dataset(request, dataset_id), request.user)
+
+
+@router.post(
+    "/datasets/{int:dataset_id}/experiments", auth=TokenAuth(), response={201: Created, **REFUSALS}
+)
+def evaluate_dataset(
+    request: HttpRequest, dataset_id: int, options: Form[JobOptions]
+) -> Status[Created]:
+    """Start an experiment on an example, on any counts, or on a table of yours."""
+    dataset = open_dataset(request, dataset_id)
+    experiment = _read_options(request, options)(dataset)(dataset, signed_in(request))
+    return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
+
+
+def _read_options(
+    request: HttpRequest, options: JobOptions
+) -> Callable[[Dataset], Callable[[Dataset, User], Experiment]]:
+    """Options are refused before a file is read, and a job is planned before anything is stored."""
+    task = labelled_task(options)
+    known = (task.options if task else Options).parsers()
+    parsers = [name for name in known if name in JobOptions.model_fields]
+    check_fields(request, ["task", *parsers, *([] if task else ["workload"])])
+    given = options.model_dump(include=set(parsers))
+    if task:
+        wanted = task.options.parse(**given)
+        return lambda dataset: functools.partial(
+            submit_labelled,
+            task.plan(dataset.open(), wanted, dataset.table_example, with_sweeps=True),
+        )
+    parsed, (workload, file) = Options.parse(**given), chosen_workload(options.workload)
+    plugged = None if options.task.strip().lower() in ("", "run") else options.task
+    return lambda dataset: functools.partial(
+        submit_ranges,
+        plan_counts(plugged, dataset.open(), parsed, workload, resolve_on_site),
+        workload_file=file,
+    )

@@ -1,0 +1,124 @@
+"""Following, stopping and retrying experiments, and taking their results away."""
+
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+
+from dpcomp.accounts.access import signed_in
+from dpcomp.api.shared import OPEN, REFUSALS, Paging, Refusal, TokenAuth, page_of
+from dpcomp.experiments import control, downloads, overview, progress
+from dpcomp.experiments.labelled import companions_of
+from dpcomp.experiments.models import Experiment
+
+router = Router(tags=["Experiments"])
+
+
+class ExperimentState(Schema):
+    id: int
+    dataset: int
+    status: progress.Status
+    trials_done: int
+    trials_total: int
+    notes: list[str]
+    results: list[dict[str, Any]] = Field(description="The rows of the task's command, so far.")
+    companions: dict[str, int] = Field(
+        description="The experiments behind the dashboard's other figures, by what each varies."
+    )
+
+
+class ListedExperiment(Schema):
+    id: int
+    dataset: int
+    task: str
+    owner: str | None
+    options: dict[str, Any]
+    status: progress.Status
+    trials_done: int = Field(description="With those of its companions.")
+    trials_total: int
+    created: datetime
+    page: str
+
+
+class Narrowing(Paging):
+    dataset: int | None = Field(None, ge=1, lt=2**63)
+    owner: str = Field("", description="A user's name.", pattern=r"^[^\x00]*$")
+
+
+class SiteStatus(Schema):
+    workers: int
+    busy_workers: int
+    backlog: dict[str, dict[str, int | float]] = Field(
+        description="Batches, trials and a rough number of seconds, awaited and in the background."
+    )
+    reviews: int = Field(description="Algorithms that are under review, or wait for it.")
+    questions: int = Field(description="Those that the adviser has not yet answered.")
+    failed_batches: int
+
+
+def _listed(state: overview.Listed) -> dict[str, Any]:
+    each = state.experiment
+    return vars(state) | {
+        **{name: getattr(each, name) for name in ("id", "task", "options", "created")},
+        "dataset": each.dataset_id,
+        "owner": each.owner and each.owner.username,
+        "page": each.get_absolute_url(),
+    }
+
+
+def _public(experiment_id: int, **only: Any) -> Experiment:
+    return get_object_or_404(Experiment.objects.readable(), pk=experiment_id, **only)
+
+
+@router.get("/experiments", response={200: page_of(ListedExperiment), 400: Refusal})
+def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
+    """Newest first."""
+    wanted = {"dataset": asked.dataset, "owner__username": asked.owner}
+    found = overview.listed_experiments().filter(**{k: v for k, v in wanted.items() if v})
+    return asked.of(found, lambda page: map(_listed, overview.states_of(page)))
+
+
+@router.get("/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal})
+def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
+    """An experiment's progress, and its results so far."""
+    experiment = _public(experiment_id)
+    facts = {"id": experiment.pk, "dataset": experiment.dataset_id, "notes": experiment.notes}
+    companions = {name: each.pk for name, each in companions_of(experiment).items()}
+    return facts | vars(progress.progress_of(experiment)) | {"companions": companions}
+
+
+_CHANGING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: ExperimentState, **REFUSALS}}
+
+
+@router.post("/experiments/{int:experiment_id}/cancel", **_CHANGING)
+def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
+    """Stop an experiment of yours. Its finished trials stay."""
+    control.cancel(_public(experiment_id, owner=signed_in(request)))
+    return get_experiment(request, experiment_id)
+
+
+@router.post("/experiments/{int:experiment_id}/retry", **_CHANGING)
+def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
+    """Queue the failed or cancelled trials of an experiment of yours."""
+    control.retry(_public(experiment_id, owner=signed_in(request)))
+    return get_experiment(request, experiment_id)
+
+
+@router.get("/experiments/{int:experiment_id}/results.csv")
+def download_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    """The results so far, as CSV."""
+    return downloads.results_response(_public(experiment_id))
+
+
+@router.get("/experiments/{int:experiment_id}/bundle", **OPEN)
+def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
+    """A zip file for dpcomp replay. A labelled table is in it only for its owner."""
+    return downloads.bundle_response(_public(experiment_id, lead=None), request.user)
+
+
+@router.get("/status", response=SiteStatus)
+def get_status(request: HttpRequest) -> dict[str, Any]:
+    """The workers, and the work that waits for them."""
+    return overview.site_status()

@@ -1,0 +1,50 @@
+"""Submissions as range-query algorithms of the site's experiments, named as in `my-idea@12`."""
+
+import functools
+import logging
+
+from django.utils.text import slugify
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.programs.contestants import as_algorithm
+from dpcomp.bench.programs.program import Program
+from dpcomp.catalog.launching import site_launcher
+from dpcomp.catalog.models import Contestant
+from dpcomp.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def label_of(contestant: Contestant) -> str:
+    if contestant.is_built_in:
+        return contestant.name
+    return f"{slugify(contestant.name) or 'program'}@{contestant.pk}"
+
+
+def is_submission(label: str) -> bool:
+    return "@" in label
+
+
+def ranked_submissions() -> dict[str, Contestant]:
+    """Those that are public and passed their review. Of equal programs, the first counts."""
+    ranked = Contestant.objects.filter(
+        task="ranges", public=True, withdrawn=False, review__status="ranked"
+    ).exclude(owner=None)
+    firsts = {each.digest: each for each in ranked.order_by("-pk")}
+    return {label_of(each): each for each in firsts.values()}
+
+
+def resolve_on_site(task: str, label: str) -> Algorithm:
+    """`registry.resolve`, with ranked submissions. Nothing is launched until a trial runs."""
+    if task != "ranges" or not is_submission(label):
+        return registry.resolve(task, label)
+    if not (contestant := ranked_submissions().get(label)):
+        raise InputError(f"There is no ranked submission “{label}”. See the list of algorithms.")
+    return _as_algorithm(contestant, contestant.digest)
+
+
+# A program that nobody asks ends its own process after a few seconds.
+@functools.lru_cache(maxsize=32)
+def _as_algorithm(contestant: Contestant, digest: str) -> Algorithm:
+    return as_algorithm(Program(contestant.package(), site_launcher(), logger.debug))

@@ -1,0 +1,32 @@
+"""The form that asks the adviser."""
+
+from django import forms
+from django.contrib.auth.models import User
+
+from dpcomp.dashboard.forms.fields import text_field
+from dpcomp.dashboard.forms.workload import WorkloadForm
+from dpcomp.experiments.advice import ask
+from dpcomp.experiments.models import Advice
+from dpcomp.jobs.advice import Question, plan_advice
+
+
+class AdviceForm(WorkloadForm):
+    task_name = "advice"
+
+    max_error = text_field(
+        "I can accept an error of",
+        "How far a count over a range may typically be off: in records, or as a share of them.",
+        "Such as 50, or 1%",
+    )
+    epsilon = text_field(
+        "Or: I have this epsilon", "If your level of privacy is decided already.", "Such as 0.5"
+    )
+    public_count = forms.BooleanField(label="The number of records is public", required=False)
+
+    def submit(self, owner: User) -> Advice:
+        given = self.cleaned_data
+        question = Question.parse(given["max_error"], given["epsilon"], None, given["public_count"])
+        job, run = plan_advice(
+            self.dataset.open(), self.options(), question, self.chosen_workload()
+        )
+        return ask(job, run, self.dataset, owner)

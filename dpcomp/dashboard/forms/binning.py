@@ -1,0 +1,75 @@
+"""The fields that every form on counts starts with."""
+
+from typing import Any
+
+from django import forms
+
+from dpcomp.catalog.models import Dataset
+from dpcomp.dashboard.forms.fields import offer, text_field
+from dpcomp.errors import InputError
+from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
+
+_TYPED = ("bounds", "domain", "epsilons", "trials", "scale", "seed")
+
+
+class BinningForm(forms.Form):
+    """The options that decide the histogram."""
+
+    columns = forms.ChoiceField(label="Column")
+    second_column = forms.ChoiceField(label="Second column", required=False)
+    bounds = text_field("Bounds", "Lowest and highest, as in 0:100 or 17:90,1:99.", "From the data")
+    domain = text_field("Cells", "As in 512, or 64x64 for two columns.", "Automatic")
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+        self.dataset = dataset
+        self._numeric = {c["name"] for c in dataset.summary["columns"] if c["type"] == "number"}
+        if dataset.is_counts:
+            for name in ("columns", "second_column", "bounds"):
+                del self.fields[name]
+            return
+        columns = dataset.summary["columns"]
+        numeric = [(each["name"], each["name"]) for each in columns if each["type"] == "number"]
+        others = [(each["name"], each["name"]) for each in columns if each["type"] != "number"]
+        groups = [group for group in [("Numbers", numeric), ("Not numbers", others)] if group[1]]
+        offer(self.fields["columns"], groups)
+        offer(self.fields["second_column"], [("", "None"), *groups])
+        self.initial.setdefault("columns", (numeric or others)[0][0])
+
+    def clean(self) -> None:
+        """Read each option alone, so that all faults show at once."""
+        for name, value in self._given().items():
+            try:
+                Options.parse(**{name: value})
+            except InputError as error:
+                self.refuse(error)
+
+    def refuse(self, error: InputError) -> None:
+        field = error.field
+        first, second = (self.cleaned_data.get(name) for name in ("columns", "second_column"))
+        if field == "columns" and second and first in self._numeric:
+            field = "second_column"
+        self.add_error(field if field in self.fields else None, str(error))
+
+    def options(self) -> Options:
+        return Options.parse(**self._given())
+
+    def _given(self) -> dict[str, Any]:
+        chosen = [self.cleaned_data.get(name) for name in ("columns", "second_column")]
+        typed = {name: self.cleaned_data.get(name) for name in _TYPED if name in self.fields}
+        return {"columns": [name for name in chosen if name] or None, **typed}
+
+
+class TrialsForm(BinningForm):
+    epsilons = text_field(
+        "Epsilons",
+        "The privacy levels to try. A smaller ε is more private.",
+        initial=epsilons_text(EPSILONS),
+    )
+    trials = text_field("Trials", "Runs of each algorithm at each ε.", initial=str(TRIALS))
+    seed = text_field("Seed", "The same seed gives the same figures.", initial=str(SEED))
+
+
+def initial_columns(options: dict[str, Any]) -> dict[str, str]:
+    return dict(zip(["columns", "second_column"], options["columns"], strict=False))

@@ -1,0 +1,55 @@
+"""A run as one web page that needs no site and no network."""
+
+import json
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.results import Row
+from dpcomp.bench.setting import versions
+from dpcomp.dashboard.figures.frontier import frontier_figure
+from dpcomp.jobs.export import figure_text
+
+
+def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row]) -> str:
+    package, task = files("dpcomp"), plan.problem.task
+    rows = [row | {"algorithm": _line_name(plan, row)} for row in rows]
+    figure = frontier_figure(rows, task, has_links=False)
+    mean, sign = f"{task.ranked_by}_mean", -1 if task.higher_is_better else 1
+    ordered = sorted(
+        rows, key=lambda r: (r["epsilon"] or 0, bool(r["unranked"]), sign * (r[mean] or 0))
+    )
+    return Template((package / "templates/report.html").read_text("utf-8")).substitute(
+        title=escape(title),
+        notes="".join(f"<li>{escape(note)}</li>" for note in notes),
+        score=escape(figure["layout"]["yaxis"]["title"]["text"]),
+        rows="\n".join(_table_row(row, task.ranked_by) for row in ordered),
+        versions=escape(versions()),
+        style=(package / "static/dpcomp.css").read_text("utf-8"),
+        plotly=(files("plotly") / "package_data/plotly.min.js").read_text("utf-8"),
+        # No text of the user's can then end the script that holds it.
+        figure=json.dumps(figure).replace("<", "\\u003c"),
+    )
+
+
+def _line_name(plan: Plan, row: Row) -> str:
+    conditions = plan.conditions[0] if len(plan.conditions) > 1 else ()
+    return ", ".join([row["algorithm"], *(f"{name} {row[name]}" for name in conditions)])
+
+
+def _table_row(row: Row, score: str) -> str:
+    remarks = [
+        row["competitive"] and "Competitive.",
+        row["public"] and f"Takes the {row['public']} as public.",
+        row["unranked"] and f"Not ranked: {row['unranked']}.",
+    ]
+    numbers = [figure_text(row[f"{score}_{figure}"]) for figure in ("mean", "margin", "p95")]
+    cells = "".join(f'<td class="number">{text}</td>' for text in [*numbers, f"{row['trials']:,}"])
+    epsilon = f"{row['epsilon']:g}" if row["epsilon"] else "–"
+    return (
+        f'<tr class="{"competitive" if row["competitive"] else ""}"><td>{epsilon}</td>'
+        f'<th scope="row">{escape(row["algorithm"])}</th>{cells}'
+        f"<td>{escape(' '.join(filter(None, remarks)))}</td></tr>"
+    )

@@ -1,0 +1,78 @@
+"""The adviser's pages: where a data owner starts, and the answer with a picture of it."""
+
+import functools
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from dpcomp.accounts.access import signed_in
+from dpcomp.bench.setting import TrialError
+from dpcomp.catalog.models import Dataset
+from dpcomp.dashboard.figures.counts import release_figures
+from dpcomp.dashboard.forms.upload import UploadForm
+from dpcomp.dashboard.links import command_line
+from dpcomp.errors import InputError
+from dpcomp.experiments.advice import release_of
+from dpcomp.experiments.models import Advice
+from dpcomp.experiments.queue import live_workers
+from dpcomp.tables.histogram import Axis
+
+_EARLIER = 20
+
+
+@require_safe
+def start(request: HttpRequest) -> HttpResponse:
+    return start_page(request, UploadForm(label_suffix=""))
+
+
+def start_page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResponse:
+    user = request.user
+    asked = user.advice.all() if isinstance(user, User) else Advice.objects.none()
+    context = {
+        "form": form,
+        "examples": Dataset.objects.filter(example=True, summary__has_key="domain").order_by("pk"),
+        "earlier": asked.defer("problem").select_related("dataset").order_by("-pk")[:_EARLIER],
+    }
+    return render(request, "advice/start.html", context, status=status)
+
+
+@require_safe
+@login_required
+def show(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "advice/page.html", _state(request, pk))
+
+
+@require_safe
+@login_required
+def progress(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "advice/answer.html", _state(request, pk))
+
+
+def _state(request: HttpRequest, pk: int) -> dict[str, Any]:
+    own = signed_in(request).advice.defer("problem").select_related("dataset")
+    advice = get_object_or_404(own, pk=pk)
+    context = {
+        "advice": advice,
+        "answer": advice.answer,
+        "has_no_worker": advice.is_live and not live_workers(),
+        "command": command_line("recommend", advice.dataset.source, advice.options),
+    }
+    return context | (_picture(advice, advice.key) if advice.answer else {})
+
+
+@functools.lru_cache(maxsize=8)
+def _picture(advice: Advice, key: str) -> dict[str, Any]:
+    """`key` is of the question, so a number that is used again cannot bring back another's."""
+    assert advice.answer
+    best = advice.answer["candidates"][0]
+    context = {"best": best, "name": best["algorithm"].partition(":")[0]}
+    try:
+        truth, estimate = release_of(advice, best)
+    except (InputError, TrialError):
+        return context
+    axes = [Axis(**axis) for axis in advice.axes]
+    return context | {"figures": release_figures(axes, truth, estimate, best["algorithm"], None)}

@@ -1,0 +1,121 @@
+"""The library: datasets and workloads to take away, and the forms that add to them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from dpcomp.accounts.access import signed_in
+from dpcomp.bench.ranges.workloads import STANDARD
+from dpcomp.catalog.models import Dataset, SharedWorkload
+from dpcomp.dashboard.figures.counts import true_figure
+from dpcomp.dashboard.forms.contributions import DesignForm, GeneratorForm, RangesFileForm
+from dpcomp.dashboard.views.common import PAGE_SIZE, refusal
+from dpcomp.errors import InputError
+from dpcomp.experiments.downloads import workload_response
+from dpcomp.experiments.examples import evaluate_design
+from dpcomp.explorer.spots import DOMAINS
+from dpcomp.tables.histogram import Axis
+
+
+@require_safe
+def datasets(request: HttpRequest) -> HttpResponse:
+    visible = Dataset.objects.visible_to(request.user).select_related("owner").order_by("-pk")
+    page = Paginator(visible, PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = [(dataset, dataset.is_downloadable_by(request.user)) for dataset in page]
+    return render(request, "library/datasets.html", {"page": page, "rows": rows})
+
+
+@login_required
+def design(request: HttpRequest) -> HttpResponse:
+    form = DesignForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            return redirect(
+                evaluate_design(form.cleaned_data["name"], form.design(), signed_in(request))
+            )
+        except InputError as error:
+            form.refuse(error)
+    return render(
+        request, "library/design.html", {"form": form}, status=400 if form.errors else 200
+    )
+
+
+@require_POST
+@login_required
+def preview(request: HttpRequest) -> HttpResponse:
+    form = DesignForm(request.POST)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        try:
+            counts = form.design().counts()
+        except InputError as error:
+            form.refuse(error)
+        else:
+            names = ["Cell"] if counts.ndim == 1 else ["Across", "Up"]
+            axes = [Axis(name, 0, n - 1, n, 1) for name, n in zip(names, counts.shape, strict=True)]
+            context |= {
+                "figure": true_figure(axes, counts.astype(float)),
+                "empty": (counts == 0).mean(),
+                "dimensions": counts.ndim,
+            }
+    return render(request, "library/preview.html", context)
+
+
+@require_safe
+def workloads(request: HttpRequest) -> HttpResponse:
+    return _workloads(request, GeneratorForm(), RangesFileForm())
+
+
+@login_required
+def share_workload(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("workloads")
+    is_file = request.POST.get("kind") == "file"
+    generator = GeneratorForm(None if is_file else request.POST)
+    file = RangesFileForm(request.POST, request.FILES) if is_file else RangesFileForm()
+    if (form := file if is_file else generator).is_valid():
+        try:
+            shared = form.submit(signed_in(request))
+        except InputError as error:
+            form.refuse(error)
+        else:
+            messages.info(
+                request,
+                f"“{shared}” is shared. Every dataset that it fits now meets it in the background.",
+            )
+            return redirect("workloads")
+    return _workloads(request, generator, file, status=400)
+
+
+@require_POST
+@login_required
+def remove_workload(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(signed_in(request).shared_workloads, pk=pk).delete()
+    return redirect("workloads")
+
+
+@require_safe
+def workload_csv(request: HttpRequest, name: str) -> HttpResponse:
+    try:
+        return workload_response(name, request.GET.get("domain") or DOMAINS[1])
+    except InputError as error:
+        return refusal(request, error, reverse("workloads"))
+
+
+def _workloads(
+    request: HttpRequest, generator: GeneratorForm, file: RangesFileForm, status: int = 200
+) -> HttpResponse:
+    shared = SharedWorkload.objects.select_related("owner").order_by("-pk")
+    context = {
+        "standard": STANDARD,
+        "page": Paginator(shared, PAGE_SIZE).get_page(request.GET.get("page")),
+        "generator": generator,
+        "file": file,
+    }
+    return render(request, "library/workloads.html", context, status=status)

@@ -1,0 +1,91 @@
+"""The state of many experiments, and of the workers, without reading any scores."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Case, Count, F, IntegerField, Q, QuerySet, Sum, When
+from django.db.models.functions import Least
+
+from dpcomp.bench.task import installed_tasks
+from dpcomp.experiments.models import Advice, Batch, Entry, Experiment, Lease, Review
+from dpcomp.experiments.progress import Status, status_of
+from dpcomp.experiments.queue import UNFINISHED, live_workers
+
+
+@dataclass(frozen=True)
+class Listed:
+    experiment: Experiment
+    status: Status
+    trials_done: int
+    trials_total: int
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in ("queued", "running")
+
+
+def listed_experiments(owner: User | None = None) -> QuerySet[Experiment]:
+    """Newest first. What the explorer queued to fill its gaps is not listed."""
+    leads = Experiment.objects.readable().filter(lead=None, explored=False)
+    chosen = leads.filter(owner=owner) if owner else leads
+    return chosen.select_related("owner").order_by("-pk")
+
+
+def states_of(experiments: Sequence[Experiment]) -> list[Listed]:
+    """Each with its companions, in one query."""
+    runs = Case(
+        *(
+            When(experiment__task=name, then=t.runs_per_sample)
+            for name, t in installed_tasks().items()
+        )
+    )
+    keys = [experiment.pk for experiment in experiments]
+    family = Experiment.objects.filter(Q(pk__in=keys) | Q(lead__in=keys))
+    left = F("experiment__trials") - F("setting__batches__sample") * runs
+    whole: IntegerField[int, int] = IntegerField()
+    groups = (
+        Entry.objects.filter(experiment__in=family)
+        .annotate(
+            wanted=Least(left, runs, output_field=whole), scored=F("setting__batches__scored")
+        )
+        .filter(wanted__gt=0)
+        .values_list("experiment", "experiment__lead", "setting__batches__state")
+        .annotate(total=Sum("wanted"), done=Sum(Least("wanted", "scored", output_field=whole)))
+    )
+    totals, dones = Counter[int](), Counter[int]()
+    owed: dict[int, set[str]] = defaultdict(set)
+    for own, lead, state, total, done in groups:
+        totals[lead or own] += total
+        dones[lead or own] += done
+        if done < total and state != Batch.State.FAILED:
+            owed[lead or own].add(state)
+    return [
+        Listed(
+            each, status_of(each, dones[each.pk], owed[each.pk]), dones[each.pk], totals[each.pk]
+        )
+        for each in experiments
+    ]
+
+
+def site_status() -> dict[str, Any]:
+    waiting = Batch.objects.filter(state__in=UNFINISHED)
+    backlog = {}
+    for name, priority in (
+        ("awaited", Batch.Priority.AWAITED),
+        ("background", Batch.Priority.BACKGROUND),
+    ):
+        backlog[name] = waiting.filter(priority=priority).aggregate(
+            batches=Count("pk"), trials=Sum("runs", default=0), seconds=Sum("seconds", default=0)
+        )
+    workers = live_workers()
+    return {
+        "workers": workers,
+        "busy_workers": min(workers, Lease.objects.exclude(pool=None).count()),
+        "backlog": backlog,
+        "reviews": Review.objects.filter(status__in=Review.LIVE).count(),
+        "questions": Advice.objects.filter(status__in=Advice.LIVE).count(),
+        "failed_batches": Batch.objects.filter(state=Batch.State.FAILED).count(),
+    }

@@ -1,0 +1,1 @@
+"""All stored results as one body: looking across them, and filling their gaps."""

@@ -1,0 +1,202 @@
+"""The field's open questions, answered from stored results alone."""
+
+import functools
+import itertools
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from dpcomp.experiments.models import Setting
+from dpcomp.explorer.labels import BASELINES, RANGES, short_label
+from dpcomp.explorer.models import Case
+from dpcomp.explorer.scene import distinct_titles
+from dpcomp.explorer.spots import LADDER, Spot
+from dpcomp.explorer.summaries import read
+from dpcomp.explorer.view import OWN_SCALE, View
+from dpcomp.jobs.options import number_text
+
+POOR_GAIN = 1.25
+"""An algorithm serves a case if the better baseline's error is at least this many times its own."""
+
+
+class Score(NamedTuple):
+    error: float
+    margin: float
+
+    def is_clearly_below(self, other: "Score") -> bool:
+        """Their 95% intervals do not meet, which is stricter than a test at 5%."""
+        return self.error + self.margin < other.error - other.margin
+
+
+@dataclass(frozen=True)
+class Contest:
+    spot: Spot
+    case: Case
+    epsilon: float
+    scores: Mapping[str, Score]
+    """As shares of the records."""
+
+    @property
+    def signal(self) -> float:
+        return float(f"{self.case.records * self.epsilon:.6g}")
+
+    @property
+    def order(self) -> list[str]:
+        return sorted(self.scores, key=self.scores.__getitem__)
+
+
+class Findings:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._titles = distinct_titles({shape: str(shape) for shape in view.shapes})
+        cases = {
+            spot: case
+            for spot, case in view.atlas.cases.items()
+            if spot.workload == view.workload.key and spot.shape in self._titles and case.records
+        }
+        records = {case.problem_id: case.records for case in cases.values()}
+        settings = Setting.objects.filter(problem__in=list(records) or [""], seed=view.seed)
+        scores: dict[str, dict[float, dict[str, Score]]] = defaultdict(lambda: defaultdict(dict))
+        labels = set(view.labels)
+        for problem, algorithm, epsilon, error, margin in read(
+            settings, "problem", "algorithm", "epsilon", "summary__score", "summary__margin"
+        ):
+            if error and margin is not None and (label := short_label(RANGES, algorithm)) in labels:
+                size = records[problem]
+                scores[problem][epsilon][label] = Score(error / size, margin / size)
+        self._contests = {
+            (spot, epsilon): Contest(spot, case, epsilon, entries)
+            for spot, case in cases.items()
+            for epsilon, entries in scores[case.problem_id].items()
+        }
+
+    def _where(self, contest: Contest, pick: str = "") -> dict[str, Any]:
+        spot = contest.spot
+        held = {
+            "data": str(spot.shape.pk),
+            "scale": str(spot.scale or OWN_SCALE),
+            "epsilon": number_text(contest.epsilon),
+            "domain": spot.domain,
+        }
+        address = self._address | held | ({"pick": pick} if pick else {})
+        return {"dataset": self._titles[spot.shape], "signal": contest.signal, "view": address}
+
+    @functools.cached_property
+    def _address(self) -> dict[str, str]:
+        return self._view.address
+
+    def winners(self) -> list[dict[str, Any]]:
+        """For each shape, the best algorithm at each step of the ladder of epsilons."""
+        rows = []
+        for shape, title in self._titles.items():
+            spot = self._view.spot_of(shape)
+            cells = [self._winner(self._contests.get((spot, epsilon))) for epsilon in LADDER]
+            rows.append({"dataset": title, "domain": spot.domain, "cells": cells})
+        return rows
+
+    def _winner(self, contest: Contest | None) -> dict[str, Any] | None:
+        if not contest or len(contest.scores) < 2:
+            return None
+        best, second, *_ = contest.order
+        absent = set(self._view.labels) - {*contest.scores, *contest.case.declined}
+        return self._where(contest, best) | {
+            "algorithm": best,
+            "runner_up": second,
+            "is_clear": contest.scores[best].is_clearly_below(contest.scores[second]),
+            "unmeasured": len(absent),
+        }
+
+    def losses(self) -> list[dict[str, Any]]:
+        """How often, and where worst, each baseline clearly beats each other algorithm."""
+        rows = [
+            {"algorithm": label, **{base: self._losses_to(base, label) for base in BASELINES}}
+            for label in self._view.labels
+            if label not in BASELINES
+        ]
+        return sorted(
+            (row for row in rows if row["identity"]), key=lambda row: -row["identity"]["share"]
+        )
+
+    def _losses_to(self, base: str, label: str) -> dict[str, Any] | None:
+        met = [c for c in self._contests.values() if base in c.scores and label in c.scores]
+        if not met:
+            return None
+        lost = [c for c in met if c.scores[base].is_clearly_below(c.scores[label])]
+
+        def ratio(contest: Contest) -> float:
+            return contest.scores[label].error / contest.scores[base].error
+
+        worst = max(lost, key=ratio, default=None)
+        return {
+            "cases": len(met),
+            "lost": len(lost),
+            "share": len(lost) / len(met),
+            "worst": worst and self._where(worst, label) | {"ratio": ratio(worst)},
+        }
+
+    def exchanges(self) -> list[dict[str, Any]]:
+        """Each algorithm at one signal and neighbouring scales. Exchangeable means a ratio of 1."""
+        groups = defaultdict(list)
+        for contest in self._contests.values():
+            if contest.spot.scale:
+                groups[contest.spot.shape, contest.spot.domain, contest.signal].append(contest)
+        pairs: dict[str, list[tuple[Score, Score]]] = defaultdict(list)
+        for group in groups.values():
+            for small, large in itertools.pairwise(sorted(group, key=lambda c: c.case.records)):
+                for label in small.scores.keys() & large.scores.keys():
+                    pairs[label].append((small.scores[label], large.scores[label]))
+        rows = [{"algorithm": label, **_exchange(each)} for label, each in sorted(pairs.items())]
+        return sorted(rows, key=lambda row: -row["differing"] / row["pairs"])
+
+    def hard_cases(self) -> list[dict[str, Any]]:
+        """Each shape at the held values, with the least gain over the baselines first."""
+        rows = []
+        for shape in self._titles:
+            spot = self._view.spot_of(shape)
+            held = self._contests.get((spot, self._view.epsilon))
+            if (
+                not held
+                or held.scores.keys() <= set(BASELINES)
+                or set(BASELINES) - held.scores.keys()
+            ):
+                continue
+            best, floor = held.order[0], held.case.sampling_error / held.case.records
+            error = held.scores[best].error
+            gain = min(held.scores[base].error for base in BASELINES) / error
+            ladder = filter(None, (self._contests.get((spot, epsilon)) for epsilon in LADDER))
+            enough = next((c for c in ladder if c.scores[c.order[0]].error <= floor), None)
+            rows.append(
+                self._where(held, best)
+                | {
+                    "algorithm": best,
+                    "error_share": error,
+                    "gain": gain,
+                    "times_sampling_error": error / floor if floor else None,
+                    "signal_needed": enough and enough.signal,
+                    "is_ill_served": gain < POOR_GAIN and error > floor,
+                }
+            )
+        return sorted(rows, key=lambda row: (not row["is_ill_served"], row["gain"]))
+
+    def all(self) -> dict[str, Any]:
+        return {
+            "contests": len(self._contests),
+            "epsilons": list(LADDER),
+            "winners": self.winners(),
+            "losses": self.losses(),
+            "exchanges": self.exchanges(),
+            "hard_cases": self.hard_cases(),
+        }
+
+
+def _exchange(pairs: Sequence[tuple[Score, Score]]) -> dict[str, Any]:
+    ratios = [large.error / small.error for small, large in pairs]
+    return {
+        "pairs": len(pairs),
+        "differing": sum(a.is_clearly_below(b) or b.is_clearly_below(a) for a, b in pairs),
+        "median_ratio": statistics.median(ratios),
+        "widest_ratio": max(ratios, key=lambda ratio: abs(math.log(ratio))),
+    }

@@ -1,0 +1,54 @@
+"""One name for each algorithm and choice of parameters, however an experiment spelt it."""
+
+import functools
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import ParameterValue
+from dpcomp.bench.ranges.problem import RangeProblem
+from dpcomp.catalog.entrants import ranked_submissions
+from dpcomp.errors import InputError
+from dpcomp.jobs.options import number_text
+from dpcomp.jobs.ranges import default_algorithms, range_algorithms
+
+RANGES = RangeProblem.task_name
+BASELINES = ("identity", "uniform")
+
+
+@functools.lru_cache(maxsize=4096)
+def short_label(task: str, label: str) -> str:
+    """The name, and the parameters that change anything."""
+    name, *pairs = label.split(":")
+    try:
+        meant = registry.resolve(task, label)
+    except InputError:
+        return label
+    for pair in list(pairs):
+        fewer = [each for each in pairs if each != pair]
+        if _means(task, ":".join([name, *fewer])) == meant:
+            pairs = fewer
+    given = registry.split_label(":".join([name, *pairs]))[1]
+    values = {key: meant.parameters.get(key, text) for key, text in sorted(given.items())}
+    return ":".join([meant.name, *(f"{key}={value_text(value)}" for key, value in values.items())])
+
+
+def _means(task: str, label: str) -> object:
+    try:
+        return registry.resolve(task, label)
+    except InputError:
+        return None
+
+
+def value_text(value: ParameterValue) -> str:
+    return number_text(value) if isinstance(value, float) else str(value).lower()
+
+
+def offered_labels(dimensions: int) -> dict[str, bool]:
+    """The range-query algorithms on this site, and whether each is compared by default."""
+    private = default_algorithms(dimensions)
+    installed = [name for name, each in range_algorithms().items() if dimensions in each.dimensions]
+    submitted = [
+        label
+        for label, each in ranked_submissions().items()
+        if dimensions in each.about["dimensions"]
+    ]
+    return {name: name in private for name in installed} | dict.fromkeys(sorted(submitted), True)

@@ -1,0 +1,43 @@
+"""How each of an algorithm's parameters moves its error, from the survey's sweeps."""
+
+from dataclasses import replace
+
+from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.experiments.models import Setting
+from dpcomp.explorer.labels import RANGES, value_text
+from dpcomp.explorer.models import Shape
+from dpcomp.explorer.scene import Panel, Place
+from dpcomp.explorer.spots import DOMAINS, EPSILON, SCALE, Atlas, WorkloadChoice, usual_workload
+from dpcomp.explorer.summaries import results_of
+from dpcomp.explorer.survey import SWEPT_EXAMPLES, sweeps_of
+from dpcomp.jobs.options import SEED
+
+
+def parameter_panels(algorithm: type[RangeAlgorithm]) -> list[Panel]:
+    """One for each parameter that has been varied. A result's label is its dataset's title."""
+    dimensions = algorithm.dimensions[0]
+    shapes = Shape.objects.select_related("dataset").filter(
+        dataset__example=True, dataset__source__in=SWEPT_EXAMPLES, dimensions=dimensions
+    )
+    atlas, workload = Atlas(shapes), WorkloadChoice(usual_workload(dimensions), "")
+    spots = (atlas.spot(shape, DOMAINS[dimensions], workload, SCALE) for shape in shapes)
+    titles = {atlas.cases[s].problem_id: str(s.shape) for s in spots if s in atlas.cases}
+    settings = Setting.objects.filter(
+        problem__in=list(titles) or [""],
+        algorithm__startswith=algorithm.name,
+        epsilon=EPSILON,
+        seed=SEED,
+    )
+    newest = {(each.problem, each.label): each for each in results_of(RANGES, settings)}
+    panels = []
+    for name, sweep in sweeps_of(algorithm).items():
+        field, places = algorithm.declared()[name], []
+        for label, value in sweep.items():
+            found = [
+                replace(x, label=titles[x.problem]) for x in newest.values() if x.label == label
+            ]
+            text = value_text(value)
+            places.append(Place(text, f"{name} = {text}", {}, value == field.default, found, SCALE))
+        if any(result.trials for place in places if not place.is_held for result in place.results):
+            panels.append(Panel(name, field.metadata["meaning"], name, places))
+    return panels

@@ -1,0 +1,114 @@
+"""What the explorer shows for any task: three panels, and a ranking at the held values."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db.models import Model
+
+from dpcomp.bench.statistics import competitive_set
+from dpcomp.explorer.metrics import Metric
+from dpcomp.explorer.models import Summary
+from dpcomp.explorer.summaries import Result
+
+_Named = TypeVar("_Named", bound=Model)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A position along a panel."""
+
+    x: float | str
+    title: str
+    holds: Mapping[str, str]
+    """The change to the view's address that holds this place."""
+    is_held: bool
+    results: Sequence[Result]
+    records: int | None = None
+    """With it, a figure is drawn as a share of the records."""
+    baselines: Mapping[str, float] = field(default_factory=dict)
+
+    def best(self, metric: Metric) -> Result | None:
+        return next(iter(in_order(self.results, metric)), None)
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    title: str
+    x_title: str
+    places: Sequence[Place]
+
+    @property
+    def is_categorical(self) -> bool:
+        return any(isinstance(place.x, str) for place in self.places)
+
+
+@dataclass(frozen=True)
+class Scene:
+    task: str
+    metric: Metric
+    address: Mapping[str, str]
+    panels: Sequence[Panel]
+    competitive: set[str]
+    """At the held values, by the task's ranking score."""
+
+    @property
+    def held(self) -> Place | None:
+        return next((place for place in self.panels[0].places if place.is_held), None)
+
+    @property
+    def ranking(self) -> list[Result]:
+        """Best first, then those that cannot be ranked."""
+        results = [each for each in self.held.results if each.row] if self.held else []
+        ranked = in_order(results, self.metric)
+        return [*ranked, *(each for each in results if each not in ranked)]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "figure": panel.name,
+                "x": place.x,
+                "held": place.is_held,
+                "records": place.records,
+                "algorithm": result.label,
+                "epsilon": result.epsilon,
+                "metric": self.metric.name,
+                "value": self.metric.of(result.row),
+                "margin": self.metric.margin_of(result.row),
+                "trials": result.trials,
+                "competitive": result.label in self.competitive if place.is_held else None,
+                "unranked": result.unranked,
+                **{name: place.baselines.get(name) for name in ("sampling_error", "lower_bound")},
+            }
+            for panel in self.panels
+            for place in panel.places
+            for result in place.results
+            if result.row
+        ]
+
+
+def in_order(results: Sequence[Result], metric: Metric) -> list[Result]:
+    """Those that can be ranked, best first."""
+    ranked = [each for each in results if not each.unranked and metric.of(each.row) is not None]
+    return sorted(
+        ranked, key=lambda each: metric.of(each.row) or 0, reverse=metric.higher_is_better
+    )
+
+
+def competitive_among(results: Sequence[Result], by: Metric, *, paired: bool) -> set[str]:
+    """Nobody, until the best has an interval."""
+    ranked = in_order(results, by)
+    if not ranked or by.margin_of(ranked[0].row) is None:
+        return set()
+    summaries = Summary.objects.filter(pk__in=[each.setting for each in ranked])
+    units = dict(summaries.values_list("pk", "units"))
+    entries = {each.label: dict(units.get(each.setting, ())) for each in ranked}
+    return competitive_set(entries, ranked[0].label, paired=paired)
+
+
+def distinct_titles(titles: Mapping[_Named, str]) -> dict[_Named, str]:
+    """Two files may have one name."""
+    uses = Counter(titles.values())
+    return {each: f"{text} #{each.pk}" if uses[text] > 1 else text for each, text in titles.items()}

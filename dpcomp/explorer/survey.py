@@ -1,0 +1,135 @@
+"""Background work that lets every shape meet every algorithm and every shared workload."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NoReturn
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import Error, connection
+
+from dpcomp.algorithms.base import Algorithm, ParameterValue
+from dpcomp.bench.task import content_key
+from dpcomp.catalog.entrants import resolve_on_site
+from dpcomp.errors import InputError
+from dpcomp.explorer.gaps import find_gaps
+from dpcomp.explorer.index import index_new
+from dpcomp.explorer.labels import RANGES, offered_labels, short_label, value_text
+from dpcomp.explorer.models import Shape
+from dpcomp.explorer.spots import (
+    DOMAINS,
+    EPSILON,
+    LADDER,
+    SCALE,
+    Atlas,
+    Want,
+    WorkloadChoice,
+    shared_workloads,
+    usual_workload,
+)
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.ranges import range_algorithms
+
+logger = logging.getLogger(__name__)
+
+SWEPT_EXAMPLES = (
+    *("adult-capital-gain", "city-latitudes", "flight-delays"),
+    *("world-cities", "flight-delay-pairs"),
+)
+"""The examples on which each parameter is varied."""
+
+# The same signal as the held one, at other scales.
+_EXCHANGED = {SCALE // 10: 1.0, SCALE * 10: 0.01}
+_SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
+_FACTORS = (0.25, 0.5, 1, 2, 4)
+_MOST_SECONDS = 300
+_PAUSE_SECONDS = 5
+
+
+def keep_surveying(give_way: Callable[[], None]) -> NoReturn:
+    while True:
+        try:
+            survey(give_way)
+        except Error as error:
+            logger.warning("The survey will try again: %s", error)
+        connection.close()
+        time.sleep(_PAUSE_SECONDS)
+
+
+def survey(give_way: Callable[[], None] = lambda: None) -> None:
+    index_new()
+    for dimensions in DOMAINS:
+        labels = [label for label, is_usual in offered_labels(dimensions).items() if is_usual]
+        workloads = shared_workloads(dimensions)
+        versions = [each.version for each in range_algorithms().values()]
+        key = content_key(labels, versions, sorted(workloads))
+        unmet = Shape.objects.filter(dimensions=dimensions).exclude(surveyed=key)
+        for shape in unmet.select_related("dataset").order_by("pk"):
+            for want, algorithms in _wants(shape, workloads, labels):
+                give_way()
+                _fill(want, algorithms)
+            Shape.objects.filter(pk=shape.pk).update(surveyed=key)
+
+
+def _wants(
+    shape: Shape, workloads: dict[str, WorkloadChoice], labels: Sequence[str]
+) -> Iterator[tuple[Want, Sequence[str]]]:
+    atlas, domain = Atlas([shape]), DOMAINS[shape.dimensions]
+    usual = workloads[usual_workload(shape.dimensions)]
+    held = atlas.spot(shape, domain, usual, SCALE)
+    yield Want(held, LADDER), labels
+    for other in atlas.domains(shape):
+        yield Want(atlas.spot(shape, other, usual, SCALE), [EPSILON]), labels
+    for scale, epsilon in _EXCHANGED.items():
+        yield Want(atlas.spot(shape, domain, usual, scale), [epsilon]), labels
+    for workload in workloads.values():
+        if atlas.fits(shape, workload):
+            yield Want(atlas.spot(shape, domain, workload, SCALE), [EPSILON]), labels
+    if shape.dataset.example and shape.dataset.source in SWEPT_EXAMPLES:
+        built_ins = [each for name, each in range_algorithms().items() if name in labels]
+        variants = [
+            label
+            for algorithm in built_ins
+            if algorithm.dimensions[0] == shape.dimensions
+            for sweep in sweeps_of(algorithm).values()
+            for label in sweep
+        ]
+        yield Want(held, [EPSILON]), variants
+
+
+def _fill(want: Want, labels: Sequence[str]) -> None:
+    """What cannot run here, or would take long, is left for someone to ask for."""
+    try:
+        options = Options(algorithms=tuple(label for label in labels if _can_run(label)))
+        for gap in find_gaps(Atlas([want.spot.shape]), [want], options, None):
+            if gap.job.plan.seconds <= _MOST_SECONDS:
+                gap.fill(None)
+    except (InputError, ObjectDoesNotExist) as error:
+        logger.info("The survey passes over %s: %s", want.spot, error)
+
+
+def _can_run(label: str) -> bool:
+    try:
+        resolve_on_site(RANGES, label)
+    except InputError:
+        return False
+    return True
+
+
+def sweeps_of(algorithm: type[Algorithm]) -> dict[str, dict[str, ParameterValue]]:
+    """For each parameter, some values around its default, by the label that has them."""
+    sweeps = {}
+    for name, field in algorithm.declared().items():
+        values = _values_to_try(field.default, **field.metadata)
+        labels = (f"{algorithm.name}:{name}={value_text(value)}" for value in values)
+        sweeps[name] = {short_label(RANGES, x): v for x, v in zip(labels, values, strict=True)}
+    return sweeps
+
+
+def _values_to_try(
+    default: Any, meaning: str, low: float = 0, high: float = 0, among: Sequence[str] = ()
+) -> list[ParameterValue]:
+    if among or isinstance(default, bool):
+        return list(among or (False, True))
+    near = _SHARES if 0 < low < high < 1 else [default * factor for factor in _FACTORS]
+    return sorted({type(default)(value) for value in (*near, default) if low <= value <= high})

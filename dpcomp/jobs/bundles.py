@@ -1,0 +1,134 @@
+"""An experiment as one zip file: its options, its data as a user's files, and its results."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.programs.contestants import as_algorithm
+from dpcomp.bench.programs.package import read_package
+from dpcomp.bench.programs.program import own_program
+from dpcomp.bench.results import Row
+from dpcomp.bundled.labelled import table_examples
+from dpcomp.errors import InputError
+from dpcomp.jobs.export import csv_text
+from dpcomp.jobs.labelled import LabelledJob
+from dpcomp.jobs.options import Options, parse_domain
+from dpcomp.jobs.plugged import plan_counts
+from dpcomp.jobs.ranges import RangeJob
+from dpcomp.jobs.sources import Data, open_content
+from dpcomp.jobs.tasks import LABELLED
+from dpcomp.jobs.workloads import read_ranges
+from dpcomp.tables.histogram import Histogram
+
+FORMAT = 1
+COUNTS, TABLE, WORKLOAD, PROGRAMS = "counts.npy", "table", "workload.csv", "programs/"
+MAX_BYTES = 2**29
+
+_MANIFEST = "experiment.json"
+# Another processor may round the last digits of a sum otherwise.
+_SAME_WITHIN = 1e-6
+
+
+@dataclass(frozen=True)
+class Bundle:
+    title: str
+    task: str
+    options: dict[str, Any]
+    example: str
+    """The name of a labelled table that comes with DPComp, or nothing."""
+    results: list[Row]
+    files: Mapping[str, bytes] = field(repr=False)
+
+    def to_bytes(self) -> bytes:
+        manifest = {"format": FORMAT} | {k: v for k, v in asdict(self).items() if k != "files"}
+        texts = {_MANIFEST: json.dumps(manifest, indent=1), "results.csv": csv_text(self.results)}
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, text in texts.items():
+                archive.writestr(name, text)
+            for name, content in self.files.items():
+                archive.writestr(name, content)
+        return packed.getvalue()
+
+    @property
+    def programs(self) -> list[str]:
+        return [name.removeprefix(PROGRAMS) for name in self.files if name.startswith(PROGRAMS)]
+
+    def plan(self, own: "Data | None", changes: dict[str, str]) -> RangeJob | LabelledJob:
+        """On its own data, or on `own`. Its programs will run unconfined."""
+        labelled = LABELLED.get(self.task)
+        kind = labelled.options if labelled else Options
+        if unknown := changes.keys() - kind.parsers():
+            raise InputError(f"This bundle's task has no option --{min(unknown)}. Leave it out.")
+        given = {name: self.options[name] for name in kind.parsers() if name in self.options}
+        example = None if own is not None else table_examples().get(self.example)
+        data = own if own is not None else example.table() if example else self._data()
+        if labelled:
+            return labelled.plan(data, labelled.options.parse(**given | changes), example)
+        if isinstance(data, Histogram):
+            given |= {"columns": None, "bounds": None}
+        given = {name: value or None for name, value in given.items()} | changes
+        workload = self.options.get("workload") and str(self.options["workload"])
+        if listed := self.files.get(WORKLOAD):
+            workload = read_ranges(workload or WORKLOAD, open_content(listed))
+            # A file's ranges are cell numbers, so its domain is no longer the data's to choose.
+            given["domain"] = given.get("domain") or parse_domain(self.options.get("cells", ""))
+        return plan_counts(self.task, data, Options.parse(**given), workload, self._resolve)
+
+    def _data(self) -> Data:
+        if content := self.files.get(COUNTS) or self.files.get(TABLE):
+            return open_content(content)
+        raise InputError(
+            "This bundle holds no data, because only a table's owner may take its records. Give a "
+            "table with --on."
+        )
+
+    def _resolve(self, task: str, label: str) -> Algorithm:
+        """Never a path: a bundle must not name a program of this machine."""
+        if program := self.files.get(PROGRAMS + label):
+            return as_algorithm(own_program(read_package(program)))
+        return registry.resolve(task, label)
+
+    def compare(self, plan: Plan, rows: Sequence[Row]) -> tuple[int, int]:
+        """How many of its finished rows these repeat, and how many it has."""
+        score = f"{plan.problem.task.ranked_by}_mean"
+        place = ["algorithm", "epsilon", *plan.conditions[0]]
+        found = {tuple(row[key] for key in place): row[score] for row in rows}
+        pairs = [
+            (row[score], found.get(tuple(row.get(key) for key in place)))
+            for row in self.results
+            if row.get("trials") == plan.trials and isinstance(row.get(score), float)
+        ]
+        same = (
+            new is not None and math.isclose(old, new, rel_tol=_SAME_WITHIN) for old, new in pairs
+        )
+        return sum(same), len(pairs)
+
+
+def open_bundle(path: Path) -> Bundle:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"{path} unpacks to more than {MAX_BYTES // 2**20} MB.")
+            files = {name: archive.read(name) for name in set(archive.namelist())}
+        manifest = json.loads(files[_MANIFEST])
+        if (version := manifest["format"]) != FORMAT:
+            raise InputError(f"This bundle has format {version}. Upgrade DPComp to replay it.")
+        texts = {name: str(manifest[name]) for name in ("title", "task", "example")}
+        results = [*map(dict, manifest["results"])]
+        return Bundle(**texts, options=dict(manifest["options"]), results=results, files=files)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is no bundle. Download one from an experiment's page."
+        ) from error

@@ -1,0 +1,71 @@
+"""The adviser on the site."""
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+import dpcomp
+from dpcomp.experiments import advice, queue
+from dpcomp.experiments.models import Advice, Lease
+from tests.dashboard.support import errors, figures, parse
+
+ASKED = {"columns": "age", "algorithms": "identity,hb", "max_error": "20"}
+
+
+def ask(api, dataset, **changes):
+    return api.post("/api/v1/advice", ASKED | {"dataset": dataset.pk} | changes)
+
+
+def test_the_site_answers_as_python_does_and_draws_that_release(api, people, drain, tmp_path):
+    asked = api.post("/api/v1/advice", ASKED | {"file": SimpleUploadedFile("p.csv", people)}).json()
+    drain()
+    best = api.get(f"/api/v1/advice/{asked['id']}").json()["answer"]["candidates"][0]
+    (tmp_path / "p.csv").write_bytes(people)
+    local = dpcomp.recommend(tmp_path / "p.csv", **ASKED).iloc[0]
+    assert (best["algorithm"], best["epsilon"]) == (local["algorithm"], local["epsilon"])
+
+    picture = api.get(f"/api/v1/advice/{asked['id']}/release").json()
+    off = np.cumsum(np.subtract(picture["simulated_release"], picture["true"]))
+    assert np.sqrt(np.mean(off**2)) == pytest.approx(best["rmse_p95"], rel=0.05)
+
+
+def test_advice_and_its_data_stay_private(api, dataset, drain, as_owner, as_outsider):
+    page = ask(api, dataset).json()["page"]
+    assert "No worker is running" in as_owner.get(page).text
+    drain()
+    assert figures(as_owner.get(page))
+    assert as_outsider.get(page).status_code == 404
+    assert as_outsider.get(dataset.get_absolute_url()).status_code == 404
+    as_owner.post(f"/datasets/{dataset.pk}/delete")
+    assert not Advice.objects.exists()
+
+
+def test_an_unreachable_share_says_how_many_records_would_do(api, dataset, drain, as_owner):
+    page = ask(api, dataset, max_error="0.001%").json()["page"]
+    drain()
+    assert Advice.objects.get().answer["reachable"] is False
+    assert "records" in parse(as_owner.get(page)).select_one("#answer").text
+
+
+def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset):
+    assert ask(api, dataset).json()["id"] == ask(api, dataset).json()["id"]
+    assert [ask(api, dataset, seed=n).status_code for n in (1, 2, 3)] == [201, 201, 429]
+
+
+def test_a_question_outlives_its_worker(api, dataset, drain):
+    ask(api, dataset)
+    lost = advice.claim(None)
+    queue.release(Lease.objects.all(), crashed=True)
+    advice.answer(lost, lambda: None)
+    assert Advice.objects.get().status == "queued"
+    drain()
+    assert Advice.objects.get().status == "done"
+
+
+@pytest.mark.parametrize("given", [{}, {"max_error": "-1"}, {"max_error": "5", "epsilon": "1"}])
+def test_a_bad_question_is_explained_in_the_form(as_owner, dataset, given):
+    form = {"task": "advice", "columns": "Age"} | given
+    response = as_owner.post(f"/datasets/{dataset.pk}/evaluate", form)
+    assert response.status_code == 400
+    assert errors(response).keys() <= {"max_error", "epsilon"}
+    assert not Advice.objects.exists()

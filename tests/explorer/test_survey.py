@@ -1,0 +1,133 @@
+"""New datasets, workloads and algorithms meet the old ones, and findings come of that."""
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from dpcomp.algorithms import registry
+from dpcomp.catalog.models import Dataset
+from dpcomp.experiments.models import Batch, Setting
+from dpcomp.explorer import labels, parameters
+from dpcomp.explorer import survey as surveying
+from dpcomp.explorer.looks import look_at
+from dpcomp.explorer.profiles import _explanations
+from dpcomp.explorer.survey import survey
+from tests.dashboard.support import figures, parse
+from tests.programs.support import python
+
+
+@pytest.fixture
+def surveyed(drain):
+    """Surveys, and gives the settings that had to be computed."""
+
+    def surveyed():
+        survey()
+        owed = list(Setting.objects.filter(batches__state=Batch.State.QUEUED).distinct())
+        drain()
+        return owed
+
+    return surveyed
+
+
+def test_only_what_is_missing_is_computed(ramp, publish, surveyed, monkeypatch):
+    assert surveyed()
+    assert look_at({}).backlog().missing == 0
+    assert surveyed() == []
+
+    flat = publish(np.full(32, 50))
+    assert {case.shape for each in surveyed() for case in each.problem.cases.all()} == {flat}
+
+    monkeypatch.setattr(labels, "default_algorithms", lambda _: ["h", "hb", "identity", "uniform"])
+    assert {each.algorithm for each in surveyed()} == {"h"}
+    assert look_at({"data": str(ramp.pk)}).backlog().missing == 0
+
+
+def test_a_shared_workload_meets_every_dataset_that_it_fits(ramp, publish, surveyed, api):
+    publish(np.arange(24))
+    surveyed()
+    generator = api.post("/api/v1/workloads", {"generator": "random:queries=9:longest=20"}).json()
+    assert len(surveyed()) == 2 * 3
+    file = SimpleUploadedFile("mine.csv", b"lo,hi\n0,3\n2,15\n")
+    listed = api.post("/api/v1/workloads", {"file": file, "domain": "16"}).json()
+    assert len(surveyed()) == 3
+    for shared in (generator, listed):
+        assert len(look_at({"workload": shared["key"]}).scene.ranking) == 3
+
+
+def test_a_ranked_submission_joins_the_explorer(ramp, surveyed, reviewed, client):
+    surveyed()
+    label = f"mine@{reviewed(python()).pk}"
+    assert {each.algorithm for each in surveyed()} == {label}
+    assert label in parse(client.get("/explore/")).select_one("#standing").text
+
+
+def test_findings_show_what_theory_expects(publish, surveyed, client):
+    publish(np.full(64, 50), "flat.npy")
+    publish(np.arange(64) ** 3, "steep.npy")
+    surveyed()
+    found = client.get("/api/v1/findings", {"workload": "prefix"}).json()
+    winners = {row["dataset"]: [c["algorithm"] for c in row["cells"]] for row in found["winners"]}
+    assert winners["flat.npy"][0] == "uniform"
+    assert "uniform" not in winners["flat.npy"][-2:] + winners["steep.npy"][-5:]
+
+    (hb,) = found["losses"]
+    assert hb["uniform"]["worst"]["dataset"] == "flat.npy"
+    exchanges = {row["algorithm"]: row for row in found["exchanges"]}
+    assert exchanges["identity"]["pairs"] == 4
+    assert exchanges["identity"]["median_ratio"] == pytest.approx(1, abs=0.25)
+    # On flat data Uniform's error is the sample's own, which epsilon cannot stand in for.
+    assert exchanges["uniform"]["differing"] >= 1
+    assert {row["dataset"] for row in found["hard_cases"]} == winners.keys()
+
+    link = parse(client.get("/findings/")).select_one("#winners td a")
+    assert client.get(link["href"]).context["scene"].ranking[0].label == link.text
+
+
+def test_a_page_shows_the_budget_and_each_parameter(ramp, surveyed, built_ins, client, monkeypatch):
+    Dataset.objects.update(example=True)
+    for module in (surveying, parameters):
+        monkeypatch.setattr(module, "SWEPT_EXAMPLES", ["ramp.npy"])
+    monkeypatch.setattr(labels, "default_algorithms", lambda _: ["ahp"])
+    surveyed()
+    built_ins("ahp")
+    page = client.get("/algorithms/ahp/", follow=True)
+    stages = page.context["profile"].stages
+    assert sorted(stages.values()) == pytest.approx([0.15, 0.85])
+    drawn = figures(page)
+    assert len(drawn) == len(registry.resolve("ranges", "ahp").parameters)
+    assert all(len(figure["data"][0]["x"]) >= 5 for figure in drawn.values())
+
+
+def test_every_built_in_is_explained():
+    assert registry.installed("ranges").keys() <= _explanations().keys()
+
+
+def test_the_number_of_queries_does_not_grow_with_the_data(ramp, publish, surveyed, as_owner, api):
+    pages = ["/explore/", "/findings/", "/library/", "/workloads/", "/algorithms/", "/advice/"]
+    pages += ["/", "/experiments/", "/status/", f"/datasets/{ramp.dataset_id}/", "/leaderboards/"]
+    pages += [f"/api/v1/{name}" for name in ("explorer", "findings", "shapes", "experiments")]
+    pages += [
+        "/api/v1/datasets",
+        "/api/v1/workloads",
+        ramp.dataset.experiments.first().get_absolute_url(),
+    ]
+
+    def queries():
+        counts = {}
+        for page in pages:
+            as_owner.get(page)
+            with CaptureQueriesContext(connection) as captured:
+                assert as_owner.get(page).status_code == 200
+            counts[page] = len(captured)
+        return counts
+
+    api.post("/api/v1/workloads", {"generator": "random:queries=3"})
+    surveyed()
+    few = queries()
+    for power in (1, 2, 3):
+        publish(np.arange(32) ** power)
+        api.post("/api/v1/workloads", {"generator": f"random:queries=3:seed={power}"})
+    surveyed()
+    assert queries() == few

@@ -1,0 +1,120 @@
+"""A researcher and a data owner, each from a question to an answer, and every page they pass."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.system import browser
+
+FEW = "algorithms=hb,mwem&shapes=8,1"
+
+
+@pytest.fixture(scope="module")
+def site(chromium, deploy):
+    with deploy("embedded") as deployment, deployment.serve(workers=2) as site:
+        yield site
+
+
+def explore(page, site, query):
+    page.goto(site.sign_in_link)
+    page.goto(f"{site.url}/explore/?{query}")
+    settled(page)
+
+
+def settled(page):
+    expect(page.locator("#scene[data-live=false]:not(:has(#backlog))")).to_be_visible()
+
+
+def ranking(page):
+    return [name.rstrip("*") for name in page.locator("#standing a.algorithm").all_inner_texts()]
+
+
+def flaws(page):
+    found = Axe().run(page).response["violations"]
+    return [each["id"] for each in found if each["impact"] in ("serious", "critical")]
+
+
+def test_a_researcher_finds_the_signal_at_which_the_winner_changes(page, site):
+    explore(page, site, FEW)
+    first, *_, last = page.locator("#reigns a").all_inner_texts()
+    assert first != last
+    for winner, link in ((last, page.locator("#reigns a").last), (first, page.locator("#reign-1"))):
+        link.click()
+        expect(page.locator("#standing .picked a")).to_contain_text(winner)
+        assert ranking(page)[0] == winner
+
+    held = page.locator("#standing h2").inner_text()
+    page.reload()
+    expect(page.locator("#standing h2")).to_have_text(held)
+    page.go_back()
+    expect(page.locator("#standing .picked a")).to_contain_text(last)
+
+
+def test_a_researcher_finds_where_identity_beats_mwem(page, site):
+    explore(page, site, FEW)
+    page.get_by_role("link", name="Findings for this view").click()
+    page.locator("#losses tr", has_text="mwem").locator("td").first.get_by_role("link").click()
+    expect(page.locator("#standing .picked a")).to_contain_text("mwem")
+    assert ranking(page).index("identity") < ranking(page).index("mwem")
+
+
+def test_a_slider_queues_what_is_missing_and_a_point_can_be_picked(page, site):
+    explore(page, site, FEW)
+    page.locator("#choose-scale").press("ArrowRight")
+    page.wait_for_url(re.compile("scale=100000"))
+    settled(page)
+    expect(page.locator("#standing h2")).to_contain_text("signal 10")
+    assert sorted(ranking(page)) == ["hb", "identity", "mwem", "uniform"]
+    browser.click_point(page, "signal", trace=-1, index=-1)
+    page.wait_for_url(re.compile("epsilon=10.*pick=uniform"))
+
+
+def test_a_data_owner_goes_from_a_file_and_an_error_to_an_epsilon(page, site, table):
+    page.goto(site.sign_in_link)
+    page.get_by_role("navigation", name="Site").get_by_role("link", name="Advice").click()
+    page.get_by_label("Your table").set_input_files(table)
+    page.get_by_role("button", name="Upload and continue").click()
+    page.locator("#id_columns").select_option("age")
+    page.get_by_label("I can accept an error of").fill("1%")
+    page.get_by_role("button", name="Advise me").click()
+    expect(page.locator(".verdict")).to_have_text(re.compile(r"Use \S+\s*at ε = 0\.\d+"))
+    expect(page.locator("#truth .scatterlayer .trace").first).to_be_attached()
+    assert flaws(page) == []
+    page.locator(".verdict a").click()
+    expect(page.get_by_role("heading", name="What it does")).to_be_visible()
+
+
+def test_a_design_is_previewed_and_evaluated(page, site):
+    page.goto(site.sign_in_link)
+    page.goto(f"{site.url}/library/design")
+    page.get_by_label("Cells").fill("8x8")
+    page.get_by_label("Cells").blur()
+    expect(page.locator(".heatmaplayer image")).to_be_attached()
+    page.get_by_role("button", name="Add and evaluate").click()
+    browser.wait_until_finished(page)
+
+
+def test_a_report_draws_with_no_server(chromium, site, tmp_path):
+    report = tmp_path / "out.html"
+    site.deployment.output("run", "flight-delays", "--algorithms=hb,identity", f"--report={report}")
+    page, requested = browser.new_page(chromium), []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(report.as_uri())
+    expect(page.locator(browser.drawn_lines("frontier"))).to_have_count(2)
+    assert [url for url in requested if not url.startswith("data:")] == [report.as_uri()]
+    assert flaws(page) == []
+    page.close()
+
+
+@pytest.mark.parametrize("width", [1360, 375])
+def test_every_page_fits_and_is_accessible(page, site, width):
+    paths = ["", f"explore/?{FEW}", "findings/", "advice/", "library/", "library/design"]
+    paths += ["workloads/", "algorithms/", "algorithms/dawa/", "experiments/", "experiments/1/"]
+    paths += ["datasets/1/", "datasets/1/?task=advice", "status/", "leaderboards/", "submit/"]
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(site.sign_in_link)
+    for path in [*paths, "api/v1/docs"]:
+        page.goto(f"{site.url}/{path}")
+        assert (path, browser.overflow(page), flaws(page)) == (path, 0, [])

@@ -1,0 +1,54 @@
+"""The package in the manual's page on tasks, with the entry points that it declares."""
+
+import io
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+
+MANUAL = Path(__file__).parents[2] / "docs" / "tasks.md"
+OPTIONS = {"task": "mode", "columns": "age", "epsilons": "0.001,100", "trials": "20"}
+
+
+def install(folder):
+    """As pip would lay it out, which itself would need a build backend from the network."""
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL.read_text(), re.DOTALL))
+    (folder / "dpcomp_mode.py").write_text(blocks["python"])
+    (facts := folder / "dpcomp_mode-1.0.dist-info").mkdir()
+    (facts / "METADATA").write_text("Metadata-Version: 2.1\nName: dpcomp-mode\nVersion: 1.0\n")
+    lines = [
+        f"[{group}]\n{name} = {target}\n"
+        for group, points in tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
+        for name, target in points.items()
+    ]
+    (facts / "entry_points.txt").write_text("".join(lines))
+
+
+def test_a_package_adds_a_task_to_the_command_and_the_site(deploy, table, tmp_path):
+    install(tmp_path)
+    with deploy("embedded", PYTHONPATH=str(tmp_path)) as deployment:
+        flags = [f"--{name}={value}" for name, value in OPTIONS.items()]
+        local = json.loads(deployment.output("run", str(table), *flags, "--format=json"))
+        assert local[0]["hit_rate"] < 0.5 < local[1]["hit_rate"]
+        assert "shortfall" in deployment.output("run", str(table), *flags).lower()
+        with deployment.serve(workers=1) as site:
+            experiment = site.submit(table, OPTIONS)
+            state = site.finished(experiment)
+            exported = pd.read_csv(
+                io.StringIO(site.get(f"/experiments/{experiment}/results.csv").text)
+            )
+            assert list(exported["shortfall_mean"]) == [row["shortfall_mean"] for row in local]
+            assert "noisy-max" in site.get(f"/experiments/{experiment}/").text
+            form = OPTIONS | {"trials": "5", "seed": "0"}
+            assert site.post_form(f"/datasets/{state['dataset']}/evaluate", form).startswith("/exp")
+            (tmp_path / "b.zip").write_bytes(
+                site.get(f"/experiments/{experiment}/bundle.zip").content
+            )
+            assert deployment.run("replay", str(tmp_path / "b.zip")).returncode == 0
+
+        deployment.variables = {}
+        with deployment.serve(workers=0) as site:
+            assert site.get("/api/v1/experiments", params={"owner": "owner"}).json()["count"] == 0
+            assert site.get("/").ok
