@@ -24,6 +24,7 @@ def check(deployment: Deployment) -> None:
     with deployment.serve(workers=1) as site:
         assert 'class="card"' in site.get("/").text, "The home page shows no example."
         assert site.get("/submit/examples/c").content, "The example programs are missing."
+        assert "What it does" in site.get("/algorithms/dawa/").text
         experiment = site.submit(table, jobs.PLAIN)
         assert jobs.figures(site.finished(experiment)["results"]) == expected
         page = site.get(f"/experiments/{experiment}/").text
