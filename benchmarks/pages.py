@@ -52,7 +52,10 @@ def _fill(site: Site, trials: int) -> None:
         # As a visitor would, this computes the explorer's view of the newest shape.
         newest = site.get("/api/v1/shapes").json()["items"][0]["id"]
         site.post("/api/v1/explorer/compute", params={"data": newest})
-    ((iris,),) = query(site.deployment, "SELECT id FROM catalog_dataset WHERE source = 'iris'")
+    sql = "SELECT id FROM catalog_dataset WHERE source = 'iris'"
+    ((iris,),) = site.daemon.wait_for(
+        "Iris is stored", lambda: query(site.deployment, sql), pause=1
+    )
     for options in labelled:
         site.finished(site.post(f"/api/v1/datasets/{iris}/experiments", data=options)["experiment"])
 
