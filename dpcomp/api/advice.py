@@ -9,6 +9,7 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.api.datasets import open_dataset
+from dpcomp.api.options import ReadingOptions
 from dpcomp.api.shared import REFUSALS, Paging, TokenAuth, page_of, text_fields
 from dpcomp.api.workloads import chosen_workload
 from dpcomp.catalog.uploads import read_dataset, store_dataset
@@ -17,11 +18,12 @@ from dpcomp.experiments.advice import ask, release_of
 from dpcomp.experiments.models import Advice
 from dpcomp.jobs.advice import Question, plan_advice
 from dpcomp.jobs.options import Options
+from dpcomp.jobs.reading import given_overrides
 
 router = Router(tags=["Advice"], auth=TokenAuth())
 
 
-class Asked(Schema):
+class Asked(ReadingOptions):  # type: ignore[misc]
     dataset: int | None = Field(
         None, ge=1, lt=2**63, description="A stored one, in place of a file."
     )
@@ -29,6 +31,7 @@ class Asked(Schema):
     epsilon: str = Field("", description="In place of max_error: the best algorithms at this one.")
     public_count: bool = Field(False, description="The number of records costs no epsilon.")
     columns: str = ""
+    weight: str = ""
     bounds: str = ""
     domain: str = ""
     scale: str = ""
@@ -73,11 +76,15 @@ def ask_adviser(
     owner, given = signed_in(request), text_fields(request, asked)
     if bool(file) == bool(asked.dataset):
         raise InputError("Send either a file, or the id of a dataset.", "file")
+    if not file and (named := given_overrides(given)):
+        raise InputError("A stored dataset's reading has a route of its own.", min(named))
     question = Question.parse(
         asked.max_error, asked.epsilon, given.pop("epsilons"), asked.public_count
     )
     options = Options.parse(**{name: given[name] for name in Options.parsers() if name in given})
-    dataset = read_dataset(file, owner) if file else open_dataset(request, asked.dataset or 0)
+    dataset = (
+        read_dataset(file, owner, given) if file else open_dataset(request, asked.dataset or 0)
+    )
     job, run = plan_advice(dataset.open(), options, question, chosen_workload(asked.workload)[0])
     with transaction.atomic():
         advice = ask(job, run, store_dataset(dataset) if file else dataset, owner)

@@ -13,12 +13,12 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.api.options import JobOptions, labelled_task
+from dpcomp.api.options import JobOptions, ReadingOptions, labelled_task
 from dpcomp.api.shared import OPEN, REFUSALS, Paging, TokenAuth, check_fields, page_of, text_fields
 from dpcomp.api.workloads import chosen_workload
 from dpcomp.catalog.entrants import resolve_on_site
 from dpcomp.catalog.models import Dataset
-from dpcomp.catalog.uploads import read_dataset, store_dataset
+from dpcomp.catalog.uploads import read_again, read_dataset, store_dataset
 from dpcomp.experiments.downloads import dataset_response
 from dpcomp.experiments.examples import evaluate_design
 from dpcomp.experiments.labelled import submit_labelled
@@ -28,6 +28,7 @@ from dpcomp.experiments.submit import delete_dataset
 from dpcomp.jobs.designs import KINDS, Design
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.plugged import plan_counts
+from dpcomp.jobs.reading import OVERRIDES
 
 router = Router(tags=["Datasets"])
 
@@ -85,12 +86,15 @@ def open_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
 
 @router.post("/datasets", auth=TokenAuth(), response={201: Created, **REFUSALS})
 def create_dataset(
-    request: HttpRequest, file: File[UploadedFile], options: Form[JobOptions]
+    request: HttpRequest,
+    file: File[UploadedFile],
+    options: Form[JobOptions],
+    reading: Form[ReadingOptions],
 ) -> Status[Created]:
     """Store a table or a .npy of counts, publish it, and start its evaluation."""
     owner = signed_in(request)
-    prepare = _read_options(request, options)
-    dataset = read_dataset(file, owner)
+    prepare = _read_options(request, options, *OVERRIDES)
+    dataset = read_dataset(file, owner, reading.model_dump())
     submit = prepare(dataset)
     with transaction.atomic():
         experiment = submit(store_dataset(dataset), owner)
@@ -125,6 +129,26 @@ def remove_dataset(request: HttpRequest, dataset_id: int) -> Status[None]:
     return Status(204, None)
 
 
+_READING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: dict[str, Any], **REFUSALS}}
+
+
+@router.get("/datasets/{int:dataset_id}/reading", **_READING)
+def get_reading(request: HttpRequest, dataset_id: int) -> dict[str, Any]:
+    """How a file of yours is read, as dpcomp inspect reports it."""
+    dataset = get_object_or_404(signed_in(request).datasets, pk=dataset_id)
+    return {**dataset.summary, "overrides": dataset.overrides}
+
+
+@router.post("/datasets/{int:dataset_id}/reading", **_READING)
+def set_reading(
+    request: HttpRequest, dataset_id: int, reading: Form[ReadingOptions]
+) -> dict[str, Any]:
+    """Read a file of yours again, with these overrides in place of any before."""
+    dataset = get_object_or_404(signed_in(request).datasets, pk=dataset_id)
+    read_again(dataset, text_fields(request, reading))
+    return get_reading(request, dataset_id)
+
+
 @router.get("/datasets/{int:dataset_id}/file", **OPEN)
 def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
     """The file. A user's table goes only to its owner."""
@@ -144,13 +168,13 @@ def evaluate_dataset(
 
 
 def _read_options(
-    request: HttpRequest, options: JobOptions
+    request: HttpRequest, options: JobOptions, *more: str
 ) -> Callable[[Dataset], Callable[[Dataset, User], Experiment]]:
     """Options are refused before a file is read, and a job is planned before anything is stored."""
     task = labelled_task(options)
     known = (task.options if task else Options).parsers()
     parsers = [name for name in known if name in JobOptions.model_fields]
-    check_fields(request, ["task", *parsers, *([] if task else ["workload"])])
+    check_fields(request, ["task", *parsers, *([] if task else ["workload"]), *more])
     given = options.model_dump(include=set(parsers))
     if task:
         wanted = task.options.parse(**given)

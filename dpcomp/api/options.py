@@ -1,10 +1,20 @@
 """The options that a request may carry. Each is text, as on the command line."""
 
+from typing import Any
+
 from ninja import Field, Schema
+from pydantic import create_model
 
 from dpcomp.errors import InputError
 from dpcomp.jobs.plugged import plugged_tasks
+from dpcomp.jobs.reading import OVERRIDES
 from dpcomp.jobs.tasks import LABELLED, LabelledTask
+
+_FIELDS: dict[str, Any] = {
+    name: (str, Field("", description=f"Reading a file: {each.meaning}"))
+    for name, each in OVERRIDES.items()
+}
+ReadingOptions: Any = create_model("ReadingOptions", __base__=Schema, **_FIELDS)
 
 
 class JobOptions(Schema):
@@ -13,7 +23,8 @@ class JobOptions(Schema):
     seed: str = ""
     epsilons: str = Field("", description="run, classify: comma-separated.")
 
-    columns: str = Field("", description="run: one or two number columns, as in age,hours.")
+    columns: str = Field("", description="run: one or two columns, as in age,hours.")
+    weight: str = Field("", description="run: the column that says how many records a row is.")
     bounds: str = Field("", description="run: LO:HI for each column. Default: from the data.")
     domain: str = Field("", description="run: cells, as in 512 or 64x64.")
     scale: str = Field("", description="run: resample to this many records.")

@@ -33,9 +33,9 @@ class TableExample:
     taxonomy: str | None = None
 
     def table(self) -> "Table":
-        from dpcomp.tables.table import frame_table
+        from dpcomp.tables.typed_tables import FrameTable
 
-        return _open_file(self.file) if self.file else frame_table(self._generated())
+        return _open_file(self.file) if self.file else FrameTable(self._generated())
 
     def csv(self) -> bytes:
         if self.file:
@@ -55,7 +55,7 @@ class TableExample:
 
 @functools.cache
 def _open_file(name: str) -> "Table":
-    from dpcomp.tables.table import open_table
+    from dpcomp.tables.opening import open_table
 
     return open_table((_FOLDER / f"{name}.csv.gz").read_bytes())
 

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Self
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -30,6 +31,9 @@ class Dataset(models.Model):
     owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="datasets")
     public = models.BooleanField(default=False, help_text="A draft until it is first evaluated.")
     summary = models.JSONField(help_text="How the file was read, as `dpcomp inspect` reports it.")
+    overrides = models.JSONField(
+        db_default={}, default=dict, help_text="Of that reading, as they were typed."
+    )
     axes = models.JSONField(default=list, help_text="Labels for a file of counts, if it has any.")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -64,10 +68,12 @@ class Dataset(models.Model):
     def table_example(self) -> TableExample | None:
         return table_examples().get(self.source) if self.example else None
 
-    def open(self) -> Data:
+    def open(self, overrides: Mapping[str, str] | None = None) -> Data:
         if example := self.table_example:
             return example.table()
-        data = open_content(bytes(self.file.content))
+        data = open_content(
+            bytes(self.file.content), self.overrides if overrides is None else overrides
+        )
         if isinstance(data, Histogram) and self.axes:
             return Histogram(data.counts, tuple(Axis(**axis) for axis in self.axes))
         return data

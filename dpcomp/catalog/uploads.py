@@ -11,21 +11,36 @@ from dpcomp.bundled import Example, dpbench
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
 from dpcomp.errors import InputError, blame
+from dpcomp.jobs.reading import Overrides, given_overrides
 from dpcomp.jobs.sources import describe, open_content
 from dpcomp.tables.histogram import Histogram
 
 MAX_UPLOAD_BYTES = 256 * 2**20
+TOO_LARGE = (
+    f"The file is past the site's limit of {MAX_UPLOAD_BYTES // 2**20} MB. Gzip it, or use dpcomp "
+    "run on the command line."
+)
 
 
-def read_dataset(upload: "UploadedFile[bytes]", owner: User) -> Dataset:
+def read_dataset(
+    upload: "UploadedFile[bytes]", owner: User, options: Overrides | None = None
+) -> Dataset:
     """A dataset that can be opened, but is not stored until `store_dataset`."""
+    overrides = given_overrides(options or {})
     with blame("file"):
         content = _content(upload)
-        summary = describe(open_content(content))
+        summary = describe(open_content(content, overrides))
     name = upload.name or "upload"
-    dataset = Dataset(title=name, source=name, owner=owner, summary=summary)
+    dataset = Dataset(title=name, source=name, owner=owner, summary=summary, overrides=overrides)
     dataset.file = DatasetFile(content=content)
     return dataset
+
+
+def read_again(dataset: Dataset, options: Overrides) -> None:
+    """Experiments keep the counts that they were made from."""
+    overrides = given_overrides(options)
+    dataset.summary, dataset.overrides = describe(dataset.open(overrides)), overrides
+    dataset.save(update_fields=["summary", "overrides"])
 
 
 @transaction.atomic
@@ -107,8 +122,5 @@ def _store_public(name: str, content: bytes, histogram: Histogram, **about: str)
 
 def _content(upload: "UploadedFile[bytes]") -> bytes:
     if (upload.size or 0) > MAX_UPLOAD_BYTES:
-        raise InputError(
-            f"The file is past the site's limit of {MAX_UPLOAD_BYTES // 2**20} MB. Gzip it, or "
-            "use dpcomp run on the command line."
-        )
+        raise InputError(TOO_LARGE)
     return bytes(upload.read())

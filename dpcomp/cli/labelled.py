@@ -9,10 +9,12 @@ import click
 from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.bench.results import Row, varied_within
 from dpcomp.cli.output import format_option, print_notes, print_rows, print_table
+from dpcomp.cli.reading import reading_options
 from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
 from dpcomp.jobs.export import share_text
 from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
 from dpcomp.jobs.options import parse_jobs
+from dpcomp.jobs.reading import Overrides
 from dpcomp.jobs.sources import open_source, table_example
 
 _Command = Callable[..., Any]
@@ -49,9 +51,15 @@ def _column_options(command: _Command) -> _Command:
 @click.option("--size", metavar="N", help="Generate this many records, or keep some at random.")
 @epsilons_option
 @trial_options
+@reading_options
 @format_option
 def classify(
-    source: str, taxonomy: str | None, jobs: str | None, output_format: str, **given: str | None
+    source: str,
+    reading: Overrides,
+    taxonomy: str | None,
+    jobs: str | None,
+    output_format: str,
+    **given: str | None,
 ) -> None:
     """Compare ClientEns, CuratorEns and NoEns on SOURCE: a table or a labelled example's name.
 
@@ -67,7 +75,9 @@ def classify(
 
     options = EnsembleOptions.parse(taxonomy=open_taxonomy(taxonomy), **given)
     processes = parse_jobs(jobs)
-    job = plan_ensembles(open_source(source), options, table_example(source), resolve=resolve_local)
+    job = plan_ensembles(
+        open_source(source, reading), options, table_example(source), resolve=resolve_local
+    )
     rows = _run(job, processes)
     if output_format != "table":
         print_rows(rows, output_format)
@@ -94,8 +104,11 @@ def classify(
 @click.option("--bandwidth", metavar="FACTOR", help="On Silverman's rule. Default: 1.")
 @click.option("--learners", metavar="A,B,...", help="Default: knn,nb,mlp.")
 @trial_options
+@reading_options
 @format_option
-def kde(source: str, jobs: str | None, output_format: str, **given: str | None) -> None:
+def kde(
+    source: str, reading: Overrides, jobs: str | None, output_format: str, **given: str | None
+) -> None:
     """Measure what resampling SOURCE costs and leaks. It has no differential privacy guarantee.
 
     Options from --sites to --learners take lists, and every combination is run.
@@ -108,7 +121,7 @@ def kde(source: str, jobs: str | None, output_format: str, **given: str | None) 
 
     options, processes = ResamplingOptions.parse(**given), parse_jobs(jobs)
     job = plan_resampling(
-        open_source(source), options, table_example(source), resolve=resolve_local
+        open_source(source, reading), options, table_example(source), resolve=resolve_local
     )
     rows = _run(job, processes)
     if output_format != "table":

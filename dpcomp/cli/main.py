@@ -1,5 +1,6 @@
 """The command group. Commands that need no database never load Django."""
 
+import os
 from typing import Any
 
 import click
@@ -7,7 +8,8 @@ import click
 from dpcomp.cli.audit import audit
 from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
-from dpcomp.cli.local import inspect, run
+from dpcomp.cli.local import run
+from dpcomp.cli.reading import inspect
 from dpcomp.cli.recommend import recommend
 from dpcomp.cli.replay import replay
 from dpcomp.cli.reproduce import reproduce
@@ -54,3 +56,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="dpcomp")
 def main() -> None:
     """See what differential privacy costs in accuracy on your data, and which algorithm to use."""
+    # Arrow's own allocator reserves a gigabyte of addresses, which a cap on memory counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

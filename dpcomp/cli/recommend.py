@@ -7,11 +7,13 @@ from dpcomp.bench.advice.search import LEAST_CONFIRMING
 from dpcomp.bench.advice.trials import Runner
 from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
+from dpcomp.cli.reading import reading_options
 from dpcomp.cli.running import jobs_option, range_options
 from dpcomp.errors import printable
 from dpcomp.jobs.advice import SEARCHED, Question, advise, plan_advice
 from dpcomp.jobs.export import figure_text
 from dpcomp.jobs.options import SEED, Options, epsilons_text, parse_jobs
+from dpcomp.jobs.reading import Overrides
 from dpcomp.jobs.sources import open_source
 from dpcomp.jobs.workloads import open_workload
 
@@ -34,9 +36,11 @@ from dpcomp.jobs.workloads import open_workload
 )
 @click.option("--seed", metavar="N", default=str(SEED), show_default=True)
 @jobs_option
+@reading_options
 @format_option
 def recommend(
     source: str,
+    reading: Overrides,
     max_error: str | None,
     epsilon: str | None,
     epsilons: str | None,
@@ -56,7 +60,7 @@ def recommend(
     question = Question.parse(max_error, epsilon, epsilons, public_count)
     options, processes = Options.parse(**given), parse_jobs(jobs)
     job, run = plan_advice(
-        open_source(source), options, question, open_workload(workload), resolve_local
+        open_source(source, reading), options, question, open_workload(workload), resolve_local
     )
     print_notes([run.headline])
     run.plan.warm_up()

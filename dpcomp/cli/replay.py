@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 from dpcomp.cli.output import format_option, print_notes
+from dpcomp.cli.reading import reading_options
 from dpcomp.cli.results import print_results, report_option, write_report
 from dpcomp.cli.running import jobs_option, run_with_bar
 from dpcomp.errors import InputError
 from dpcomp.jobs.bundles import open_bundle
 from dpcomp.jobs.options import parse_jobs
+from dpcomp.jobs.reading import Overrides
 from dpcomp.jobs.sources import open_source
 
 DIFFERS = 1
@@ -19,15 +21,18 @@ DIFFERS = 1
 @click.argument("bundle", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--on", "own", metavar="FILE", help="Use your own data. It stays on this machine.")
 @click.option("--columns", metavar="A[,B]", help="With --on, where yours have other names.")
+@click.option("--weight", metavar="COLUMN", help="With --on, if its rows are counts.")
 @click.option("--bounds", metavar="LO:HI[,LO:HI]", help="With --on.")
 @click.option("--domain", metavar="512|64x64", help="With --on.")
 @click.option("--target", metavar="COLUMN", help="With --on, for a labelled table.")
 @click.option("--trust-programs", is_flag=True, help="Run its submitted code, with no sandbox.")
 @jobs_option
 @report_option
+@reading_options
 @format_option
 def replay(
     bundle: Path,
+    reading: Overrides,
     own: str | None,
     trust_programs: bool,
     jobs: str | None,
@@ -43,14 +48,15 @@ def replay(
     """
     opened, processes = open_bundle(bundle), parse_jobs(jobs)
     changes = {name: value for name, value in given.items() if value}
-    if changes and not own:
-        raise InputError(f"--{min(changes)} describes your own file. Give that with --on.")
+    if (changes or reading) and not own:
+        flag = min([*changes, *reading]).replace("_", "-")
+        raise InputError(f"--{flag} describes your own file. Give that with --on.")
     if opened.programs and not trust_programs:
         raise InputError(
             f"This bundle holds submitted code: {', '.join(opened.programs)}. It would run with "
             "all your rights. Read it in the zip's folder programs, then add --trust-programs."
         )
-    job = opened.plan(open_source(own) if own else None, changes)
+    job = opened.plan(open_source(own, reading) if own else None, changes)
     print_notes([f"{own or opened.title}: {job.headline}", *job.notes])
     rows = run_with_bar(job.plan, processes)
     print_results(job.plan, rows, output_format)

@@ -24,7 +24,8 @@ jobs_option = click.option(
 
 
 _RANGE_OPTIONS = (
-    click.option("--columns", metavar="A[,B]", help="One or two number columns of a table."),
+    click.option("--columns", metavar="A[,B]", help="One or two columns of a table."),
+    click.option("--weight", metavar="COLUMN", help="How many records each row stands for."),
     click.option("--bounds", metavar="LO:HI[,LO:HI]", help="Default: read from the data."),
     click.option(
         "--domain", metavar="512|64x64", help="Cells. An array keeps its shape by default."

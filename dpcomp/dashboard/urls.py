@@ -21,6 +21,7 @@ urlpatterns = [
     path("datasets/<int:pk>/evaluate", datasets.evaluate, name="evaluate"),
     path("datasets/<int:pk>/histogram", datasets.histogram, name="histogram"),
     path("datasets/<int:pk>/classes", datasets.classes, name="classes"),
+    path("datasets/<int:pk>/read", datasets.read, name="read-dataset"),
     path("datasets/<int:pk>/delete", datasets.delete, name="delete-dataset"),
     path("datasets/<int:pk>/download", datasets.download, name="download-dataset"),
     path("library/", contributions.datasets, name="library"),

@@ -21,9 +21,8 @@ from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments import queue
 from dpcomp.experiments.models import Advice, Lease
 from dpcomp.jobs.advice import SEARCHED, AdviceJob, Question, advise
-from dpcomp.jobs.options import bounds_text, epsilons_text, number_text
+from dpcomp.jobs.options import epsilons_text, number_text
 from dpcomp.jobs.ranges import RangeJob
-from dpcomp.tables.histogram import domain_text
 
 MAX_UNFINISHED = 3
 MAX_SECONDS = 30 * 60
@@ -47,7 +46,7 @@ def ask(job: AdviceJob, run: RangeJob, dataset: Dataset, owner: User) -> Advice:
         "seed": job.seed,
         "notes": list(job.notes),
     }
-    options = _options(job, run)
+    options = _options(job, run) | dataset.overrides
     versions = [algorithm.version for algorithm in job.algorithms.values()]
     key = content_key(dataset.pk, owner.pk, job.problem.key, stored, versions, options)
     # One person's requests take turns, so that they cannot pass the quota together.
@@ -74,11 +73,7 @@ def _options(job: AdviceJob, run: RangeJob) -> dict[str, Any]:
     question, options = job.question, run.options
     error = question.max_error
     return {
-        "columns": list(run.binned.columns),
-        "bounds": bounds_text(options.bounds or ()),
-        "domain": domain_text(options.domain or ()),
-        "scale": str(options.scale or ""),
-        "workload": run.workload,
+        **run.binning,
         "algorithms": list(options.algorithms or ()),
         "max_error": error
         and (f"{100 * error:.12g}%" if question.is_share else number_text(error)),

@@ -25,7 +25,7 @@ from dpcomp.jobs import bundles
 from dpcomp.jobs.contest import resolve_entrant
 from dpcomp.jobs.export import csv_text, npy_bytes
 from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import bin_data
+from dpcomp.jobs.ranges import OF_TABLES, bin_data
 from dpcomp.jobs.tasks import LABELLED
 from dpcomp.tables.histogram import domain_text
 
@@ -103,6 +103,7 @@ def bundle_response(experiment: Experiment, visitor: Visitor) -> HttpResponse:
         files = _counted_files(experiment, options)
     elif not dataset.example and dataset.is_downloadable_by(visitor):
         files[bundles.TABLE] = bytes(dataset.file.content)
+        options |= experiment.overrides
     example = dataset.source if dataset.table_example and experiment.task in LABELLED else ""
     results = progress_of(experiment).results
     bundle = bundles.Bundle(dataset.title, experiment.task, options, example, results, files)
@@ -118,8 +119,9 @@ def _counted_files(experiment: Experiment, options: dict[str, Any]) -> dict[str,
         if experiment.details["workload_file"]:
             files[bundles.WORKLOAD] = csv_text(_ranges(problem.workload)).encode()
     else:
-        binning = {name: options[name] or None for name in ("columns", "bounds", "domain")}
-        counts = bin_data(experiment.dataset.open(), Options.parse(**binning)).histogram.counts
+        binning = {name: options.get(name) or None for name in (*OF_TABLES, "domain")}
+        data = experiment.dataset.open(experiment.overrides)
+        counts = bin_data(data, Options.parse(**binning)).histogram.counts
     programs = ranked_submissions()
     labels = [each for each in options["algorithms"] if not is_submission(each) or each in programs]
     options |= {"cells": domain_text(counts.shape), "algorithms": labels}

@@ -173,6 +173,11 @@ class Experiment(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("experiment", args=[self.lead_id or self.pk])
 
+    @property
+    def overrides(self) -> dict[str, str]:
+        """How its dataset was read at the time."""
+        return dict(self.details.get("reading", {}))
+
 
 class Entry(models.Model):
     """A setting in an experiment, with its algorithm and conditions as the user gave them."""

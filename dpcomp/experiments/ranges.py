@@ -8,9 +8,9 @@ from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.catalog.models import Dataset
 from dpcomp.experiments.models import Experiment, load_problem
 from dpcomp.experiments.submit import submit
-from dpcomp.jobs.options import bounds_text, epsilons_text
+from dpcomp.jobs.options import epsilons_text
 from dpcomp.jobs.ranges import RangeJob
-from dpcomp.tables.histogram import Axis, domain_text
+from dpcomp.tables.histogram import Axis
 
 
 def submit_ranges(
@@ -27,11 +27,7 @@ def submit_ranges(
         dataset,
         owner,
         options={
-            "columns": list(job.binned.columns),
-            "bounds": bounds_text(options.bounds or ()),
-            "domain": domain_text(options.domain or ()),
-            "scale": str(options.scale or ""),
-            "workload": job.workload,
+            **job.binning,
             "algorithms": list(job.plan.algorithms),
             "epsilons": epsilons_text(options.epsilons),
             "trials": str(options.trials),

@@ -50,7 +50,7 @@ def submit(
             "headings": plan.headings,
             "trials": plan.trials,
             "options": options,
-            "details": details,
+            "details": {**details, "reading": dataset.overrides},
             "notes": notes,
             "explored": explored,
         },

@@ -68,7 +68,9 @@ def _plan(spot: Spot, case: Case | None, options: Options) -> RangeJob:
     return replace(
         job,
         binned=replace(job.binned, columns=tuple(shape.columns)),
-        options=replace(options, bounds=bounds, domain=parse_domain(spot.domain)),
+        options=replace(
+            options, weight=shape.weight, bounds=bounds, domain=parse_domain(spot.domain)
+        ),
     )
 
 

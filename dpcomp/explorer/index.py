@@ -61,9 +61,11 @@ def _shape_of_counts(dataset: Dataset) -> Shape:
 
 def _shape_of_columns(experiment: Experiment) -> Shape:
     axes, options = experiment.details["axes"], experiment.options
-    key = content_key([[axis[fact] for fact in ("name", "lo", "hi", "step")] for axis in axes])
+    ends = [[axis[fact] for fact in ("name", "lo", "hi", "step")] for axis in axes]
+    key = content_key(ends, options.get("weight"), experiment.overrides)
     finest = {"axes": axes, "finest_id": experiment.problem_id, "surveyed": ""}
     about = {"dimensions": len(axes), "columns": options["columns"], "bounds": options["bounds"]}
+    about["weight"] = options.get("weight", "")
     shape, _ = Shape.objects.get_or_create(
         dataset=experiment.dataset, key=key, defaults=finest | about
     )

@@ -13,6 +13,7 @@ class Shape(models.Model):
     key = models.CharField(max_length=64, help_text="Of the columns and their bounds.")
     dimensions = models.PositiveSmallIntegerField()
     columns = models.JSONField(default=list)
+    weight = models.TextField(blank=True)
     bounds = models.TextField(blank=True, help_text="As they were typed.")
     axes = models.JSONField(help_text="At the finest domain.")
     finest = models.ForeignKey(

@@ -23,7 +23,8 @@ from dpcomp.jobs.export import csv_text
 from dpcomp.jobs.labelled import LabelledJob
 from dpcomp.jobs.options import Options, parse_domain
 from dpcomp.jobs.plugged import plan_counts
-from dpcomp.jobs.ranges import RangeJob
+from dpcomp.jobs.ranges import OF_TABLES, RangeJob
+from dpcomp.jobs.reading import given_overrides
 from dpcomp.jobs.sources import Data, open_content
 from dpcomp.jobs.tasks import LABELLED
 from dpcomp.jobs.workloads import read_ranges
@@ -75,7 +76,7 @@ class Bundle:
         if labelled:
             return labelled.plan(data, labelled.options.parse(**given | changes), example)
         if isinstance(data, Histogram):
-            given |= {"columns": None, "bounds": None}
+            given |= dict.fromkeys(OF_TABLES)
         given = {name: value or None for name, value in given.items()} | changes
         workload = self.options.get("workload") and str(self.options["workload"])
         if listed := self.files.get(WORKLOAD):
@@ -86,7 +87,7 @@ class Bundle:
 
     def _data(self) -> Data:
         if content := self.files.get(COUNTS) or self.files.get(TABLE):
-            return open_content(content)
+            return open_content(content, given_overrides(self.options))
         raise InputError(
             "This bundle holds no data, because only a table's owner may take its records. Give a "
             "table with --on."

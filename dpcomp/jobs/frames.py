@@ -17,6 +17,7 @@ from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, parse_jobs
 from dpcomp.jobs.plugged import plan_counts
 from dpcomp.jobs.ranges import RangeJob
+from dpcomp.jobs.reading import Overrides
 from dpcomp.jobs.resampling import ResamplingOptions, plan_resampling
 from dpcomp.jobs.sources import describe, open_source, table_example
 from dpcomp.jobs.workloads import open_workload
@@ -31,6 +32,7 @@ def run(
     source: Source,
     *,
     columns: str | Sequence[str] | None = None,
+    weight: str | None = None,
     bounds: str | Sequence[Any] | None = None,
     domain: str | int | Sequence[int] | None = None,
     scale: int | None = None,
@@ -40,6 +42,7 @@ def run(
     trials: int = TRIALS,
     seed: int = SEED,
     jobs: int | None = None,
+    reading: Overrides | None = None,
     task: str | None = None,
 ) -> pd.DataFrame:
     """Benchmark range-query algorithms, and return one row for each algorithm and epsilon.
@@ -52,6 +55,7 @@ def run(
     """
     options = Options.parse(
         columns=columns,
+        weight=weight,
         bounds=bounds,
         domain=domain,
         scale=scale,
@@ -61,7 +65,9 @@ def run(
         seed=seed,
     )
     processes = parse_jobs(jobs)
-    job = plan_counts(task, open_source(source), options, open_workload(workload), resolve_local)
+    job = plan_counts(
+        task, open_source(source, reading), options, open_workload(workload), resolve_local
+    )
     return _results(job, processes)
 
 
@@ -72,6 +78,7 @@ def recommend(
     epsilon: float | None = None,
     public_count: bool = False,
     columns: str | Sequence[str] | None = None,
+    weight: str | None = None,
     bounds: str | Sequence[Any] | None = None,
     domain: str | int | Sequence[int] | None = None,
     scale: int | None = None,
@@ -81,6 +88,7 @@ def recommend(
     trials: int | None = None,
     seed: int = SEED,
     jobs: int | None = None,
+    reading: Overrides | None = None,
 ) -> pd.DataFrame:
     """Find the smallest epsilon, and the algorithm, that keep 95% of releases within `max_error`.
 
@@ -94,7 +102,7 @@ def recommend(
     question = Question.parse(max_error, epsilon, given.pop("epsilons"), public_count)
     options, processes = Options.parse(**given), parse_jobs(jobs)
     job, _ = plan_advice(
-        open_source(source), options, question, open_workload(workload), resolve_local
+        open_source(source, reading), options, question, open_workload(workload), resolve_local
     )
     answer = advise(job, Runner(processes))
     more = {key: answer.pop(key) for key in ("notes", "candidates")}
@@ -127,6 +135,7 @@ def classify(
     trials: int = TRIALS,
     seed: int = SEED,
     jobs: int | None = None,
+    reading: Overrides | None = None,
 ) -> pd.DataFrame:
     """Compare private classification schemes, and return one row for each combination asked for.
 
@@ -139,7 +148,9 @@ def classify(
     given = {name: value for name, value in locals().items() if name in EnsembleOptions.parsers()}
     options = EnsembleOptions.parse(**given | {"taxonomy": open_taxonomy(taxonomy)})
     processes = parse_jobs(jobs)
-    job = plan_ensembles(open_source(source), options, table_example(source), resolve=resolve_local)
+    job = plan_ensembles(
+        open_source(source, reading), options, table_example(source), resolve=resolve_local
+    )
     return _results(job, processes)
 
 
@@ -160,6 +171,7 @@ def kde(
     trials: int = TRIALS,
     seed: int = SEED,
     jobs: int | None = None,
+    reading: Overrides | None = None,
 ) -> pd.DataFrame:
     """Measure KDE resampling, and return one row for each combination asked for.
 
@@ -172,7 +184,7 @@ def kde(
     given = {name: value for name, value in locals().items() if name in ResamplingOptions.parsers()}
     options, processes = ResamplingOptions.parse(**given), parse_jobs(jobs)
     job = plan_resampling(
-        open_source(source), options, table_example(source), resolve=resolve_local
+        open_source(source, reading), options, table_example(source), resolve=resolve_local
     )
     return _results(job, processes)
 
@@ -200,12 +212,13 @@ def _results(job: RangeJob | LabelledJob, processes: int | None) -> pd.DataFrame
     return frame
 
 
-def inspect(source: Source) -> pd.DataFrame:
+def inspect(source: Source, *, reading: Overrides | None = None) -> pd.DataFrame:
     """Show how data is read, with one row for each column.
 
-    The result's `attrs` hold the number of `rows` and the `notes`.
+    The result's `attrs` hold the number of `rows`, the `notes` and the `reading`. Here and in the
+    other functions, `reading` overrides it, as in `{"decimal": "comma", "missing": [-999]}`.
     """
-    description = describe(open_source(source))
+    description = describe(open_source(source, reading))
     frame = pd.DataFrame(description.pop("columns"))
     frame.attrs.update(description)
     return frame

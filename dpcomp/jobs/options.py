@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from dpcomp.algorithms import registry
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs.typed import Parsers, TypedOptions, as_items, as_number, as_whole
-from dpcomp.tables.binning import Bounds
+from dpcomp.tables.axes import Bounds
 from dpcomp.tables.counts import MAX_RECORDS
-from dpcomp.tables.histogram import MAX_CELLS
+from dpcomp.tables.histogram import MAX_CELLS, End
 
 EPSILONS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 TRIALS = 25
@@ -24,6 +26,8 @@ MAX_ALGORITHMS = 256
 MAX_TRIALS = 100_000
 MAX_SEED = 2**63 - 1
 
+_MOMENT = r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)?"
+
 
 @dataclass(frozen=True)
 class Options(TypedOptions):
@@ -31,6 +35,8 @@ class Options(TypedOptions):
 
     columns: str | tuple[str, ...] | None = None
     """Text stays whole until the table is known, because a column's name may hold a comma."""
+    weight: str | None = None
+    """The column that says how many records a row stands for."""
     bounds: tuple[Bounds | None, ...] | None = None
     domain: tuple[int, ...] | None = None
     scale: int | None = None
@@ -59,20 +65,32 @@ def parse_bounds(given: Any) -> tuple[Bounds | None, ...]:
 def _bounds_pair(pair: Any, given: Any) -> Bounds | None:
     if pair is None or (isinstance(pair, str) and not pair.strip()):
         return None
-    ends = [
-        as_number(end) for end in (pair.split(":") if isinstance(pair, str) else as_items(pair))
-    ]
-    if len(ends) != 2 or not all(map(math.isfinite, ends)):
+    if isinstance(pair, str):
+        dated = re.fullmatch(rf"\s*({_MOMENT})\s*:\s*({_MOMENT})\s*", pair)
+        pair = dated.groups() if dated else pair.split(":")
+    ends: list[Any] = [*map(_end, as_items(pair))]
+    if len(ends) != 2 or None in ends or type(ends[0]) is not type(ends[1]):
         raise InputError(
             f"Cannot read the bounds “{given}”. Give two finite numbers for each column, without "
-            "thousands marks, as in 0:100 or 17:90,1:99."
+            "thousands marks, as in 0:100 or 17:90,1:99, or dates as in 2020-01-01:2024-06-30."
         )
     lo, hi = ends
     if lo > hi:
-        raise InputError(f"The bounds {lo:.15g}:{hi:.15g} are reversed. Give the lower one first.")
-    if lo == hi:
+        raise InputError(
+            f"The bounds {bounds_text([(lo, hi)])} are reversed. Give the lower one first."
+        )
+    if lo == hi and isinstance(lo, float):
         raise InputError(f"The bounds {lo:.15g}:{hi:.15g} are equal. Raise the upper one.")
     return lo, hi
+
+
+def _end(given: Any) -> End | None:
+    if not re.fullmatch(_MOMENT, text := str(given).strip()):
+        return number if math.isfinite(number := as_number(given)) else None
+    try:
+        return np.datetime64(text)
+    except ValueError:
+        return None
 
 
 def parse_domain(given: Any) -> tuple[int, ...]:
@@ -131,6 +149,7 @@ def parse_jobs(given: Any) -> int | None:
 
 PARSERS: Parsers = {
     "columns": parse_columns,
+    "weight": str,
     "bounds": parse_bounds,
     "domain": parse_domain,
     "scale": parse_scale,
@@ -147,7 +166,10 @@ def number_text(value: float) -> str:
 
 
 def bounds_text(bounds: Iterable[Bounds | None]) -> str:
-    return ",".join(":".join(map(number_text, pair or ())) for pair in bounds)
+    def text(end: End) -> str:
+        return str(end) if isinstance(end, np.datetime64) else number_text(end)
+
+    return ",".join(":".join(map(text, pair or ())) for pair in bounds)
 
 
 def epsilons_text(epsilons: Iterable[float]) -> str:

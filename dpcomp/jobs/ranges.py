@@ -1,8 +1,7 @@
 """The range-query job: data and options become a histogram and a plan."""
 
-import dataclasses
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
@@ -13,11 +12,14 @@ from dpcomp.errors import InputError, blame
 from dpcomp.jobs.options import Options, bounds_text
 from dpcomp.jobs.sources import Data
 from dpcomp.jobs.workloads import Ranges
-from dpcomp.tables.binning import bin_columns, tighter_bounds
+from dpcomp.tables.binning import bin_records, tighter_bounds
 from dpcomp.tables.histogram import Histogram, domain_text
 
 if TYPE_CHECKING:
     from dpcomp.tables.table import Table
+
+OF_TABLES = ("columns", "weight", "bounds")
+"""The options that mean nothing for counts."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,19 @@ class RangeJob:
     @property
     def notes(self) -> list[str]:
         return self.binned.notes + self.plan.notes
+
+    @property
+    def binning(self) -> dict[str, Any]:
+        """The options that decided the counts, as the command line spells them."""
+        options = self.options
+        return {
+            "columns": list(self.binned.columns),
+            **({"weight": options.weight} if options.weight else {}),
+            "bounds": bounds_text(options.bounds or ()),
+            "domain": domain_text(options.domain or ()),
+            "scale": str(options.scale or ""),
+            "workload": self.workload,
+        }
 
     @property
     def headline(self) -> str:
@@ -93,38 +108,41 @@ def plan_ranges(
 
 def bin_data(data: Data, options: Options) -> Binned:
     if isinstance(data, Histogram):
-        for option in ("columns", "bounds"):
+        for option in OF_TABLES:
             if getattr(options, option):
                 raise InputError(f"This data is counts already. Leave the {option} out.", option)
         return Binned(data.coarsened(options.domain) if options.domain else data)
+    from dpcomp.tables.counting import read_records  # Counts need not wait for pandas to load.
+
+    with blame("weight"):
+        weight = data.find(options.weight) if options.weight else None
     with blame("columns"):
-        names = _find_columns(data, options.columns)
-        numbers = data.numbers(names)
-    histogram = bin_columns(names, numbers.values, options.bounds, options.domain)
-    offer = None if options.bounds else tighter_bounds(histogram, numbers.values)
-    histogram = dataclasses.replace(histogram, notes=numbers.notes + histogram.notes)
-    # Equal bounds would be refused, so a constant column's are left to the data.
-    typed = bounds_text((lo, hi) if lo < hi else None for lo, hi in offer) if offer else None
-    return Binned(histogram, names, typed)
+        names = _find_columns(data, options.columns, weight)
+    records = read_records(data, names, weight)
+    histogram = bin_records(records, options.bounds, options.domain)
+    offer = None if options.bounds else tighter_bounds(histogram, records)
+    return Binned(histogram, names, bounds_text(offer) if offer else None)
 
 
-def _find_columns(table: "Table", given: str | tuple[str, ...] | None) -> tuple[str, ...]:
-    if not given:
-        return (_only_number_column(table),)
-    names = table.find_all(given)
+def _find_columns(
+    table: "Table", given: str | tuple[str, ...] | None, weight: str | None
+) -> tuple[str, ...]:
+    names = table.find_all(given) if given else (_obvious_column(table, weight),)
     if not 1 <= len(names) <= 2:
         raise InputError(f"Choose one or two columns, not {len(names)}.")
     if len(set(names)) < len(names):
         raise InputError(f"{names[0]} is chosen twice. Choose two different columns, or one.")
+    if weight in names:
+        raise InputError(f"{weight} is both counted and the weight. Choose another.", "weight")
     return names
 
 
-def _only_number_column(table: "Table") -> str:
-    if len(table.names) == 1:
-        return table.names[0]
-    numeric = [column.name for column in table.describe().columns if column.type == "number"]
-    if not numeric:
-        raise InputError("No column holds numbers. Choose a table that has one.")
-    if len(numeric) > 1:
-        raise InputError(f"Choose one or two columns from {', '.join(numeric[:40])}.")
+def _obvious_column(table: "Table", weight: str | None) -> str:
+    """The only one, or the only one of numbers."""
+    if len(others := [name for name in table.names if name != weight] or list(table.names)) == 1:
+        return others[0]
+    columns = table.describe().columns
+    numeric = [each.name for each in columns if each.type == "number" and each.name != weight]
+    if len(numeric) != 1:
+        raise InputError(f"Choose one or two columns from {', '.join((numeric or others)[:40])}.")
     return numeric[0]

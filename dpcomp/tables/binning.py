@@ -1,118 +1,156 @@
-"""From numeric columns to a histogram."""
+"""From columns to a histogram, in a few passes over runs of rows."""
 
+import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
+from dpcomp.tables.axes import Bounds, Extent, Values, Variable, in_unit, unit_of_dates
 from dpcomp.tables.counts import MAX_RECORDS
 from dpcomp.tables.histogram import Axis, Histogram, fit_domain
-
-Bounds = tuple[float, float]
-Values = NDArray[np.float64]
 
 DEFAULT_CELLS_PER_AXIS = {1: 512, 2: 64}
 _CROWDED_SHARE = 0.9
 _OUTLYING_SHARE = 0.005
 _SLIVER_OF_AXIS = 0.05
 _STRAY_SHARE = 0.05
-# Fewer could share a divisor by chance, and should not narrow the bounds that a user gave.
-_VALUES_THAT_SHOW_A_STEP = 10
+_ROWS_FOR_QUANTILES = 200_000
+
+Weights = NDArray[np.int64]
 
 
-def bin_columns(
-    names: Sequence[str],
-    values: Values,
+@dataclass(frozen=True)
+class Records:
+    variables: Sequence[Variable]
+    runs: Callable[[], Iterable[Sequence[Values]]]
+    """From the first row: values for each variable, and then any weights. NaN is no value."""
+    weight: str | None = None
+    notes: Sequence[str] = ()
+
+    def complete(self, units: Sequence[str] = ()) -> Iterator[tuple[list[Values], Weights]]:
+        """The runs without the rows that lack a value."""
+        for run in self.runs():
+            usable = np.logical_and.reduce([np.isfinite(values) for values in run])
+            columns = list(run) if usable.all() else [values[usable] for values in run]
+            if len(columns[0]):
+                weights = (
+                    self._whole(columns.pop()) if self.weight else np.ones(len(columns[0]), int)
+                )
+                yield ([*map(in_unit, columns, units)] if units else columns), weights
+
+    def _whole(self, weights: Values) -> Weights:
+        if (unusable := (weights < 0) | (weights % 1 > 0) | (weights > MAX_RECORDS)).any():
+            raise InputError(
+                f"Column {self.weight!r} holds {weights[unusable.argmax()]:g}. A weight is a "
+                "number of records: a whole number, zero or more.",
+                "weight",
+            )
+        return weights.astype(np.int64)
+
+
+def bin_records(
+    records: Records,
     bounds: Sequence[Bounds | None] | None = None,
     domain: tuple[int, ...] | None = None,
 ) -> Histogram:
-    """Count the rows of `values`, one column to an axis.
+    """Count the rows, one variable to an axis.
 
     A row with a missing value is dropped, and a value beyond its bounds is counted in the nearest
     cell. The notes say how often each happened.
     """
-    if len(names) not in DEFAULT_CELLS_PER_AXIS:
-        raise InputError(f"Choose one or two columns, not {len(names)}.", "columns")
-    if bounds and len(bounds) != len(names):
+    dimensions = len(records.variables)
+    if dimensions not in DEFAULT_CELLS_PER_AXIS:
+        raise InputError(f"Choose one or two columns, not {dimensions}.", "columns")
+    if bounds and len(bounds) != dimensions:
         raise InputError(
-            f"Give one pair of bounds for each column: {len(names)} here, not {len(bounds)}.",
+            f"Give one pair of bounds for each column: {dimensions} here, not {len(bounds)}.",
             "bounds",
         )
-    sizes = fit_domain(domain, len(names)) if domain else [None] * len(names)
-    usable = complete_rows(values)
-    if not len(usable):
-        raise InputError(
-            f"No row has a number in {' and '.join(names)}. Choose other columns.", "columns"
-        )
-    notes = []
-    if dropped := len(values) - len(usable):
+    sizes = fit_domain(domain, dimensions) if domain else [None] * dimensions
+    extents, rows = _measure(records, bounds or [None] * dimensions)
+    most = DEFAULT_CELLS_PER_AXIS[dimensions]
+    axes = tuple(extent.axis(size, most) for extent, size in zip(extents, sizes, strict=True))
+    shape = fit_domain(tuple(axis.cells for axis in axes), dimensions)
+
+    counts, clamped = np.zeros(math.prod(shape), np.int64), [0] * dimensions
+    for columns, weights in records.complete([axis.unit for axis in axes]):
+        cells = np.zeros(len(weights), np.intp)
+        for index, (axis, values) in enumerate(zip(axes, columns, strict=True)):
+            cells = cells * axis.cells + axis.cell_of(values)
+            clamped[index] += int(np.count_nonzero((values < axis.lo) | (values > axis.hi)))
+        np.add.at(counts, cells, weights)
+
+    notes = list(records.notes)
+    if dropped := sum(len(run[0]) for run in records.runs()) - rows:
         notes.append(f"Dropped {_rows(dropped)} with a missing, unreadable or infinite value.")
-    axes, cells = [], []
-    for name, column, given, size in zip(
-        names, usable.T, bounds or [None] * len(names), sizes, strict=True
-    ):
-        axis = _axis(name, column, given, size, DEFAULT_CELLS_PER_AXIS[len(names)])
-        axes.append(axis)
-        cells.append(axis.cell_of(column))
-        notes.extend(_notes(axis, column, given, size))
-    shape = tuple(axis.cells for axis in axes)
-    counts = np.bincount(np.ravel_multi_index(cells, shape), minlength=math.prod(shape))
-    return Histogram(counts.reshape(shape), tuple(axes), tuple(notes))
+    for facts in zip(axes, extents, sizes, clamped, strict=True):
+        notes += _notes(*facts, rows)
+    return Histogram(counts.reshape(shape), axes, tuple(notes))
 
 
-def complete_rows(values: Values) -> Values:
-    return values[np.isfinite(values).all(axis=1)]
+def _measure(records: Records, bounds: Sequence[Bounds | None]) -> tuple[list[Extent], int]:
+    extents = []
+    for index, variable in enumerate(records.variables):
+        runs = (columns[index] for columns, _ in records.complete())
+        extents.append(
+            Extent(variable, unit_of_dates(runs) if variable.is_date else "", bounds[index])
+        )
+    rows, total = 0, 0.0
+    for columns, weights in records.complete([extent.unit for extent in extents]):
+        rows, total = rows + len(weights), total + float(weights.sum(dtype=float))
+        for extent, values in zip(extents, columns, strict=True):
+            extent.add(values)
+    if not rows:
+        names = " and ".join(variable.name for variable in records.variables)
+        raise InputError(f"No row has a value in {names}. Choose other columns.", "columns")
+    if total > MAX_RECORDS:
+        raise InputError(f"The weights add up to over {MAX_RECORDS:,} records.", "weight")
+    return extents, rows
 
 
-def tighter_bounds(histogram: Histogram, values: Values) -> list[Bounds] | None:
+def tighter_bounds(histogram: Histogram, records: Records) -> list[Bounds | None] | None:
     """Bounds without the outliers, where those crowd nearly all records into very few cells."""
-    offered, helps = [], False
-    for axis, column in zip(histogram.axes, complete_rows(values).T, strict=True):
-        lo = float(np.quantile(column, _OUTLYING_SHARE, method="higher"))
-        hi = float(np.quantile(column, 1 - _OUTLYING_SHARE, method="lower"))
-        crowded = np.bincount(axis.cell_of(column)).max() >= _CROWDED_SHARE * len(column)
-        narrower = 0 < hi - lo < (axis.hi - axis.lo) * (0.5 if crowded else _SLIVER_OF_AXIS)
-        offered.append((lo, hi) if narrower else (axis.lo, axis.hi))
-        helps |= bool(narrower)
+    counts, axes = histogram.counts, histogram.axes
+    stride = 1 if records.weight else math.ceil(counts.sum() / _ROWS_FOR_QUANTILES)
+    sample = [
+        np.stack([each[::stride] for each in (*columns, weights)])
+        for columns, weights in records.complete([axis.unit for axis in axes])
+    ]
+    *columns, weights = np.concatenate(sample, axis=1)
+    offered: list[Bounds | None] = []
+    helps = False
+    for index, (axis, column) in enumerate(zip(axes, columns, strict=True)):
+        lo, hi = _inner_range(column, weights)
+        fullest = counts.swapaxes(0, index).reshape(axis.cells, -1).sum(axis=1).max()
+        share = 0.5 if fullest >= _CROWDED_SHARE * counts.sum() else _SLIVER_OF_AXIS
+        if not axis.labels and 0 < hi - lo < (axis.hi - axis.lo) * share:
+            axis, helps = dataclasses.replace(axis, lo=lo, hi=hi), True
+        # Equal bounds would be refused, so a constant column's are left to the data.
+        is_range = axis.lo < axis.hi and not axis.labels
+        offered.append((axis.end(axis.lo), axis.end(axis.hi)) if is_range else None)
     return offered if helps else None
 
 
-def _axis(name: str, column: Values, given: Bounds | None, size: int | None, most: int) -> Axis:
-    lo, hi = given or (float(column.min()), float(column.max()))
-    if not lo <= hi:
-        raise InputError(
-            f"The bounds of {name}, {lo:g} to {hi:g}, are not a range. Give the lower one first.",
-            "bounds",
-        )
-    if not math.isfinite(hi - lo):
-        raise InputError(f"The range of {name} is too wide to bin. Give tighter bounds.", "bounds")
-    is_whole = (column == np.floor(column)).all() and max(abs(lo), abs(hi)) < MAX_RECORDS / 2
-    if not is_whole or math.ceil(lo) > math.floor(hi):
-        return Axis(name, lo, hi, (size or most) if lo < hi else 1)
-    inside = column[(lo <= column) & (column <= hi)].astype(np.int64)
-    step = _step(inside, _VALUES_THAT_SHOW_A_STEP if given else 2)
-    on_grid = int(inside[0]) if len(inside) else 0
-    lo, hi = math.ceil(lo), math.floor(hi)
-    lo, hi = lo + (on_grid - lo) % step, hi - (hi - on_grid) % step
-    values = (hi - lo) // step + 1
-    if size:
-        return Axis(name, lo, hi, min(size, values), step)
-    return Axis(name, lo, hi, math.ceil(values / math.ceil(values / most)), step)
+def _inner_range(values: Values, weights: Values) -> tuple[float, float]:
+    order = np.argsort(values)
+    passed = weights[order].cumsum()
+    outlying = math.ceil(_OUTLYING_SHARE * (passed[-1] - 1))
+    places = np.searchsorted(passed, [outlying, passed[-1] - 1 - outlying], side="right")
+    lo, hi = values[order[places.clip(max=len(order) - 1)]]
+    return float(lo), float(hi)
 
 
-def _step(values: NDArray[np.int64], least_distinct: int) -> int:
-    """Values that come in fives or hundreds would leave stripes as surely as too many cells do."""
-    step = int(np.gcd.reduce(np.diff(values)))
-    return step if step > 1 and len(np.unique(values)) >= least_distinct else 1
-
-
-def _notes(axis: Axis, column: Values, given: Bounds | None, size: int | None) -> Iterator[str]:
-    span = f"{axis.lo:,.15g} to {axis.hi:,.15g}"
-    if not given:
+def _notes(axis: Axis, extent: Extent, size: int | None, clamped: int, rows: int) -> Iterator[str]:
+    span = " to ".join(
+        str(axis.end(end)) if axis.unit else f"{end:,.15g}" for end in (axis.lo, axis.hi)
+    )
+    if not extent.given and not axis.labels:
         yield f"The bounds of {axis.name}, {span}, were read from the data, which is not private."
-    elif clamped := int(((column < axis.lo) | (column > axis.hi)).sum()):
+    elif clamped:
         yield f"Clamped {_rows(clamped)} with {axis.name} outside {span} into the nearest cell."
     if size and axis.cells < size:
         yield (
@@ -120,14 +158,14 @@ def _notes(axis: Axis, column: Values, given: Bounds | None, size: int | None) -
             f"{size:,}."
         )
     elif axis.step and axis.values % axis.cells and (each := axis.values // axis.cells) < 10:
-        yield f"{axis.name} takes whole numbers, and each cell holds {each} or {each + 1} of them."
-    elif not axis.step and axis.cells > axis.hi - axis.lo + 1:
-        fractions = column[column != np.floor(column)]
-        if 0 < len(fractions) < _STRAY_SHARE * len(column):
-            yield (
-                f"{axis.name} holds whole numbers but for {_rows(len(fractions))}, such as "
-                f"{fractions[0]:,.15g}, so many cells stay empty. Round those, or use fewer cells."
-            )
+        what = "separate values" if axis.unit or axis.labels else "whole numbers"
+        yield f"{axis.name} takes {what}, and each cell holds {each} or {each + 1} of them."
+    elif axis.cells > axis.hi - axis.lo + 1 and 0 < extent.fractions < _STRAY_SHARE * rows:
+        yield (
+            f"{axis.name} holds whole numbers but for {_rows(extent.fractions)}, such as "
+            f"{extent.first_fraction:,.15g}, so many cells stay empty. Round those, or use fewer "
+            "cells."
+        )
 
 
 def _rows(count: int) -> str:

@@ -4,14 +4,14 @@ import itertools
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from dpcomp.algorithms.noise import Ints
-from dpcomp.tables.cells import MISSING, fold, quote
+from dpcomp.tables.cells import MISSING, Texts, fold, quote
 
 # In a column of numbers these mean "no value". Among categories they are answers.
 _ANSWERS = {"none", "nil"}
@@ -34,27 +34,26 @@ class Categories:
 class Collector:
     """Gathers one column, run by run. Letter case and spacing do not tell categories apart."""
 
-    def __init__(self, name: str, most: int, known: Collection[str] = ()) -> None:
-        """`known` are categories for certain, even if they look like the mark of a gap."""
+    def __init__(self, name: str, most: int, known: Collection[str], gaps: Collection[str]) -> None:
+        """`known` are categories for certain, and `gaps` mean that a value is missing."""
+        self._gaps = set(map(fold, gaps))
         self.name = name
         self._most = most
         self._answers = _ANSWERS | set(map(fold, known))
         self._spellings: dict[str, int] = {}
-        self._runs: list[Ints] = []
+        self._runs: list[NDArray[np.int32]] = []
 
     @property
     def _has_too_many(self) -> bool:
         return len(self._spellings) > _SPELLINGS_PER_CATEGORY * self._most
 
-    def add(self, column: NDArray[Any]) -> None:
+    def add(self, column: Texts) -> None:
         if self._has_too_many:
             return
-        codes, texts = pd.factorize(column, use_na_sentinel=False)
-        if column.dtype != object:
-            texts = np.array([repr(number).removesuffix(".0") for number in texts.tolist()])
+        codes, texts = pd.factorize(column)
         known = self._spellings
         places = [known.setdefault(" ".join(str(text).split()), len(known)) for text in texts]
-        self._runs.append(np.array(places, np.int64)[codes])
+        self._runs.append(np.array(places, np.int32)[codes])
 
     def categories(self) -> Categories | None:
         if self._has_too_many:
@@ -63,7 +62,7 @@ class Collector:
         answers = self._answers | ({"-", "−"} if "+" in folded else set())
         spelt: dict[str, list[str]] = {}
         for spelling, key in folded.items():
-            if key in answers or not MISSING.fullmatch(key):
+            if key not in self._gaps and (key in answers or not MISSING.fullmatch(key)):
                 spelt.setdefault(key, []).append(spelling)
         if len(spelt) > self._most:
             return None

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dpcomp.tables import dates
+
 Texts = NDArray[np.object_]
 Floats = NDArray[np.float64]
 
@@ -49,15 +51,6 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 POINT_NUMBER, COMMA_NUMBER = _number_pattern(".", ","), _number_pattern(",", ".")
 FROM_POINT, FROM_COMMA = str.maketrans("", "", ", '"), str.maketrans(",", ".", ". '")
 
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-TIME = r"(?:,?[ T]+\d\d?:\d\d[\d:.]*(?: ?[ap]m)?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?)?"
-YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d)({TIME})", re.I)
-CLEAR_DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])(?:0?[1-9]|1[0-2])\1\d\d?|\d{{4}}-(?:0[1-9]|1[0-2])"
-    rf"|\d\d?[-. ]*{MONTH}[-, ]*(?:\d\d){{1,2}}|{MONTH}[- ](?:\d\d?,? )?\d{{4}}){TIME}",
-    re.I,
-)
-
 
 @dataclass(frozen=True)
 class Cells:
@@ -70,13 +63,35 @@ class Cells:
     units: frozenset[str] = frozenset()
 
 
-def read_cells(column: NDArray[Any]) -> Cells:
-    """Read an array of strings. An array of floats is taken as it is."""
-    if column.dtype != object:
-        values = np.full((len(Style), len(column)), nan)
-        values[list(NUMBER_STYLES)] = column
-        return Cells(column, np.arange(len(column)), values, np.isnan(column))
+@dataclass(frozen=True)
+class Plain:
+    """A run of cells that all fit the same styles, or are missing."""
 
+    values: Floats
+    styles: tuple[Style, ...]
+
+    @classmethod
+    def of(cls, column: NDArray[Any]) -> "Plain":
+        """Of floats, or of moments."""
+        if column.dtype.kind == "M":
+            return cls(dates.from_moments(column), DATE_STYLES)
+        return cls(column, NUMBER_STYLES)
+
+    def text(self, value: float) -> str:
+        is_date = self.styles == DATE_STYLES
+        return dates.date_text(value) if is_date else repr(float(value)).removesuffix(".0")
+
+    def texts(self) -> Texts:
+        codes, distinct = pd.factorize(self.values)
+        return np.array([*map(self.text, distinct), ""], dtype=object)[codes]
+
+    def as_cells(self) -> Cells:
+        values = np.full((len(Style), len(self.values)), nan)
+        values[list(self.styles)] = self.values
+        return Cells(self.texts(), np.arange(len(self.values)), values, np.isnan(self.values))
+
+
+def read_cells(column: Texts, *, year_first: bool = False) -> Cells:
     codes, texts = pd.factorize(column)
     values = np.full((len(Style), len(texts)), nan)
     missing = np.zeros(len(texts), dtype=bool)
@@ -85,7 +100,7 @@ def read_cells(column: NDArray[Any]) -> Cells:
     values[Style.COMMA] = np.where(has_point, nan, plain)
 
     units: set[str] = set()
-    dates: dict[int, tuple[str, str]] = {}
+    days: dict[int, tuple[str, str]] = {}
     for index in np.flatnonzero(np.isnan(plain)).tolist():
         text = unicodedata.normalize("NFKC", texts[index]).strip()
         if len(text) > LONGEST_VALUE:
@@ -95,13 +110,10 @@ def read_cells(column: NDArray[Any]) -> Cells:
         elif numbers := _spelt_number(text):
             values[Style.POINT, index], values[Style.COMMA, index] = numbers
             units.update(UNIT.findall(text))
-        elif spellings := _date_spellings(text):
-            dates[index] = spellings
-    if dates:
-        for style, spelt in zip(DATE_STYLES, zip(*dates.values(), strict=True), strict=True):
-            moments = pd.to_datetime(list(spelt), format="mixed", errors="coerce", utc=True)
-            seconds = moments.tz_localize(None).to_numpy("datetime64[s]") - np.datetime64(0, "s")
-            values[style, list(dates)] = seconds / np.timedelta64(1, "s")
+        elif spellings := dates.spellings(text, year_first=year_first):
+            days[index] = spellings
+    for style, spelt in zip(DATE_STYLES, zip(*days.values(), strict=True), strict=False):
+        values[style, list(days)] = dates.seconds_of(spelt)
     return Cells(texts, codes, values, missing, frozenset(units))
 
 
@@ -151,19 +163,3 @@ def _spelt_number(text: str) -> tuple[float, float] | None:
         float(text.translate(FROM_POINT)) if point else nan,
         float(text.translate(FROM_COMMA)) if comma else nan,
     )
-
-
-def _date_spellings(text: str) -> tuple[str, str] | None:
-    """The date read day first and month first, spelt so that pandas has nothing to guess."""
-    if CLEAR_DATE.fullmatch(text):
-        return text, text
-    if not (match := YEAR_LAST.fullmatch(text)):
-        return None
-    first, mark, second, year, time = match.groups()
-    if len(year) == 2:
-        year = ("19" if year >= "69" else "20") + year
-
-    def iso(month: str, day: str) -> str:
-        return f"{year}-{month:0>2}-{day:0>2}{time}" if 1 <= int(month) <= 12 else ""
-
-    return iso(second, first), "" if mark == "." else iso(first, second)

@@ -1,14 +1,29 @@
 """Settling a column's type and style from all of its cells."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from dpcomp.tables.cells import DATE_STYLES, NUMBER_STYLES, Cells, Style, Texts, quote, read_cells
+from dpcomp.errors import InputError
+from dpcomp.tables.cells import (
+    DATE_STYLES,
+    NUMBER_STYLES,
+    Cells,
+    Floats,
+    Plain,
+    Style,
+    Texts,
+    quote,
+    read_cells,
+)
+from dpcomp.tables.dates import DOTTED, SHORT_YEAR, date_text
+from dpcomp.tables.suspects import Codes, date_notes
 
 EXAMPLES = 3
+_STYLE_NAMES = ("decimal point", "decimal comma", "day first", "month first")
 
 
 @dataclass(frozen=True)
@@ -24,17 +39,23 @@ class ColumnSummary:
     unparsed: int
     examples: tuple[str, ...]
     problem: str | None
+    style: str | None = None
+    """Where the other style would give other values."""
 
 
 class Tally:
     """A running account of one column in every style, so that one pass is enough.
 
-    `customs` are the styles that the rest of the file shows; they break a tie.
+    `customs` are the styles that the rest of the file shows; they break a tie. A column whose type
+    `is_given` keeps it, however few cells fit.
     """
 
-    def __init__(self, name: str, customs: Collection[Style] = ()) -> None:
-        self.name = name
-        self._customs = customs
+    def __init__(
+        self, name: str, customs: Collection[Style] = (), *, is_given: bool = False
+    ) -> None:
+        self.name, self.customs, self._is_given = name, customs, is_given
+        self._codes = [Codes() for _ in NUMBER_STYLES]
+        self._first_date: tuple[str, list[float]] | None = None
         self._filled = self._missing = 0
         self._fits = np.zeros(len(Style), dtype=int)
         self._counts = np.zeros(len(Style), dtype=int)
@@ -46,15 +67,51 @@ class Tally:
         self._proofs: dict[Style, str] = {}
         self._units: set[str] = set()
 
-    def add(self, cells: Cells) -> None:
+    def add(self, cells: Cells | Plain) -> None:
+        if isinstance(cells, Cells):
+            self._add_each(cells)
+        elif np.isinf(cells.values).any():
+            self._add_each(cells.as_cells())
+        else:
+            self._add_alike(cells)
+
+    def _add_alike(self, plain: Plain) -> None:
+        gaps, styles = np.isnan(plain.values), list(plain.styles)
+        values = plain.values[~gaps] if gaps.any() else plain.values
+        self._missing += len(plain.values) - len(values)
+        if not len(values):
+            return
+        self._filled += len(values)
+        self._fits[styles] += len(values)
+        self._counts[styles] += len(values)
+        for style in Style:
+            if style in styles:
+                self._extend(style, values)
+            elif not self._rejects[style]:
+                self._rejects[style].append(plain.text(values[0]))
+        if len(styles) == 1:
+            self._disputed.setdefault(NUMBER_STYLES, plain.text(values[0]))
+            self._proofs.setdefault(styles[0], plain.text(values[0]))
+
+    def _extend(self, style: Style, values: Floats) -> None:
+        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+        self._lows[style] = min(self._lows[style], low)
+        self._highs[style] = max(self._highs[style], high)
+        if style in NUMBER_STYLES:
+            self._codes[style].add(values, low, high)
+
+    def _add_each(self, cells: Cells) -> None:
         values, usable = cells.values, np.isfinite(cells.values)
         repeats = np.bincount(cells.codes, minlength=len(cells.texts))
         self._missing += int(repeats[cells.missing].sum())
         self._filled += int(repeats[~cells.missing].sum())
         self._fits += ~np.isnan(values) @ repeats
         self._counts += usable @ repeats
-        self._lows = np.minimum(self._lows, values.min(axis=1, where=usable, initial=np.inf))
-        self._highs = np.maximum(self._highs, values.max(axis=1, where=usable, initial=-np.inf))
+        for style in Style:
+            self._extend(style, values[style, usable[style]])
+        if not self._first_date and (is_date := usable[list(DATE_STYLES)].any(axis=0)).any():
+            first = is_date.argmax()
+            self._first_date = cells.texts[first].strip(), values[:, first].tolist()
         self._units |= cells.units
         for rejects, used in zip(self._rejects, usable, strict=True):
             found = (str(text).strip() for text in cells.texts[~used & ~cells.missing][:EXAMPLES])
@@ -78,14 +135,15 @@ class Tally:
     def proven(self) -> Style | None:
         """The style, if the cells themselves rule out its rival."""
         leaders = self._leaders()
-        return leaders[0] if len(leaders) == 1 else None
+        is_shown = len(leaders) == 1 and _rivals(leaders[0]) in self._disputed
+        return leaders[0] if is_shown else None
 
     def summary(self) -> ColumnSummary:
         style, missing = self.style, self._missing
         if style is None:
             return ColumnSummary(self.name, "text", self._filled, None, None, missing, 0, (), None)
-        count, problem = int(self._counts[style]), self._problem()
-        show = _number if style in NUMBER_STYLES else _date
+        count, problem = int(self._counts[style]), self.problem()
+        show = _number if style in NUMBER_STYLES else date_text
         known = count and not problem
         return ColumnSummary(
             name=self.name,
@@ -96,18 +154,22 @@ class Tally:
             missing=missing,
             unparsed=self._filled - count,
             examples=tuple(text[:60] for text in self._rejects[style]),
-            problem=problem,
+            problem=str(problem) if problem else None,
+            style=_STYLE_NAMES[style] if known and _rivals(style) in self._disputed else None,
         )
 
-    def refusal(self) -> str | None:
-        """Why the column cannot be used as numbers, if so."""
-        if self.style in NUMBER_STYLES:
-            return self._problem()
+    def check_numbers(self) -> None:
+        if self.style not in NUMBER_STYLES:
+            self.check_filled()
+            example = quote(next(itertools.chain(*self._rejects), ""))
+            raise InputError(
+                f"Column {self.name!r} holds {'dates' if self.style else 'text'}, such as "
+                f"{example}. Choose a column of numbers."
+            )
+
+    def check_filled(self) -> None:
         if not self._filled:
-            return f"Column {self.name!r} has no values. Choose another column."
-        what = "dates, which cannot be an axis yet" if self.style else "text"
-        example = quote(self._rejects[Style.POINT][0])
-        return f"Column {self.name!r} holds {what}, such as {example}. Choose a column of numbers."
+            raise InputError(f"Column {self.name!r} has no values. Choose another column.")
 
     def notes(self) -> list[str]:
         summary, notes = self.summary(), []
@@ -117,6 +179,8 @@ class Tally:
         if self._units and summary.type == "number":
             signs = " and ".join(sorted(self._units))
             notes.append(f"Column {self.name!r} is read without its {signs} signs.")
+        if (style := self.style) is not None and not summary.problem:
+            notes += self._doubts(style)
         if summary.unparsed:
             notes.append(
                 f"Column {self.name!r} has {counted(summary.unparsed, 'cell')} with no usable "
@@ -124,38 +188,64 @@ class Tally:
             )
         return notes
 
+    def _doubts(self, style: Style) -> Iterator[str]:
+        if style in NUMBER_STYLES:
+            yield from self._codes[style].notes(self.name)
+            if not self._is_given:
+                yield from date_notes(self.name, self._lows[style], self._highs[style])
+        elif self._first_date:
+            text, readings = self._first_date
+            if SHORT_YEAR.match(text) and not np.isnan(readings[style]):
+                yield (
+                    f"Column {self.name!r} has years of two digits: {quote(text)} is read as "
+                    f"{date_text(readings[style])}."
+                )
+
     def _leaders(self) -> list[Style]:
         best = self._fits.max()
-        if not best or 2 * best < self._filled:
+        if not best or (2 * best < self._filled and not self._is_given):
             return []
-        rivals = NUMBER_STYLES if self._fits.argmax() in NUMBER_STYLES else DATE_STYLES
+        rivals = _rivals(Style(int(self._fits.argmax())))
         leaders = [style for style in rivals if self._fits[style] == best]
-        customary = [style for style in leaders if style in self._customs]
+        is_dotted = self._first_date and DOTTED.match(self._first_date[0])
+        customs = [Style.DAY_FIRST] if is_dotted and rivals == DATE_STYLES else self.customs
+        customary = [style for style in leaders if style in customs]
         return customary if len(customary) == 1 else leaders
 
-    def _problem(self) -> str | None:
-        leaders = tuple(self._leaders())
-        rivals = NUMBER_STYLES if self.style in NUMBER_STYLES else DATE_STYLES
+    def problem(self) -> InputError | None:
+        """Why the values are in doubt, and the choice that would settle it."""
+        if not (leaders := tuple(self._leaders())):
+            return None
+        rivals = _rivals(leaders[0])
+        field, choice = (
+            ("decimal", "Choose the decimal mark: point or comma.")
+            if rivals == NUMBER_STYLES
+            else ("dates", "Choose the order of dates: day-first or month-first.")
+        )
         mixed = all(style in self._proofs for style in rivals)
         if mixed and (rivals in self._two_way or len(leaders) > 1):
             one, other = (quote(self._proofs[style]) for style in rivals)
-            return (
+            return InputError(
                 f"Column {self.name!r} mixes two ways of writing, as in {one} and {other}. "
                 "Write all its cells the same way."
             )
         if leaders not in self._disputed:
             return None
-        example = quote(self._disputed[leaders[0], leaders[1]])
-        if leaders == DATE_STYLES:
-            return (
-                f"Column {self.name!r} is ambiguous: nothing in the file shows whether the day or "
-                f"the month comes first in {example}. Write dates as 2024-01-31."
-            )
-        return (
-            f"Column {self.name!r} is ambiguous: the file does not settle whether the mark in "
-            f"{example} starts the decimals or groups thousands. Remove thousands marks, or "
-            "write decimals with a point and other than three digits, as in 1.2340."
+        example = quote(self._disputed[rivals])
+        doubt = (
+            f"the mark in {example} starts the decimals or groups thousands"
+            if rivals == NUMBER_STYLES
+            else f"the day or the month comes first in {example}"
         )
+        return InputError(
+            f"Column {self.name!r} is ambiguous: nothing in the file shows whether {doubt}. "
+            f"{choice}",
+            field,
+        )
+
+
+def _rivals(style: Style) -> tuple[Style, Style]:
+    return NUMBER_STYLES if style in NUMBER_STYLES else DATE_STYLES
 
 
 def find_customs(rows: Texts) -> set[Style]:
@@ -163,6 +253,10 @@ def find_customs(rows: Texts) -> set[Style]:
     tallies = [Tally("") for _ in rows.T]
     for tally, column in zip(tallies, rows.T, strict=True):
         tally.add(read_cells(column))
+    return proven_by(tallies)
+
+
+def proven_by(tallies: Collection[Tally]) -> set[Style]:
     return {tally.proven for tally in tallies if tally.proven is not None}
 
 
@@ -172,7 +266,3 @@ def counted(count: int, noun: str) -> str:
 
 def _number(value: float) -> int | float:
     return int(value) if value.is_integer() and abs(value) <= 2**53 else float(value)
-
-
-def _date(seconds: float) -> str:
-    return str(np.datetime64(int(seconds), "s")).removesuffix("T00:00:00")

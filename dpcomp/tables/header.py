@@ -100,7 +100,7 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
 
 def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
     """Column names in which blanks are numbered and repeats get a suffix."""
-    given = [" ".join(cell.split()) for cell in cells]
+    given = [" ".join(cell.replace("\0", " ").split()) for cell in cells]
     reserved = set(given)
     names: dict[str, None] = {}
     copies: Counter[str] = Counter()

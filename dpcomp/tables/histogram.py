@@ -1,7 +1,9 @@
 """Counts of records over one or two labelled axes."""
 
 import dataclasses
+import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +12,9 @@ from numpy.typing import NDArray
 from dpcomp.errors import InputError
 
 MAX_CELLS = 2**20
+
+End = float | np.datetime64
+"""One end of some bounds."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +30,17 @@ class Axis:
     hi: float
     cells: int
     step: int = 0
+    unit: str = ""
+    """For dates, what the values count from 1970, as NumPy names it: s, D or M."""
+    labels: Sequence[str] = ()
+    """For categories, the name of each value."""
 
     @property
     def values(self) -> int:
         """How many values a whole-number axis can take."""
         return int(self.hi - self.lo) // self.step + 1
 
-    @property
+    @functools.cached_property
     def edges(self) -> NDArray[np.float64]:
         """Each cell's lowest value, then where a next cell would start."""
         if not self.step:
@@ -42,7 +51,30 @@ class Axis:
 
     def cell_of(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
         """Values beyond the bounds go to the nearest cell."""
-        return np.searchsorted(self.edges[1:-1], values, side="right")
+        edges, last = self.edges, self.cells - 1
+        if not last:
+            return np.zeros(len(values), np.intp)
+        # Arithmetic is far quicker than a search, which is left for values at an edge or outside.
+        with np.errstate(all="ignore"):
+            guess = (values - edges[0]) / (edges[-1] - edges[0]) * self.cells
+            cells: NDArray[np.intp] = guess.astype(np.intp).clip(0, last)
+        missed = np.flatnonzero((values < edges[cells]) | (values >= edges[1:][cells]))
+        cells[missed] = np.searchsorted(edges[1:-1], values[missed], side="right")
+        return cells
+
+    def end(self, value: float) -> End:
+        """A value as bounds give it."""
+        return np.int64(value).astype(f"datetime64[{self.unit}]") if self.unit else value
+
+    def shown(self, values: NDArray[np.float64]) -> list[float] | list[str]:
+        """Values as the data has them: numbers, dates or categories."""
+        if self.labels:
+            return [self.labels[int(value)] for value in values]
+        if self.unit:
+            return list(
+                values.astype(np.int64).astype(f"datetime64[{self.unit}]").astype(str).tolist()
+            )
+        return list(values.tolist())
 
     def span(self, first: NDArray[np.int64], last: NDArray[np.int64]) -> NDArray[np.float64]:
         """The lowest and highest values of ranges of cells, as two rows."""

@@ -3,7 +3,6 @@
 import csv
 import re
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -11,14 +10,13 @@ from dpcomp.errors import InputError
 from dpcomp.tables.cells import Style, Texts, quote
 from dpcomp.tables.columns import counted, find_customs
 from dpcomp.tables.header import distinct_names, find_header
+from dpcomp.tables.limits import MAX_LINE_LENGTH, check_width
+from dpcomp.tables.reading import NO_HEADER, NO_SEPARATOR, Reading
 from dpcomp.tables.separator import DECLARATION, SEPARATORS, find_separator
 from dpcomp.tables.source import Source, empty_file
 
-MAX_COLUMNS = 5_000
 HEAD_LINES = 400
 HEAD_LENGTH = 2**19
-# Stands in for the separator of a single column, so that no line is split.
-NO_SEPARATOR = "\x1f"
 PADDING = re.compile(rf"[{SEPARATORS}\s]*")
 MARKUP = re.compile(
     r'\s*(?:(?P<JSON>(?:\[\s*)?\{\s*")|(?P<XML><\?xml)|(?P<HTML><!doctype|<html))', re.I
@@ -38,23 +36,28 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def find_layout(source: Source) -> Layout:
-    lines, complete = _head(source)
+def find_layout(source: Source, reading: Reading) -> Layout:
+    skipped = (reading.header_line or reading.first_data_line or 1) - 1
+    lines, complete = _head(source, max(skipped, (reading.first_data_line or 1) - 1))
     if not any(line.strip(SEPARATORS + ' "\n\xa0') for line in lines):
         raise empty_file()
     if markup := MARKUP.match("".join(lines)):
         raise InputError(f"This is {markup.lastgroup}, not delimited text. Save the table as CSV.")
-    separator = find_separator(lines) or NO_SEPARATOR
-    if DECLARATION.fullmatch(lines[0]):
+    declared = DECLARATION.fullmatch(lines[0])
+    own = lines[skipped : reading.last_data_line]
+    if not own:
+        raise InputError(f"The file has only {counted(len(lines), 'line')}. Choose an earlier one.")
+    separator = reading.separator or find_separator(lines[:1] if declared else own) or NO_SEPARATOR
+    if declared:
         lines[0] = "\n"
-    records = _split(lines, separator)
+    records = _split(lines, separator)[: reading.last_data_line]
     lengths = np.array([len(record) for record in records])
     check_width(int(lengths.max()))
     rows = np.full((len(records), max(lengths.max(), 1)), "", dtype=object)
     for row, record in zip(rows, records, strict=True):
         row[: len(record)] = ["" if PADDING.fullmatch(cell) else cell for cell in record]
     filled = rows != ""
-    header, start = find_header(rows) if filled.any() else (None, len(rows))
+    header, start = _header_and_start(rows, reading) if filled.any() else (None, len(rows))
     if not filled[start:].any():
         raise no_rows()
 
@@ -67,7 +70,7 @@ def find_layout(source: Source) -> Layout:
     positions = np.flatnonzero(in_use.any(axis=0) | (not complete and header is None))
     if not len(positions):
         raise no_rows()
-    if header is not None and separator == NO_SEPARATOR:
+    if header is not None and separator == NO_SEPARATOR and not reading.separator:
         _check_not_wrapped(rows[header, 0], rows[body, 0].tolist())
     customs = find_customs(rows[body][:, positions])
     return Layout(
@@ -83,24 +86,34 @@ def find_layout(source: Source) -> Layout:
     )
 
 
-def check_width(columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise InputError(
-            f"The table has {columns:,} columns and the limit is {MAX_COLUMNS:,}. "
-            "Keep only the columns you need, with one record on each line."
-        )
+def _header_and_start(rows: Texts, reading: Reading) -> tuple[int | None, int]:
+    named, first = reading.header_line, reading.first_data_line
+    if named and first and first <= named:
+        raise InputError("The first data line must come after the header line.", "first_data_line")
+    if named == NO_HEADER:
+        return None, (first or 1) - 1
+    if named:
+        if not any(rows[named - 1 : named].ravel()):
+            raise InputError(f"Line {named} is empty, so it is no header.", "header_line")
+        found, start = find_header(rows[named - 1 :])
+        # A row of units is still skipped, where the reader would have found this header too.
+        return named - 1, (first or named + (start if found == 0 else 1)) - 1
+    header, start = find_header(rows)
+    if first:
+        return (header if header is not None and header < first - 1 else None), first - 1
+    return header, start
 
 
 def no_rows() -> InputError:
     return InputError("The table has no data rows. Put one record on each line below the header.")
 
 
-def _head(source: Source) -> tuple[list[str], bool]:
+def _head(source: Source, skipped: int) -> tuple[list[str], bool]:
     """The first lines, and whether they are the whole file."""
     lines: list[str] = []
     length = 0
     for line in (line for block in source.blocks() for line in block.split("\n")[:-1]):
-        if len(lines) >= HEAD_LINES or (length > HEAD_LENGTH and len(lines) >= 10):
+        if (own := len(lines) - skipped) >= HEAD_LINES or (length > HEAD_LENGTH and own >= 10):
             return lines, False
         lines.append(line + "\n")
         length += len(line)
@@ -108,14 +121,19 @@ def _head(source: Source) -> tuple[list[str], bool]:
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        return list(islice(reader, HEAD_LINES))
+        return list(reader)
     except csv.Error as error:
-        raise InputError(
-            f"Line {reader.line_num} has a cell of over {csv.field_size_limit():,} characters. "
-            "Look for a quote that is never closed, or remove that column."
-        ) from error
+        raise endless_cell(reader.line_num) from error
+
+
+def endless_cell(line: int) -> InputError:
+    return InputError(
+        f"Line {line} has a cell of over {MAX_LINE_LENGTH:,} characters. "
+        "Look for a quote that is never closed, or remove that column."
+    )
 
 
 def _check_not_wrapped(name: str, cells: list[str]) -> None:

@@ -1,186 +1,156 @@
 """One pass over a file's data rows, in chunks, with an account of what was left out."""
 
-import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import NUMBER_STYLES, Floats, Texts, quote
 from dpcomp.tables.columns import counted
 from dpcomp.tables.footer import TAIL_ROWS, column_sums, find_footer
-from dpcomp.tables.layout import Layout, no_rows
+from dpcomp.tables.layout import Layout, endless_cell, no_rows
+from dpcomp.tables.limits import MAX_LINE_LENGTH, MAX_LINES
+from dpcomp.tables.records import END, PADDING, Counts, Rows, split, too_wide, whole_records
+from dpcomp.tables.regular import Column, look_ahead, texts_of
 from dpcomp.tables.sections import check_one_table, find_totals
-from dpcomp.tables.separator import SEPARATORS
 from dpcomp.tables.source import Source
+from dpcomp.tables.table import Chunk
 
-CHUNK_CELLS = 1_000_000
-# Room for the commas of a footnote, which are not a fault as they would be in a data row.
-SPARE_FIELDS = 8
-# pandas pads short rows silently. A last field added to every line shows where each one ended.
-END = "\x1e"
-# Spreadsheets pad rows with separators, not always the table's own.
-PADDING = SEPARATORS + " \xa0"
-
-Counts = NDArray[np.intp]
-
-
-class _MarkedText(io.TextIOBase):
-    """The text as pandas reads it, with END closing every line."""
-
-    def __init__(self, blocks: Iterator[str], separator: str) -> None:
-        self._blocks = blocks
-        self._ending = f"{separator}{END}\n"
-        self.lines = 0
-
-    def read(self, size: int | None = -1, /) -> str:
-        block = next(self._blocks, "")
-        self.lines += block.count("\n")
-        return block.replace(END, " ").replace("\n", self._ending)
+# Each column of a block has a fixed cost, so wide tables take larger blocks.
+_BLOCK_PER_FIELD, _LARGEST_BLOCK = 2**14, 2**23
 
 
 class Scan:
-    """Iterate for grids of cells under the layout's names; `notes` is complete afterwards."""
+    """Iterate for chunks of these columns; `notes` is complete afterwards.
 
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self._source, self._layout = source, layout
-        self._width = layout.most_fields + SPARE_FIELDS + 1
+    With a `last_line`, every row up to it is a record, even one that looks like a total.
+    """
+
+    def __init__(
+        self, source: Source, layout: Layout, columns: Sequence[int], last_line: int | None
+    ) -> None:
+        self._source, self._layout, self._columns = source, layout, columns
+        self._last_line = last_line
         self._oddities: dict[str, tuple[int, int]] = {}
-        self._next_line = layout.first_data_line
+        self._line, self._next_line = 1, layout.first_data_line
         self._remarks: list[str] = []
 
-    def __iter__(self) -> Iterator[Texts]:
-        rows = np.empty((0, self._width), dtype=object)
-        lengths = lines = np.empty(0, dtype=np.intp)
+    def __iter__(self) -> Iterator[Chunk]:
+        held: Rows | None = None
         passed = 0
-        for new_rows, new_lengths, new_lines in self._filled_rows():
-            rows = np.concatenate([rows, new_rows])
-            lengths = np.concatenate([lengths, new_lengths])
-            lines = np.concatenate([lines, new_lines])
+        for run in self._runs():
+            if isinstance(run, list):
+                if held:
+                    yield self._accept(held)
+                yield [*run]
+                passed, held = passed + len(held or ()) + len(run[0]), None
+                self._next_line = self._line
+                continue
+            held = held + run if held else run
             # The last rows are held back until it is known whether they are a footer.
-            if (cut := len(rows) - TAIL_ROWS) > 0:
-                yield self._accept(rows[:cut], lengths[:cut], lines[:cut])
-                rows, lengths, lines = rows[cut:], lengths[cut:], lines[cut:]
-                passed += cut
-        if not len(rows):
+            if (cut := len(held) - TAIL_ROWS) > 0:
+                yield self._accept(held[:cut])
+                passed, held = passed + cut, held[cut:]
+        if held:
+            yield self._accept(held if self._last_line else self._without_footer(held, passed))
+        elif not passed:
             raise no_rows()
-        earlier_sums = cache(partial(self._sums, passed)) if passed else None
-        end = find_footer(rows, lines.tolist(), earlier_sums)
-        if end < len(rows):
-            self._remarks.append(
-                f"Left out {counted(len(rows) - end, 'line')} of totals or notes below the table, "
-                f"from line {lines[end]}: {quote(' '.join(rows[end]))}."
-            )
-        yield self._accept(rows[:end], lengths[:end], lines[:end])
 
     @property
     def notes(self) -> list[str]:
         oddities = [
             f"{what}: {counted(count, 'row')}, first on line {line}."
-            for what, (count, line) in self._oddities.items()
+            for what, (count, line) in sorted(self._oddities.items())
         ]
         return [*self._layout.notes, *oddities, *self._remarks]
 
-    def _filled_rows(self) -> Iterator[tuple[Texts, Counts, Counts]]:
-        """Chunks of the rows that are not empty, with the field count and line number of each."""
-        for rows, lines in self._records():
-            lengths = np.full(len(rows), self._layout.fields)
-            uneven = np.flatnonzero(rows[:, self._layout.fields] != END)
-            ends = rows[uneven] == END
-            # pandas cuts off the first row of a chunk where it would refuse any other.
-            for row in uneven[~ends.any(axis=1)]:
-                raise self._too_wide(lines[row], "several")
-            lengths[uneven] = ends.argmax(axis=1)
-            rows[np.arange(len(rows)), lengths] = ""
-            empty = np.arange(len(rows))
-            for column in rows.T[: lengths.max(initial=0)]:
-                empty = empty[[not cell.strip(PADDING) for cell in column[empty]]]
-            if len(empty):
-                rows, lengths, lines = (np.delete(a, empty, axis=0) for a in (rows, lengths, lines))
-            yield rows, lengths, lines
-
-    def _records(self) -> Iterator[tuple[Texts, Counts]]:
-        layout = self._layout
-        seen = 0
-        text = _MarkedText(self._source.blocks(), layout.separator)
-        try:
-            for frame in pd.read_csv(
-                text,
-                engine="c",
-                sep=layout.separator,
-                skipinitialspace=True,
-                names=range(self._width),
-                index_col=False,
-                dtype=object,
-                na_filter=False,
-                low_memory=False,
-                chunksize=CHUNK_CELLS // self._width,
-            ):
-                lines = np.arange(len(frame)) + seen + 1
-                skip = max(layout.first_data_line - 1 - seen, 0)
-                seen += len(frame)
-                yield frame.to_numpy(copy=True)[skip:], lines[skip:]
-        except pd.errors.ParserError as error:
-            raise self._explain(str(error)) from error
-        if text.lines > seen:
+    def _runs(self) -> Iterator[Rows | list[Column]]:
+        """The rows that are not empty."""
+        layout, last = self._layout, self._last_line or 2 * MAX_LINES
+        size = min(_BLOCK_PER_FIELD * (layout.fields + 2), _LARGEST_BLOCK)
+        open_record, line_ends = "", 0
+        for block, regular in look_ahead(self._source.blocks(size), layout, self._columns):
+            is_data = layout.first_data_line < self._line < last - len(block)
+            if regular and is_data and not open_record:
+                self._line += len(regular[0])
+                yield regular
+                continue
+            text = open_record + block
+            end = whole_records(text, layout.separator, last - self._line + 1)
+            open_record, line_ends = text[end:], line_ends + text.count("\n", 0, end)
+            for rows in split(text[:end], layout, self._line):
+                self._line, line_ends = self._line + len(rows), line_ends - len(rows)
+                yield rows[rows.lines >= layout.first_data_line].filled()
+            if self._line > last:
+                return
+            if len(open_record) > MAX_LINE_LENGTH:
+                raise endless_cell(self._line)
+        if open_record:
+            raise InputError(
+                f"A quote opens on line {self._line} and is never closed. Close it or remove it."
+            )
+        if line_ends:
             self._remarks.append(
-                f"Quoted cells run over {counted(text.lines - seen, 'line end')}. "
+                f"Quoted cells run over {counted(line_ends, 'line end')}. "
                 "If rows are missing, look for a stray quote."
             )
 
-    def _accept(self, rows: Texts, lengths: Counts, lines: Counts) -> Texts:
-        layout = self._layout
+    def _without_footer(self, rows: Rows, passed: int) -> Rows:
+        earlier_sums = cache(partial(self._sums, passed, rows.cells.shape[1])) if passed else None
+        end = find_footer(rows.cells, rows.lines.tolist(), earlier_sums)
+        if end < len(rows):
+            self._remarks.append(
+                f"Left out {counted(len(rows) - end, 'line')} of totals or notes below the table, "
+                f"from line {rows.lines[end]}: {quote(' '.join(rows.cells[end]))}."
+            )
+        return rows[:end]
+
+    def _accept(self, rows: Rows) -> Chunk:
+        layout, lengths, lines = self._layout, rows.lengths, rows.lines
         for position in sorted(set(range(lengths.max(initial=0))) - set(layout.positions)):
-            for row in np.flatnonzero(rows[:, position] != ""):
-                if rows[row, position].strip(PADDING):
-                    raise self._too_wide(lines[row], quote(rows[row, position]))
+            for row in np.flatnonzero(rows.cells[:, position] != ""):
+                if (cell := rows.cells[row, position]).strip(PADDING):
+                    raise too_wide(layout, lines[row], quote(cell))
         short, long = lengths <= layout.positions[-1], lengths > layout.fields
         self._count("Too few fields, so the last columns count as missing", lines[short])
         self._count("Extra fields, all empty, were ignored", lines[long])
-        cells = rows[:, layout.positions]
+        cells = rows.cells[:, layout.positions]
         skipped = np.diff(lines, prepend=self._next_line - 1) - 1
         self._next_line = lines[-1] + 1
         gaps = np.flatnonzero(skipped)
         if len(layout.positions) == 1:
             # In a single column these may be missing values, so the user is told how many.
             self._count("Empty lines were skipped", np.repeat(lines - skipped, skipped))
-        elif len(gaps):
+        elif len(gaps) and not self._last_line:
             check_one_table(cells, lines, gaps, layout.names)
-        totals, subtotals = find_totals(cells[:, 0])
-        self._count("Rows labelled as totals count as records", lines[totals])
-        self._count("Subtotals were left out", lines[subtotals])
-        return np.delete(cells, subtotals, axis=0) if len(subtotals) else cells
+        if not self._last_line:
+            totals, subtotals = find_totals(cells[:, 0])
+            self._count("Rows labelled as totals count as records", lines[totals])
+            self._count("Subtotals were left out", lines[subtotals])
+            cells = np.delete(cells, subtotals, axis=0) if len(subtotals) else cells
+        return [self._unmarked(cells[:, column]) for column in self._columns]
 
-    def _sums(self, count: int) -> Floats:
+    def _unmarked(self, column: Texts) -> Texts:
+        """The line ends inside quoted cells were marked like any other."""
+        if END not in "".join(column.tolist()):
+            return column
+        mark = self._layout.separator + END
+        return np.array([cell.replace(mark, "") for cell in column], dtype=object)
+
+    def _sums(self, count: int, width: int) -> Floats:
         """The column sums of the first `count` rows, from a pass of its own."""
-        sums = np.zeros((len(NUMBER_STYLES), self._width))
-        for rows, _, _ in Scan(self._source, self._layout)._filled_rows():
-            sums += column_sums(rows[:count])
-            count = max(count - len(rows), 0)
+        sums, positions = np.zeros((len(NUMBER_STYLES), width)), self._layout.positions
+        for run in Scan(self._source, self._layout, range(len(positions)), None)._runs():
+            if isinstance(run, list):
+                texts = [texts_of(column.strings) for column in run]
+                sums[:, positions] += column_sums(np.stack(texts, axis=1))
+            else:
+                sums += column_sums(run.cells[:count])
+            count = max(count - len(run[0] if isinstance(run, list) else run), 0)
         return sums
 
     def _count(self, what: str, lines: Counts) -> None:
         if len(lines):
             count, first = self._oddities.get(what, (0, lines[0]))
             self._oddities[what] = count + len(lines), first
-
-    def _too_wide(self, line: object, extra: str) -> InputError:
-        return InputError(
-            f"Line {line} has more fields than the table's "
-            f"{counted(len(self._layout.names), 'column')}, leaving {extra} over. Put quotes round "
-            f"any cell that contains {self._layout.separator!r}, or name the column in the header."
-        )
-
-    def _explain(self, complaint: str) -> InputError:
-        if match := re.search(r"fields in line (\d+)", complaint):
-            return self._too_wide(match[1], "several")
-        if match := re.search(r"EOF inside string starting at row (\d+)", complaint):
-            return InputError(
-                f"A quote opens on line {int(match[1]) + 1} and is never closed. "
-                "Close it or remove it."
-            )
-        return InputError(f"The rows cannot be split ({complaint.strip()}). Save it again as CSV.")

@@ -44,5 +44,6 @@ def check_one_table(rows: Texts, lines: Indices, gaps: Indices, names: tuple[str
         if not is_record and distinct_names(rows[row]) != names:
             raise InputError(
                 f"Line {lines[row]} seems to start a second table: {quote(' '.join(rows[row]))}. "
-                "Keep one table in each file."
+                "Keep one table in each file, or give the last data line.",
+                "last_data_line",
             )

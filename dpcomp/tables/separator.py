@@ -92,6 +92,7 @@ def _is_spaced(lines: Sequence[str]) -> bool:
 
 def _one_or_two(line: str) -> InputError:
     return InputError(
-        f"The file does not show whether {quote(line)} is one number or several columns. Add a "
-        "header of one word for each column, and put semicolons between columns."
+        f"The file does not show whether {quote(line)} is one number or several columns. Choose "
+        "the separator: none, if it is one number.",
+        "separator",
     )

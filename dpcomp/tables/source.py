@@ -1,104 +1,117 @@
-"""From a file or its bytes to text: gzip, encoding, line ends and the limits on size."""
+"""From a file or its bytes to a stream of text: gzip, encoding and line ends."""
 
 import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
+import numpy as np
 from bs4 import UnicodeDammit
 
 from dpcomp.errors import InputError
+from dpcomp.tables import limits
 
-MAX_BYTES = 2**29
-MAX_LINES = 100_000_000
-MAX_LINE_LENGTH = 1_000_000
 BLOCK = 2**18
-
 GZIP = b"\x1f\x8b"
-UNSUPPORTED = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"PAR1\x15": "a Parquet file",
-    b"BZh91AY&SY": "a bzip2 file",
-    b"\xfd7zXZ": "an xz file",
-}
+
+Origin = Path | bytes
 
 
-class Source:
-    """A file's text, in which every line ends in a line feed."""
-
-    def __init__(self, origin: Path | bytes) -> None:
-        decoded = UnicodeDammit(_content(origin), user_encodings=["utf-8", "cp1252"])
-        self.encoding = decoded.original_encoding
-        text = decoded.unicode_markup or ""
-        if _is_binary(text[:BLOCK]):
-            raise InputError("This is not a text file. Save the table as CSV in UTF-8.")
-        if "\r" in text:
-            # Python's csv module writes two carriage returns on Windows unless told otherwise.
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-        if text.count("\n") > MAX_LINES:
-            raise InputError(f"The file has over {MAX_LINES:,} lines. Use a sample of it.")
-        # Joined files have byte-order marks midway; old exports end in NULs or Ctrl-Z.
-        self._text = text.replace("\ufeff", "").replace("\0", " ").removesuffix("\x1a")
-
-    def blocks(self) -> Iterator[str]:
-        """The text from its start, in runs of whole lines."""
-        text, start = self._text, 0
-        while start < len(text):
-            end = text.find("\n", start + BLOCK) + 1 or len(text)
-            if end - max(text.rfind("\n", start, end - 1) + 1, start) > MAX_LINE_LENGTH:
-                raise InputError(
-                    f"A line is longer than the limit of {MAX_LINE_LENGTH:,} characters. "
-                    "Save the table as CSV, with one record on each line."
-                )
-            block, start = text[start:end], end
-            yield block if block.endswith("\n") else block + "\n"
-
-
-def _content(origin: Path | bytes) -> bytes:
+@contextmanager
+def unpacked(origin: Origin) -> Iterator[IO[bytes]]:
+    """The content, from its start."""
     try:
-        content = origin if isinstance(origin, bytes) else _read(origin.open("rb"))
-        if content.startswith(GZIP):
-            content = _read(gzip.GzipFile(fileobj=io.BytesIO(content)))
+        with io.BytesIO(origin) if isinstance(origin, bytes) else origin.open("rb") as file:
+            is_packed = file.read(len(GZIP)) == GZIP
+            limits.check_size(file.seek(0, io.SEEK_END), most_bytes(origin))
+            file.seek(0)
+            stream: Any = gzip.GzipFile(fileobj=file) if is_packed else file
+            yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(
             "The gzip file is cut short or damaged. Download or compress it again."
         ) from error
     except OSError as error:
-        raise InputError(f"Cannot read {origin!s}: {error.strerror or error}.") from error
-    _check_size(len(content))
-    if not content:
-        raise empty_file()
-    for magic, kind in UNSUPPORTED.items():
-        if content.startswith(magic):
-            raise InputError(f"This is {kind}, which is not supported yet. Save the table as CSV.")
-    return content
+        raise InputError(f"Cannot read the file: {error.strerror or error}.") from error
+
+
+def most_bytes(origin: Origin) -> int:
+    return limits.MAX_HELD_BYTES if isinstance(origin, bytes) else limits.MAX_FILE_BYTES
 
 
 def empty_file() -> InputError:
     return InputError("The file is empty. Choose a file with a table in it.")
 
 
-def _read(stream: io.BufferedIOBase) -> bytes:
-    """Piece by piece, because a small gzip file can unpack to any size."""
-    content = io.BytesIO()
-    with stream:
-        while piece := stream.read(BLOCK):
-            content.write(piece)
-            _check_size(content.tell())
-    return content.getvalue()
+class Source:
+    """A file's text, in which every line ends in a line feed. It is never held whole."""
+
+    def __init__(self, origin: Origin, encoding: str | None = None) -> None:
+        self._origin, self._errors = origin, "strict" if encoding else "replace"
+        sample = _survey(origin)
+        self.encoding = encoding or (
+            UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
+        )
+        if _is_binary(next(self._texts(BLOCK), "")):
+            raise InputError(
+                "This is not a text file. Save the table as CSV in UTF-8, or give its encoding."
+            )
+
+    def blocks(self, size: int = BLOCK) -> Iterator[str]:
+        """The text from its start, in runs of whole lines."""
+        for text in self._texts(size):
+            if "\r" in text:
+                # Python's csv module writes two carriage returns on Windows unless told otherwise.
+                text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+            # Joined files have byte-order marks midway; old exports end in NULs or Ctrl-Z.
+            text = text.replace("\ufeff", "").replace("\0", " ").removesuffix("\x1a")
+            if text:
+                _check_lines(text)
+                yield text if text.endswith("\n") else text + "\n"
+
+    def _texts(self, size: int) -> Iterator[str]:
+        with (
+            unpacked(self._origin) as stream,
+            io.TextIOWrapper(stream, self.encoding, self._errors, newline="") as text,
+        ):
+            try:
+                while block := text.read(size):
+                    yield block + text.readline(limits.MAX_LINE_LENGTH + 1)
+            except UnicodeError as error:
+                raise InputError(
+                    f"The file is not {self.encoding} text. Choose another encoding.", "encoding"
+                ) from error
+
+
+def _survey(origin: Origin) -> bytes:
+    """Check the limits, and find a part that shows the encoding. The first accent may come late."""
+    size, lines, sample = 0, 0, b"\n"
+    with unpacked(origin) as stream:
+        while piece := stream.read(BLOCK) + stream.readline(BLOCK):
+            limits.check_size(size := size + len(piece), most_bytes(origin))
+            line_feeds = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
+            limits.check_length(lines := lines + (line_feeds or piece.count(b"\r")))
+            if sample == b"\n" and not piece.isascii():
+                sample = piece
+    if not size:
+        raise empty_file()
+    # A line end of UTF-16 or UTF-32 may have been cut after its first byte.
+    return sample + bytes(-len(sample) % 4)
+
+
+def _check_lines(text: str) -> None:
+    most = limits.MAX_LINE_LENGTH
+    if len(text) > most and max(map(len, text.split("\n"))) > most:
+        raise InputError(
+            f"A line is longer than the limit of {most:,} characters. "
+            "Save the table as CSV, with one record on each line."
+        )
 
 
 def _is_binary(text: str) -> bool:
     # A stray control character is common in exports; random bytes are one tenth controls.
     controls = sum(text.count(chr(code)) for code in range(32) if chr(code) not in "\t\n\r\f\x1b")
     return controls > 1 + len(text) / 20
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(
-            f"The file holds more than the limit of {MAX_BYTES / 2**20:g} MiB of text. "
-            "Keep only the columns you need, or use a sample of the rows."
-        )

@@ -1,28 +1,25 @@
-"""A table from a delimited text file or a DataFrame: its columns, a summary and its numbers."""
+"""A table of any format: its columns, a summary, and their values."""
 
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, blame
 from dpcomp.tables.categories import Categories, Collector
-from dpcomp.tables.cells import NUMBER_STYLES, Floats, Style, fold, read_cells
-from dpcomp.tables.columns import ColumnSummary, Tally, find_customs
-from dpcomp.tables.header import distinct_names
-from dpcomp.tables.layout import HEAD_LINES, NO_SEPARATOR, check_width, find_layout, no_rows
-from dpcomp.tables.rows import END, Scan
-from dpcomp.tables.source import Source
-
-__all__ = ["ColumnSummary", "Description", "Numbers", "Table", "frame_table", "open_table"]
+from dpcomp.tables.cells import Floats, Style, fold
+from dpcomp.tables.columns import ColumnSummary, Tally, proven_by
+from dpcomp.tables.reading import Reading
+from dpcomp.tables.rules import Rules, Run, as_texts, customs_of
+from dpcomp.tables.spool import Spool
 
 NAMES_LISTED = 40
+
+Chunk = list[Run]
+"""Some rows, column by column."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +35,30 @@ class Numbers:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Spooled:
+    """A column that has been read to its end."""
+
+    tally: Tally
+    spool: Spool
+
+    def runs(self) -> Iterator[Floats]:
+        assert self.tally.style is not None
+        return self.spool.runs(self.tally.style)
+
+
 class Table(ABC):
     """Named columns that are read on demand. Any method may raise InputError."""
 
-    names: tuple[str, ...]
-    reading: dict[str, str | int | None]
-    _customs: frozenset[Style]
+    def __init__(
+        self, names: tuple[str, ...], customs: Collection[Style], given: Reading, **facts: Any
+    ) -> None:
+        self.names, self._given = names, given
+        usual = dict.fromkeys(["encoding", "separator", "header_line", "first_data_line"])
+        self.reading: dict[str, Any] = usual | facts
+        self._customs = customs_of(given, customs)
+        with blame("types"):
+            self._types = {self.find(name): kind for name, kind in given.types.items()}
 
     def find(self, name: str) -> str:
         """The column called `name`: exactly, or else in any letter case and spacing."""
@@ -71,49 +86,69 @@ class Table(ABC):
             del parts[:length]
         return tuple(found)
 
-    @abstractmethod
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first data rows, as text."""
+        found: list[list[str]] = []
+        for chunk in self._chunks(range(len(self.names)), []):
+            columns = (as_texts(run, rows) for run in chunk)
+            found += [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+            if len(found) >= rows:
+                break
+        return found[:rows]
 
     def describe(self) -> Description:
         """Read every column to the end and summarise it."""
-        return self._description
+        tallies, rows, notes = self._survey
+        notes = [*notes, *(note for tally in tallies for note in tally.notes())]
+        return Description(rows, tuple(notes), tuple(tally.summary() for tally in tallies))
 
     @functools.cached_property
-    def _description(self) -> Description:
-        tallies = [Tally(name, self._customs) for name in self.names]
+    def _survey(self) -> tuple[list[Tally], int, list[str]]:
+        tallies, rows, notes = self._tally(self.names)
+        customs = self._customs | proven_by(tallies)
+        for tally in tallies:
+            tally.customs = customs if tally.problem() else tally.customs
+        return tallies, rows, notes
+
+    def _tally(
+        self, names: Sequence[str], spools: Sequence[Spool] = ()
+    ) -> tuple[list[Tally], int, list[str]]:
+        tallies = [Tally(name, self._customs, is_given=name in self._types) for name in names]
+        rules = [Rules(self._given, self._types.get(name)) for name in names]
         rows, notes = 0, list[str]()
-        for chunk in self._chunks(range(len(self.names)), notes):
+        for chunk in self._chunks([*map(self.names.index, names)], notes):
             rows += len(chunk[0])
-            for tally, column in zip(tallies, chunk, strict=True):
-                tally.add(read_cells(column))
-        notes += [note for tally in tallies for note in tally.notes()]
-        return Description(rows, tuple(notes), tuple(tally.summary() for tally in tallies))
+            for index, run in enumerate(chunk):
+                tallies[index].add(cells := rules[index].read(run))
+                if spools:
+                    spools[index].add(cells)
+        return tallies, rows, notes
+
+    def spool(self, names: Sequence[str]) -> tuple[list[Spooled], list[str]]:
+        """These columns, none of them in doubt, and the notes on reading them."""
+        if not names:
+            raise InputError(f"Choose at least one of the columns {listed(self.names)}.")
+        spools = [Spool(len(names)) for _ in names]
+        tallies, _, notes = self._tally([*map(self.find, names)], spools)
+        for tally in tallies:
+            tally.check_filled()
+            if tally.problem():
+                # Another column may settle it, anywhere in the file.
+                tally.customs = self._survey[0][self.names.index(tally.name)].customs
+            if problem := tally.problem():
+                raise problem
+            notes += tally.notes()
+        return [*map(Spooled, tallies, spools)], list(dict.fromkeys(notes))
 
     def numbers(self, names: Sequence[str]) -> Numbers:
         """The values of number columns, with one row for each row that `describe` counts."""
-        if not names:
-            raise InputError(f"Choose at least one of the columns {listed(self.names)}.")
-        tallies = [Tally(self.find(name), self._customs) for name in names]
-        # The decimal mark is settled only by the last row, so both readings are kept until then.
-        kept: list[list[tuple[Floats, Floats]]] = [[] for _ in names]
-        notes: list[str] = []
-        for chunk in self._chunks([self.names.index(tally.name) for tally in tallies], notes):
-            for tally, parts, column in zip(tallies, kept, chunk, strict=True):
-                cells = read_cells(column)
-                tally.add(cells)
-                point, comma = (cells.values[style, cells.codes] for style in NUMBER_STYLES)
-                same = np.array_equal(point, comma, equal_nan=True)
-                parts.append((point, point if same else comma))
-        values = np.empty((sum(len(point) for point, _ in kept[0]), len(names)))
-        for tally, parts, target in zip(tallies, kept, values.T, strict=True):
-            if refusal := tally.refusal():
-                raise InputError(refusal)
-            np.concatenate([part[tally.style is Style.COMMA] for part in parts], out=target)
-            parts.clear()
-            notes += tally.notes()
+        columns, notes = self.spool(names)
+        values = np.empty((sum(columns[0].spool.lengths), len(names)))
+        for column, target in zip(columns, values.T, strict=True):
+            column.tally.check_numbers()
+            np.concatenate(list(column.runs()), out=target)
         values[np.isinf(values)] = np.nan
-        return Numbers(values, tuple(dict.fromkeys(notes)))
+        return Numbers(values, tuple(notes))
 
     def categories(
         self, known: Mapping[str, Collection[str]], most: int
@@ -122,81 +157,16 @@ class Table(ABC):
 
         `known` gives each column's name, and the categories that it is known to have.
         """
-        collectors = [Collector(self.find(name), most, each) for name, each in known.items()]
+        gaps = self._given.missing
+        collectors = [Collector(self.find(name), most, each, gaps) for name, each in known.items()]
         for chunk in self._chunks([self.names.index(each.name) for each in collectors], []):
-            for collector, column in zip(collectors, chunk, strict=True):
-                collector.add(column)
+            for collector, run in zip(collectors, chunk, strict=True):
+                collector.add(as_texts(run))
         return [collector.categories() for collector in collectors]
 
     @abstractmethod
-    def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[list[NDArray[Any]]]:
-        """Runs of rows, as an array of strings or floats for each column. Adds to `notes`."""
-
-
-def open_table(source: Path | bytes) -> Table:
-    """Find the table in a delimited text file, which may be gzipped."""
-    return _FileTable(Source(source))
-
-
-def frame_table(frame: pd.DataFrame) -> Table:
-    """Treat a DataFrame as a table. Its index is not a column."""
-    return _FrameTable(frame)
-
-
-class _FileTable(Table):
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._layout = layout = find_layout(source)
-        self._customs = layout.customs
-        self.names = layout.names
-        self.reading = {
-            "encoding": source.encoding,
-            "separator": None if layout.separator == NO_SEPARATOR else layout.separator,
-            "header_line": layout.header_line,
-            "first_data_line": layout.first_data_line,
-        }
-
-    def preview(self, rows: int = 8) -> list[list[str]]:
-        mark = self._layout.separator + END
-        found: list[list[str]] = []
-        for chunk in Scan(self._source, self._layout):
-            found += [[cell.replace(mark, "").strip() for cell in row] for row in chunk[:rows]]
-            if len(found) >= rows:
-                break
-        return found[:rows]
-
-    def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[list[NDArray[Any]]]:
-        scan = Scan(self._source, self._layout)
-        for chunk in scan:
-            yield [chunk[:, column] for column in columns]
-        notes += scan.notes
-
-
-class _FrameTable(Table):
-    def __init__(self, frame: pd.DataFrame) -> None:
-        if frame.empty:
-            raise no_rows()
-        check_width(frame.shape[1])
-        self._frame = frame.infer_objects()
-        head = self._frame.head(HEAD_LINES).select_dtypes(exclude="number")
-        self._customs = frozenset(find_customs(_as_text(head)))
-        self.names = distinct_names(map(str, frame.columns))
-        self.reading = dict.fromkeys(["encoding", "separator", "header_line", "first_data_line"])
-
-    def preview(self, rows: int = 8) -> list[list[str]]:
-        return [[cell.strip() for cell in row] for row in _as_text(self._frame.head(rows))]
-
-    def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[list[NDArray[Any]]]:
-        yield [
-            series.to_numpy(float, na_value=np.nan)
-            if series.dtype.kind in "biuf"
-            else _as_text(series)
-            for series in (self._frame.iloc[:, column] for column in columns)
-        ]
-
-
-def _as_text(data: "pd.DataFrame | pd.Series[Any]") -> NDArray[np.object_]:
-    return data.astype(str).to_numpy(object, na_value="")
+    def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
+        """The rows of these columns, from the first. Adds to `notes`."""
 
 
 def listed(names: Sequence[str]) -> str:

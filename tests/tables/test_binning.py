@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
 from dpcomp.errors import InputError
-from dpcomp.tables.binning import Values, bin_columns, tighter_bounds
-from dpcomp.tables.table import open_table
+from dpcomp.tables.axes import Values
+from dpcomp.tables.binning import tighter_bounds
+from dpcomp.tables.opening import open_table
+from tests.tables.support import bin_columns, records
 
 
 def column(values: ArrayLike) -> Values:
@@ -86,17 +88,17 @@ def test_one_huge_income_brings_an_offer_of_tighter_bounds(highest: int) -> None
     incomes = column([*np.random.default_rng(0).integers(0, highest, 999), 9_876_543])
     histogram = bin_columns(["income"], incomes)
     assert "read from the data" in histogram.notes[0]
-    offered = tighter_bounds(histogram, incomes)
+    offered = tighter_bounds(histogram, records(["income"], incomes))
     assert offered
     assert 0.9 * highest < offered[0][1] < highest
     tightened = bin_columns(["income"], incomes, offered)
     assert tightened.counts.sum() == 1000
-    assert tighter_bounds(tightened, incomes) is None
+    assert tighter_bounds(tightened, records(["income"], incomes)) is None
 
 
 def test_no_bounds_are_offered_for_well_spread_values() -> None:
     values = column(np.random.default_rng(0).lognormal(size=1000))
-    assert tighter_bounds(bin_columns(["x"], values), values) is None
+    assert tighter_bounds(bin_columns(["x"], values), records(["x"], values)) is None
 
 
 @pytest.mark.parametrize(

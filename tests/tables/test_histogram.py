@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from dpcomp.errors import InputError
-from dpcomp.tables.binning import bin_columns
 from dpcomp.tables.counts import from_counts
 from dpcomp.tables.histogram import Axis
+from tests.tables.support import bin_columns
 
 
 def test_a_continuous_axis_includes_both_bounds_and_clamps() -> None:

@@ -7,8 +7,9 @@ import pytest
 
 from dpcomp.errors import InputError
 from dpcomp.tables.labelled import Roles, read_labelled
-from dpcomp.tables.table import frame_table, open_table
+from dpcomp.tables.opening import open_table
 from dpcomp.tables.taxonomy import read_taxonomy
+from dpcomp.tables.typed_tables import FrameTable
 
 ROWS = 60
 
@@ -100,7 +101,7 @@ def test_what_a_taxonomy_declares_does_not_depend_on_the_records():
 def test_a_file_in_other_conventions_gives_the_same_records(flowers):
     clean = pd.read_csv(io.BytesIO(flowers))
     saved = "Flowers of 2024\r\n\r\n" + clean.to_csv(sep=";", decimal=",", index=False).upper()
-    tables = open_table(flowers), open_table(saved.encode("utf-16")), frame_table(clean)
+    tables = open_table(flowers), open_table(saved.encode("utf-16")), FrameTable(clean)
     first, *others = (read_labelled(table, Roles("kind")).records for table in tables)
     for other in others:
         assert other.attributes == first.attributes

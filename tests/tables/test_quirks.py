@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from dpcomp.errors import InputError
-from dpcomp.tables.table import open_table
+from dpcomp.tables.opening import open_table
 
 CLEAN = {
     "wide": "name,age,city,weight\nAna,31,Köln,61.5\nBo,45,Leeds,80.25\nZoë,27,Köln,55\n",
@@ -54,6 +54,8 @@ QUIRKS: dict[str, Callable[[str], str | bytes]] = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "windows-1252": lambda text: text.encode("cp1252"),
+    "commas that pad a file of semicolons": each_line(lambda line: line.replace(",", ";") + ";;,,"),
+    "notes of several lines": lambda text: text + '\n"Note: figures\nare rounded"\n© Office\n',
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -94,11 +96,21 @@ def test_spellings_of_numbers(cells: list[str], expected: list[float]) -> None:
         "1/31/24|2/1/24",
         "31.01.2024|01.02.2024",
         "31 Jan 2024|1 FEB 2024",
+        "January 31st, 2024|Feb. 1 2024",
+        "Wed, 31 Jan 2024 00:00:00 GMT|Thursday 1 February 2024",
+        "31-Jan-24|01-Feb-24",
+        "31. Januar 2024|1. Februar 2024",
+        "31 de enero de 2024|1 février 2024",
+        "31. 1. 2024|1. 2. 2024",
+        "01.31.2024|02.01.2024",
+        "2024年1月31日|2024年2月",
+        "1/31/2024 12:00 AM|2/1/2024 12:00 AM",
+        "2024-01-31T01:00+01:00|2024-02",
     ],
 )
 def test_spellings_of_dates(cells: str) -> None:
-    text = "day\n" + cells.replace("|", "\n")
-    (day,) = open_table(text.encode()).describe().columns
+    text = "kind;day\na;" + cells.replace("|", "\nb;")
+    _, day = open_table(text.encode()).describe().columns
     assert (day.type, day.min, day.max) == ("date", "2024-01-31", "2024-02-01")
 
 

@@ -8,8 +8,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from dpcomp.errors import InputError
-from dpcomp.tables import rows
-from dpcomp.tables.table import ColumnSummary, frame_table, open_table
+from dpcomp.tables import records
+from dpcomp.tables.columns import ColumnSummary
+from dpcomp.tables.opening import open_table
+from dpcomp.tables.typed_tables import FrameTable
 
 PEOPLE = b"name,Age,joined\nAna,31,2024-01-31\nBo,n/a,2023-12-01\nCy,old,\nDi,58,2024-03-02\n"
 
@@ -19,6 +21,7 @@ def test_a_path_is_described(tmp_path: Path) -> None:
     path.write_bytes(PEOPLE)
     table = open_table(path)
     assert table.reading == {
+        "format": "text",
         "encoding": "utf-8",
         "separator": ",",
         "header_line": 1,
@@ -61,14 +64,14 @@ def test_names_that_differ_only_in_case_must_be_typed_exactly() -> None:
 
 def test_a_frame_reads_like_its_file() -> None:
     frame = pd.DataFrame({"n": [1, None, 3], "price": ["1,5", "2,25", None], 7: ["a", "b", "c"]})
-    from_file = open_table(frame.to_csv(index=False).encode())
-    assert frame_table(frame).describe() == from_file.describe()
-    assert_array_equal(frame_table(frame).numbers(["price"]).values[:, 0], [1.5, 2.25, np.nan])
+    from_file = open_table(frame.to_csv(index=False, float_format="%g").encode())
+    assert FrameTable(frame).describe() == from_file.describe()
+    assert_array_equal(FrameTable(frame).numbers(["price"]).values[:, 0], [1.5, 2.25, np.nan])
 
 
 def test_an_empty_frame_is_refused() -> None:
     with pytest.raises(InputError, match="no data rows"):
-        frame_table(pd.DataFrame({"age": []}))
+        FrameTable(pd.DataFrame({"age": []}))
 
 
 class TestSeveralChunks:
@@ -76,7 +79,7 @@ class TestSeveralChunks:
 
     @pytest.fixture(autouse=True)
     def chunks_of_a_hundred_rows(self, monkeypatch: pytest.MonkeyPatch) -> None:
-        monkeypatch.setattr(rows, "CHUNK_CELLS", 100 * (2 + rows.SPARE_FIELDS + 1))
+        monkeypatch.setattr(records, "CHUNK_CELLS", 100 * (2 + records.SPARE_FIELDS + 1))
 
     def test_the_last_row_can_settle_the_decimal_mark(self) -> None:
         table = open_table(f"{self.BODY}1;1.250\n2;0,5\n".encode())

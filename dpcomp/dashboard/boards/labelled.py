@@ -40,4 +40,4 @@ def command(experiment: Experiment) -> str:
     if taxonomy := changed.pop("taxonomy", None):
         is_own = example and taxonomy.split() == (example.taxonomy_text() or "").split()
         changed["taxonomy"] = None if is_own else "taxonomy.json"
-    return command_line(task.command, experiment.dataset.source, changed)
+    return command_line(task.command, experiment.dataset.source, changed | experiment.overrides)

@@ -30,7 +30,9 @@ def release(experiment: Experiment, asked: Mapping[str, str]) -> dict[str, Any]:
 
 def command(experiment: Experiment) -> str:
     return command_line(
-        "run", experiment.dataset.source, experiment.options | {"task": experiment.task}
+        "run",
+        experiment.dataset.source,
+        experiment.options | experiment.overrides | {"task": experiment.task},
     )
 
 

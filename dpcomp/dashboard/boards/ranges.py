@@ -70,7 +70,7 @@ def _query_facts(replay: Replay, axes: Sequence[Axis], index: int) -> dict[str, 
     truth, error = float(replay.answers[index]), float(replay.errors[index])
     return {
         "number": index + 1,
-        "spans": [(axis.name, *axis.span(first, last).tolist()) for axis, first, last in ends],
+        "spans": [(axis.name, *axis.shown(axis.span(first, last))) for axis, first, last in ends],
         "truth": round(truth),
         "released": truth + error,
         "error": abs(error),
@@ -88,7 +88,7 @@ def command(experiment: Experiment) -> str:
     if experiment.details["workload_file"] and is_standard(options["workload"]):
         options["workload"] = f"./{options['workload']}"
     changed = {name: value for name, value in options.items() if value != defaults.get(name)}
-    return command_line("run", experiment.dataset.source, changed)
+    return command_line("run", experiment.dataset.source, changed | experiment.overrides)
 
 
 def card(experiment: Experiment) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from django.utils.text import Truncator
 
 from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.dashboard.figures.theme import HIGHLIGHT, Figure, as_text, axis, figure, mark_of
@@ -12,6 +13,7 @@ from dpcomp.tables.histogram import Axis
 
 # A screen shows no more than this, and a browser slows down beyond it.
 _MOST_CELLS_PER_AXIS = {1: 4096, 2: 256}
+_MOST_NAMED, _LONGEST_NAME = 24, 20
 _SHADES = [[0, "#ffffff"], [0.2, "#d3e5f2"], [0.6, "#3d8cc0"], [1, "#082a54"]]
 
 Range = tuple[Ints, Ints]
@@ -47,21 +49,25 @@ def _true_curve(axes: Sequence[Axis], counts: Floats) -> dict[str, Any]:
 
 def _curve(axes: Sequence[Axis], counts: Floats, name: str) -> dict[str, Any]:
     (edges,), values = _drawn(axes, counts)
-    return {
+    named: dict[str, Any] = {}
+    if axes[0].labels:
+        names = axes[0].shown(axes[0].edges[:-1])
+        named = {"text": [as_text(str(name)) for name in (*names, names[-1])]}
+    return named | {
         "type": "scatter",
         "mode": "lines",
         "name": as_text(name),
-        "x": edges.tolist(),
+        "x": _placed(axes[0], edges),
         "y": np.append(values, values[-1]).round(2).tolist(),
         "line": {"shape": "hv"},
-        "hovertemplate": "%{y:,} records",
+        "hovertemplate": "%{text}: " * bool(named) + "%{y:,} records",
     }
 
 
 def _curves(axes: Sequence[Axis], curves: list[dict[str, Any]], query: Range | None) -> Figure:
     return figure(
         curves,
-        xaxis=axis(axes[0].name, showgrid=False, zeroline=False),
+        xaxis=_axis(axes[0], showgrid=False, zeroline=False),
         yaxis=axis("Records in a cell"),
         shapes=_highlight(axes, query),
         hovermode="x",
@@ -76,11 +82,11 @@ def _heat_map(axes: Sequence[Axis], counts: Floats, truth: Floats, query: Range 
     ticks = [0, *(10**power for power in range(int(top / math.log(10)) + 1))]
     heat = {
         "type": "heatmap",
-        "x": across.tolist(),
-        "y": up.tolist(),
+        "x": _placed(axes[0], across),
+        "y": _placed(axes[1], up),
         "z": np.log1p(values.T.clip(min=0)).round(2).tolist(),
         "text": values.T.round(1).tolist(),
-        "hovertemplate": "%{x:,.6~r}, %{y:,.6~r}<br>%{text:,} records<extra></extra>",
+        "hovertemplate": "%{x}, %{y}<br>%{text:,} records<extra></extra>",
         "zmin": 0,
         "zmax": top,
         "colorscale": _SHADES,
@@ -95,8 +101,8 @@ def _heat_map(axes: Sequence[Axis], counts: Floats, truth: Floats, query: Range 
     plain = {"showgrid": False, "zeroline": False, "mirror": True}
     return figure(
         [heat],
-        xaxis=axis(axes[0].name, **plain),
-        yaxis=axis(axes[1].name, **plain),
+        xaxis=_axis(axes[0], **plain),
+        yaxis=_axis(axes[1], **plain),
         shapes=_highlight(axes, query),
     )
 
@@ -106,8 +112,7 @@ def _highlight(axes: Sequence[Axis], query: Range | None) -> list[dict[str, Any]
         return []
     box: dict[str, Any] = {"yref": "y" if len(axes) == 2 else "paper", "y0": 0, "y1": 1}
     for letter, each, first, last in zip("xy", axes, *query, strict=False):
-        edges = _edges(each)
-        box |= {f"{letter}0": float(edges[first]), f"{letter}1": float(edges[last + 1])}
+        box[f"{letter}0"], box[f"{letter}1"] = _placed(each, _edges(each)[[first, last + 1]])
     line = {"color": HIGHLIGHT, "width": 2}
     return [{"type": "rect", "fillcolor": "rgba(213, 94, 0, 0.12)", "line": line, **box}]
 
@@ -128,4 +133,18 @@ def _edges(each: Axis) -> Floats:
     """A whole number stands in the middle of its cell. A constant still gets some width."""
     if each.lo == each.hi and not each.step:
         return np.array([each.lo - 0.5, each.hi + 0.5])
-    return each.edges - each.step / 2
+    return each.edges if each.unit else each.edges - each.step / 2
+
+
+def _placed(each: Axis, edges: Floats) -> list[float] | list[str]:
+    return each.shown(edges) if each.unit else list(edges.tolist())
+
+
+def _axis(each: Axis, **look: Any) -> dict[str, Any]:
+    if each.unit:
+        return axis(each.name, type="date", **look)
+    if not each.labels:
+        return axis(each.name, hoverformat=",.6~r", **look)
+    places = range(0, len(each.labels), math.ceil(len(each.labels) / _MOST_NAMED))
+    names = [as_text(Truncator(each.labels[place]).chars(_LONGEST_NAME)) for place in places]
+    return axis(each.name, tickvals=list(places), ticktext=names, **look)

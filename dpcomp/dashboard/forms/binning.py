@@ -9,7 +9,8 @@ from dpcomp.dashboard.forms.fields import offer, text_field
 from dpcomp.errors import InputError
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
 
-_TYPED = ("bounds", "domain", "epsilons", "trials", "scale", "seed")
+_GROUPS = {"number": "Numbers", "date": "Dates", "text": "Categories"}
+_TYPED = ("weight", "bounds", "domain", "epsilons", "trials", "scale", "seed")
 
 
 class BinningForm(forms.Form):
@@ -17,25 +18,30 @@ class BinningForm(forms.Form):
 
     columns = forms.ChoiceField(label="Column")
     second_column = forms.ChoiceField(label="Second column", required=False)
-    bounds = text_field("Bounds", "Lowest and highest, as in 0:100 or 17:90,1:99.", "From the data")
+    weight = forms.ChoiceField(label="Records in a row", required=False)
+    bounds = text_field(
+        "Bounds", "As in 0:100, or 17:90,1:99, or 2020-01-01:2024-06-30.", "From the data"
+    )
     domain = text_field("Cells", "As in 512, or 64x64 for two columns.", "Automatic")
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
         self.dataset = dataset
-        self._numeric = {c["name"] for c in dataset.summary["columns"] if c["type"] == "number"}
         if dataset.is_counts:
-            for name in ("columns", "second_column", "bounds"):
+            for name in ("columns", "second_column", "weight", "bounds"):
                 del self.fields[name]
             return
         columns = dataset.summary["columns"]
-        numeric = [(each["name"], each["name"]) for each in columns if each["type"] == "number"]
-        others = [(each["name"], each["name"]) for each in columns if each["type"] != "number"]
-        groups = [group for group in [("Numbers", numeric), ("Not numbers", others)] if group[1]]
+        by_type = {
+            kind: [(c["name"],) * 2 for c in columns if c["type"] == kind] for kind in _GROUPS
+        }
+        groups = [(_GROUPS[kind], names) for kind, names in by_type.items() if names]
         offer(self.fields["columns"], groups)
         offer(self.fields["second_column"], [("", "None"), *groups])
-        self.initial.setdefault("columns", (numeric or others)[0][0])
+        weights = [(name, f"As many as {name}") for name, _ in by_type["number"]]
+        offer(self.fields["weight"], [("", "One"), *weights])
+        self.initial.setdefault("columns", groups[0][1][0][0])
 
     def clean(self) -> None:
         """Read each option alone, so that all faults show at once."""
@@ -47,8 +53,8 @@ class BinningForm(forms.Form):
 
     def refuse(self, error: InputError) -> None:
         field = error.field
-        first, second = (self.cleaned_data.get(name) for name in ("columns", "second_column"))
-        if field == "columns" and second and first in self._numeric:
+        second = self.cleaned_data.get("second_column")
+        if field == "columns" and second and repr(second) in str(error):
             field = "second_column"
         self.add_error(field if field in self.fields else None, str(error))
 

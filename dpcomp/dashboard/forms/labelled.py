@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any, ClassVar
 
 from django import forms
@@ -97,7 +96,9 @@ class LabelledForm(forms.Form):
 
     def job(self) -> LabelledJob:
         options = self._task.options.parse(**self.cleaned_data)
-        return _plan(self._task, options, self.dataset, self.dataset.created)
+        return _plan(
+            self._task, options, self.dataset, (self.dataset.created, str(self.dataset.overrides))
+        )
 
     def submit(self, owner: User) -> Experiment:
         return submit_labelled(self.job(), self.dataset, owner)
@@ -105,9 +106,9 @@ class LabelledForm(forms.Form):
 
 @functools.lru_cache(maxsize=1)
 def _plan(
-    task: LabelledTask, options: LabelledOptions, dataset: Dataset, created: datetime
+    task: LabelledTask, options: LabelledOptions, dataset: Dataset, state: object
 ) -> LabelledJob:
-    """Evaluating reuses the preview's reading. `created` tells datasets of one number apart."""
+    """Evaluating reuses the preview's reading. `state` tells apart datasets of one number."""
     return task.plan(dataset.open(), options, dataset.table_example, with_sweeps=True)
 
 

@@ -1,10 +1,59 @@
+"""The form that takes a file, and the fields that override how it is read."""
+
+from typing import Any
+
 from django import forms
 
+from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES, TOO_LARGE
+from dpcomp.dashboard.forms.fields import text_field
+from dpcomp.errors import InputError
+from dpcomp.jobs.reading import DATE_ORDERS, DECIMALS, OVERRIDES
+from dpcomp.tables.reading import OF_LINES, OF_TEXT
 
-class UploadForm(forms.Form):
+_MENUS = {"decimal": DECIMALS, "dates": DATE_ORDERS}
+_LABELS = {"decimal": "Decimal mark", "dates": "Order of dates", "missing": "Missing values"}
+_UNUSED = {"text": ("sheet",), "workbook": OF_TEXT, "parquet": ("sheet", *OF_TEXT, *OF_LINES)}
+
+
+class ReadingForm(forms.Form):
+    def __init__(self, *args: Any, found: dict[str, Any] | None = None, **kwargs: Any) -> None:
+        """`found` is how a stored file was read."""
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+        menus = {
+            name: {word: f"{word}: {example}" for word, example in examples.items()}
+            for name, examples in _MENUS.items()
+        }
+        if found and "sheets" in found:
+            menus["sheet"] = {name: name for name in found["sheets"]}
+        for name, override in OVERRIDES.items():
+            if found and name in _UNUSED[found.get("format", "text")]:
+                continue
+            label = _LABELS.get(name, name.replace("_", " ").capitalize())
+            self.fields[name] = (
+                forms.ChoiceField(
+                    label=label, choices=[("", "Automatic"), *menus[name].items()], required=False
+                )
+                if name in menus
+                else text_field(label, override.meaning, "Automatic")
+            )
+
+    def reading_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in OVERRIDES if name in self.fields]
+
+    @property
+    def is_in_use(self) -> bool:
+        return any(field.errors or field.value() for field in self.reading_fields())
+
+    def refuse(self, error: InputError) -> None:
+        self.add_error(error.field if error.field in self.fields else None, str(error))
+
+
+class UploadForm(ReadingForm):
     file = forms.FileField(
         label="Your table",
-        help_text="CSV, gzipped or not, with one row for each record. A .npy of counts works too.",
+        help_text="CSV, Excel or Parquet, gzipped or not. A .npy of counts works too.",
+        widget=forms.FileInput({"data-most-bytes": MAX_UPLOAD_BYTES, "data-too-large": TOO_LARGE}),
         error_messages={
             "required": "Choose a file to upload.",
             "empty": "The file is empty. Choose one that has a header and some rows.",

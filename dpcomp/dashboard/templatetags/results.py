@@ -115,3 +115,9 @@ def odds(epsilon: float) -> str:
 @register.filter
 def lower_first(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:]
+
+
+@register.filter
+def on_rows(notes: list[str]) -> list[str]:
+    """The notes that count dropped and clamped rows."""
+    return [note for note in notes if note.startswith(("Dropped ", "Clamped ", "Moved "))]

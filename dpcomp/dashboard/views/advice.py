@@ -26,7 +26,7 @@ _EARLIER = 20
 
 @require_safe
 def start(request: HttpRequest) -> HttpResponse:
-    return start_page(request, UploadForm(label_suffix=""))
+    return start_page(request, UploadForm())
 
 
 def start_page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResponse:

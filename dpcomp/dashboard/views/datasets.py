@@ -1,6 +1,7 @@
 """A dataset's page: how it was read, and the form that evaluates it."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.uploads import read_again
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
 from dpcomp.dashboard.figures.labelled import class_figure
 from dpcomp.dashboard.forms.advice import AdviceForm
@@ -17,6 +19,7 @@ from dpcomp.dashboard.forms.binning import BinningForm, initial_columns
 from dpcomp.dashboard.forms.labelled import FORMS, LabelledForm, labelled_initial
 from dpcomp.dashboard.forms.plugged import PluggedForm
 from dpcomp.dashboard.forms.ranges import EvaluationForm, initial_from
+from dpcomp.dashboard.forms.upload import ReadingForm
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import dataset_response
 from dpcomp.experiments.overview import listed_experiments
@@ -53,6 +56,21 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
         except InputError as error:
             form.refuse(error)
     return _page(request, dataset, form, status=400)
+
+
+@require_POST
+@login_required
+def read(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(signed_in(request).datasets, pk=pk)
+    reading = ReadingForm(request.POST, found=dataset.summary.get("reading"))
+    task = request.GET.get("task", "")
+    if reading.is_valid():
+        try:
+            read_again(dataset, reading.cleaned_data)
+            return redirect(f"{dataset.get_absolute_url()}?{urlencode({'task': task})}")
+        except InputError as error:
+            reading.refuse(error)
+    return _page(request, dataset, _form(request, dataset, task), 400, reading)
 
 
 @require_safe
@@ -150,6 +168,7 @@ def _page(
     dataset: Dataset,
     form: Form | None,
     status: int = 200,
+    reading: ReadingForm | None = None,
 ) -> HttpResponse:
     is_owner = dataset.owner == request.user
     # Others see what was counted, but not the records themselves.
@@ -158,6 +177,10 @@ def _page(
         "dataset": dataset,
         "form": form,
         "is_owner": is_owner,
+        "sees_records": data is not None,
+        "reading_form": reading
+        or ReadingForm(initial=dataset.overrides, found=dataset.summary.get("reading")),
+        "has_doubt": any(column.get("problem") for column in dataset.summary["columns"]),
         "first_rows": [] if data is None or isinstance(data, Histogram) else data.preview(5),
         "may_download": dataset.is_downloadable_by(request.user),
         "plugged_tasks": plugged_tasks(),

@@ -25,7 +25,7 @@ _RECENT = 8
 
 @require_safe
 def show(request: HttpRequest) -> HttpResponse:
-    return _page(request, UploadForm(label_suffix=""))
+    return _page(request, UploadForm())
 
 
 @login_required
@@ -33,14 +33,16 @@ def upload(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("home")
     owner = signed_in(request)
-    form = UploadForm(request.POST, request.FILES, label_suffix="")
+    form = UploadForm(request.POST, request.FILES)
     wants_advice = "advice" in request.POST
     if form.is_valid():
         try:
-            dataset = store_dataset(read_dataset(form.cleaned_data["file"], owner))
+            dataset = store_dataset(
+                read_dataset(form.cleaned_data["file"], owner, form.cleaned_data)
+            )
             return redirect(dataset.get_absolute_url() + "?task=advice" * wants_advice)
         except InputError as error:
-            form.add_error("file", str(error))
+            form.refuse(error)
     return (advice.start_page if wants_advice else _page)(request, form, status=400)
 
 

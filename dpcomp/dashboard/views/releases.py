@@ -78,10 +78,12 @@ def _found() -> Iterator[None]:
 
 def _rows(
     axes: Sequence[Axis], lo: Ints, hi: Ints, truth: Floats, released: Floats
-) -> list[dict[str, float]]:
+) -> list[dict[str, Any]]:
     columns: dict[str, Any] = {}
     for index, axis in enumerate(axes):
-        columns[f"from{index}"], columns[f"to{index}"] = axis.span(lo[:, index], hi[:, index])
-    columns |= {"true": truth.astype(np.int64), "simulated_release": released}
-    values = zip(*(column.tolist() for column in columns.values()), strict=True)
+        columns[f"from{index}"], columns[f"to{index}"] = map(
+            axis.shown, axis.span(lo[:, index], hi[:, index])
+        )
+    columns |= {"true": truth.astype(np.int64).tolist(), "simulated_release": released.tolist()}
+    values = zip(*columns.values(), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in values]

@@ -1,0 +1,80 @@
+"""A table's columns of any type, made ready to be counted."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from dpcomp.errors import InputError, blame
+from dpcomp.tables.axes import Variable
+from dpcomp.tables.binning import Records
+from dpcomp.tables.categories import Categories
+from dpcomp.tables.cells import NUMBER_STYLES, Floats, fold, quote
+from dpcomp.tables.dates import MONTHS
+from dpcomp.tables.table import Spooled, Table
+from dpcomp.tables.taxonomy import MAX_CATEGORIES
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_CALENDARS = (MONTHS, {day[:n]: at for at, day in enumerate(_WEEKDAYS) for n in range(2, 10)})
+_NAMES_OF_COUNTS = {"count", "counts", "n", "freq", "frequency", "records", "anzahl"}
+
+_Runs = Callable[[], Iterator[Floats]]
+
+
+def read_records(table: Table, names: Sequence[str], weight: str | None) -> Records:
+    with blame("columns"):
+        columns, notes = table.spool([*names, *filter(None, [weight])])
+        read = [_variable(table, column, notes) for column in columns[: len(names)]]
+    variables, readers = map(list, zip(*read, strict=True))
+    if weight:
+        with blame("weight"):
+            columns[-1].tally.check_numbers()
+        readers.append(columns[-1].runs)
+    elif likely := [n for n in table.names if n not in names and fold(n) in _NAMES_OF_COUNTS]:
+        notes.append(
+            f"Each row counts as one record. If {likely[0]!r} holds the number of records, choose "
+            "it as the weight."
+        )
+    return Records(
+        variables, lambda: zip(*(runs() for runs in readers), strict=True), weight, notes
+    )
+
+
+def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable, _Runs]:
+    name, style = column.tally.name, column.tally.style
+    if style is not None:
+        return Variable(name, is_date=style not in NUMBER_STYLES), column.runs
+    (found,) = table.categories({name: ()}, MAX_CATEGORIES)
+    if found is None:
+        raise InputError(
+            f"Column {name!r} holds over {MAX_CATEGORIES:,} different texts, too many for an axis. "
+            "Choose another column, or group them."
+        )
+    labels, order = _in_order(found.names)
+    notes += found.notes
+    notes.append(
+        f"Column {name!r} holds text, such as {quote(labels[0])}. Its {len(labels):,} categories "
+        f"stand in {order} order. They were read from the data, which is not private."
+    )
+    runs = functools.partial(_places, found, labels, column.spool.lengths)
+    return Variable(name, labels=labels), runs
+
+
+def _in_order(names: Sequence[str]) -> tuple[tuple[str, ...], str]:
+    for calendar in _CALENDARS:
+        if len(names) > 2 and all(fold(name) in calendar for name in names):
+            return tuple(sorted(names, key=lambda name: calendar[fold(name)])), "calendar"
+    return tuple(sorted(names, key=_with_numbers)), "alphabetical"
+
+
+def _with_numbers(name: str) -> list[tuple[int, str]]:
+    """So that the band 5-9 comes before 10-14."""
+    return [
+        (len(p), p) if p.isdecimal() else (10**9, p) for p in re.findall(r"\d+|\D+", fold(name))
+    ]
+
+
+def _places(found: Categories, labels: Sequence[str], lengths: Sequence[int]) -> Iterator[Floats]:
+    places = np.array([*map(labels.index, found.names), np.nan])
+    return (places[codes] for codes in np.split(found.codes, np.cumsum(lengths)[:-1]))

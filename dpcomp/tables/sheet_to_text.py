@@ -1,0 +1,65 @@
+"""A program: a workbook in, and out a line of facts and then one sheet as tab-separated text."""
+
+import contextlib
+import csv
+import datetime
+import io
+import json
+import resource
+import sys
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+_MOST_MEMORY = 1536 * 2**20
+
+
+def main(sheet: str | None, mark: str, most_bytes: int) -> None:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    chosen = _named(names, sheet) if sheet else _main_sheet(workbook, visible or names)
+    with io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="") as output:
+        print(json.dumps({"sheet": chosen, "sheets": names}), file=output)
+        writer, written = csv.writer(output, delimiter="\t", lineterminator="\n"), 0
+        for row in workbook.get_sheet_by_name(chosen).iter_rows() if chosen else ():
+            written += writer.writerow([_text(cell, mark) if cell != "" else "" for cell in row])
+            if written > most_bytes:
+                raise MemoryError
+
+
+def _named(names: list[str], asked: str) -> str | None:
+    """By its name, or else by its number."""
+    numbered = {str(number): name for number, name in enumerate(names, 1)}
+    folded = {name.strip().casefold(): name for name in names}
+    return (numbered | folded).get(asked.casefold())
+
+
+def _main_sheet(workbook: CalamineWorkbook, names: list[str]) -> str:
+    """The first that is at least half as full as the fullest, which passes over a cover sheet."""
+    if len(names) == 1:
+        return names[0]
+    filled = {
+        name: sum(len(row) - row.count("") for row in workbook.get_sheet_by_name(name).iter_rows())
+        for name in names
+    }
+    return next(name for name in names if 2 * filled[name] >= max(filled.values()))
+
+
+def _text(cell: object, mark: str) -> str:
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # A fourth decimal shows that the mark does not group thousands.
+        return (text + "0" if text[-4:-3] == "." and "e" not in text else text).replace(".", mark)
+    if isinstance(cell, datetime.datetime):
+        # Days are stored as fractions, so a whole second can come back a hair early.
+        return (cell + datetime.timedelta(seconds=0.5)).isoformat(" ", "seconds")
+    # With no line breaks in cells, a line's number is that of its row.
+    return " ".join(str(cell).split())
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(ValueError):  # A lower limit is set already.
+        resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    main(**json.loads(sys.argv[1]))

@@ -1,0 +1,119 @@
+"""Tables whose columns have types of their own: DataFrames and Parquet files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import parquet
+
+from dpcomp.errors import InputError
+from dpcomp.tables import limits
+from dpcomp.tables.cells import Style
+from dpcomp.tables.columns import find_customs
+from dpcomp.tables.header import distinct_names
+from dpcomp.tables.layout import HEAD_LINES, no_rows
+from dpcomp.tables.reading import AUTOMATIC, OF_LINES, OF_TEXT, Reading
+from dpcomp.tables.regular import texts_of
+from dpcomp.tables.source import Origin, most_bytes
+from dpcomp.tables.table import Chunk, Table
+
+_BATCH_CELLS, _BATCH_ROWS = 2**21, 2**16
+
+
+class FrameTable(Table):
+    """Its index is not a column."""
+
+    def __init__(self, frame: pd.DataFrame, given: Reading = AUTOMATIC) -> None:
+        given.refuse("a DataFrame", "sheet", *OF_TEXT, *OF_LINES)
+        if frame.empty:
+            raise no_rows()
+        limits.check_width(frame.shape[1])
+        self._frame = frame.infer_objects()
+        head = (_from_series(series) for _, series in self._frame.head(HEAD_LINES).items())
+        names = distinct_names(map(str, frame.columns))
+        super().__init__(names, _customs(head), given, format="frame")
+
+    def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
+        yield [_from_series(self._frame.iloc[:, column]) for column in columns]
+
+
+class ParquetTable(Table):
+    def __init__(self, origin: Origin, given: Reading) -> None:
+        given.refuse("a Parquet file", "sheet", *OF_TEXT, *OF_LINES)
+        self._origin = origin
+        with self._opened() as file:
+            facts, fields = file.metadata, file.schema_arrow
+            groups = map(facts.row_group, range(facts.num_row_groups))
+            limits.check_size(sum(each.total_byte_size for each in groups), most_bytes(origin))
+        limits.check_length(facts.num_rows)
+        limits.check_width(facts.num_columns)
+        self._nested = [each.name for each in fields if pa.types.is_nested(each.type)]
+        # pandas stores an index that has no name as a column.
+        self._fields = [
+            name
+            for name in fields.names
+            if name not in self._nested and not name.startswith("__index_level_")
+        ]
+        if len(set(self._fields)) < len(self._fields):
+            raise InputError("Two columns of this Parquet file have one name. Rename one of them.")
+        if not facts.num_rows or not self._fields:
+            raise no_rows()
+        # Values that repeat are stored in next to no space, and still take time to read.
+        limits.check_size(facts.num_rows * len(self._fields), most_bytes(origin) // 2)
+        if not (head := next(self._chunks(range(len(self._fields)), []), None)):
+            raise no_rows()
+        customs = _customs(np.asarray(column)[:HEAD_LINES] for column in head)
+        super().__init__(distinct_names(self._fields), customs, given, format="parquet")
+
+    @contextmanager
+    def _opened(self, **options: Any) -> Iterator[parquet.ParquetFile]:
+        origin = self._origin
+        try:
+            source = pa.BufferReader(origin) if isinstance(origin, bytes) else origin
+            with parquet.ParquetFile(source, buffer_size=2**16, **options) as file:
+                yield file
+        except InputError:
+            raise
+        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+            raise InputError("The Parquet file is damaged or cut short. Write it again.") from error
+
+    def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
+        names = [self._fields[column] for column in columns]
+        rows = min(_BATCH_ROWS, _BATCH_CELLS // len(names))
+        with self._opened(read_dictionary=names) as file:
+            for batch in file.iter_batches(rows, columns=sorted(set(names)), use_threads=False):
+                yield [_from_arrow(batch[name]) for name in names]
+        notes += [
+            f"Column {name!r} is left out: it holds lists or records." for name in self._nested
+        ]
+
+
+def _customs(columns: Iterable[NDArray[Any]]) -> set[Style]:
+    texts = [column for column in columns if column.dtype == object]
+    return find_customs(np.stack(texts, axis=1)) if texts else set()
+
+
+def _from_series(series: "pd.Series[Any]") -> NDArray[Any]:
+    if series.dtype.kind in "biuf":
+        return series.to_numpy(float, na_value=np.nan)
+    if series.dtype.kind == "M":
+        return pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy()
+    return series.astype(str).to_numpy(object, na_value="")
+
+
+def _from_arrow(column: pa.Array) -> NDArray[Any]:
+    kind, types = column.type, pa.types
+    if types.is_dictionary(kind):
+        return texts_of(column)
+    if types.is_timestamp(kind) or types.is_date(kind):
+        return np.asarray(column.to_numpy(zero_copy_only=False))
+    if types.is_decimal(kind) or types.is_float32(kind):
+        # By way of its digits, so that 0.1 stays the 0.1 that was written.
+        column = column.cast(pa.string())
+    elif not (types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)):
+        return np.array(["" if x is None else str(x) for x in column.to_pylist()], dtype=object)
+    return np.asarray(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))

@@ -1,0 +1,81 @@
+"""A sheet of a workbook, turned into text so that the same rules find its table."""
+
+import dataclasses
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from dpcomp.errors import InputError
+from dpcomp.tables import limits
+from dpcomp.tables.reading import OF_TEXT, Reading
+from dpcomp.tables.source import Source
+from dpcomp.tables.table import Table, listed
+from dpcomp.tables.text_table import TextTable
+
+_CONVERTER = Path(__file__).with_name("sheet_to_text.py")
+_MOST_SECONDS = 300
+_DAMAGED = "The workbook is damaged, or has a password. Save it again as xlsx or CSV."
+
+
+def open_sheet(content: bytes, reading: Reading) -> Table:
+    reading.refuse("a workbook", *OF_TEXT)
+    _check_archive(content)
+    facts, text = _convert(content, reading)
+    sheet, sheets = facts["sheet"], facts["sheets"]
+    if sheet is None:
+        raise InputError(
+            f"There is no sheet {reading.sheet!r}. The sheets are {listed(sheets)}.", "sheet"
+        )
+    others = [name for name in sheets if name != sheet]
+    also = f" The workbook also has {listed(others)}." if others else ""
+    try:
+        table = TextTable(
+            Source(text, "utf-8"),
+            dataclasses.replace(reading, separator="\t"),
+            [f"The sheet {sheet!r} is read.{also}"] if others else [],
+        )
+    except InputError as error:
+        raise InputError(f"In the sheet {sheet!r}: {error}{also}", error.field) from error
+    table.reading |= {"format": "workbook", **facts, **dict.fromkeys(OF_TEXT)}
+    return table
+
+
+def _check_archive(content: bytes) -> None:
+    if not content.startswith(b"PK"):
+        return
+    try:
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise InputError(_DAMAGED) from error
+    if not any(each.filename.startswith(("xl/", "xl\\", "content.xml")) for each in members):
+        raise InputError("This is a zip archive, and no workbook. Unpack it, and choose the table.")
+    limits.check_size(sum(each.file_size for each in members), limits.MAX_FILE_BYTES // 2)
+
+
+def _convert(content: bytes, reading: Reading) -> tuple[dict[str, Any], bytes]:
+    """In a process of its own: the library ends the one that it is in when memory runs out."""
+    asked = {
+        "sheet": reading.sheet,
+        "mark": "," if reading.decimal == "comma" else ".",
+        "most_bytes": limits.MAX_HELD_BYTES,
+    }
+    command = [sys.executable, "-P", str(_CONVERTER), json.dumps(asked)]
+    too_large = InputError(
+        "The workbook is past the limit on memory or time. Delete any stray cells far from the "
+        "table, or save the sheet as CSV."
+    )
+    try:
+        done = subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise too_large from None
+    if done.returncode:
+        raise (
+            too_large if re.search(rb"(?i)memory|cell limit", done.stderr) else InputError(_DAMAGED)
+        )
+    facts, _, text = done.stdout.partition(b"\n")
+    return json.loads(facts), text

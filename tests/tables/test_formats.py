@@ -1,0 +1,106 @@
+"""Workbooks and Parquet files give what their CSV gives."""
+
+import gzip
+import io
+import zipfile
+from datetime import date, datetime
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from dpcomp.errors import InputError
+from dpcomp.jobs.export import npy_bytes
+from dpcomp.jobs.sources import describe, open_content
+from dpcomp.jobs.workloads import read_ranges
+from dpcomp.tables import limits
+from tests.tables.support import workbook
+
+HEADER = ["name", "price", "day"]
+ROWS = [["Ana", 1.234, date(2024, 1, 2)], ["Bo", None, date(2024, 3, 4)], ["Cy", 5.678, None]]
+CSV = b"name,price,day\nAna,1.234,2024-01-02\nBo,,2024-03-04\nCy,5.678,\n"
+
+
+def parquet_of(**columns):
+    parquet.write_table(pa.table(columns), saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def facts(content, **overrides):
+    described = describe(open_content(content, overrides))
+    keys = ("name", "type", "count", "min", "max", "missing")
+    return [[column[key] for key in keys] for column in described["columns"]]
+
+
+COLUMNS = dict(zip(HEADER, map(list, zip(*ROWS, strict=True)), strict=True))
+FILES = {
+    "xlsx": workbook(Data=[HEADER, *ROWS]),
+    "title and total": workbook(Data=[["Prices"], [], HEADER, *ROWS, ["Total", 6.912]]),
+    "margins": workbook(Data=[[], *([None, None, *row] for row in [HEADER, *ROWS])]),
+    "cover sheet": workbook(About=[["Prices of 2024"]], Empty=[], Data=[HEADER, *ROWS]),
+    "errors": workbook(Data=[HEADER, ROWS[0], ["Bo", "#DIV/0!", "2024-03-04"], ROWS[2]]),
+    "parquet": parquet_of(**COLUMNS),
+    "parquet of other types": parquet_of(
+        name=pa.array(COLUMNS["name"]).dictionary_encode(),
+        price=[Decimal("1.234"), None, Decimal("5.678")],
+        day=pa.array([datetime(2024, 1, 2), datetime(2024, 3, 4), None], pa.timestamp("ms", "UTC")),
+        tags=[[1], [], [2]],
+    ),
+    "parquet of short floats": parquet_of(
+        **COLUMNS | {"price": pa.array(COLUMNS["price"], "float32")}
+    ),
+}
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("kind", FILES)
+def test_a_format_changes_nothing(kind, pack, tmp_path):
+    assert facts(pack(FILES[kind])) == facts(CSV)
+
+
+def test_a_gzipped_array_is_read():
+    assert open_content(gzip.compress(npy_bytes(np.arange(3)))).counts.tolist() == [0, 1, 2]
+
+
+def test_a_sheet_is_named_and_can_be_chosen():
+    content = workbook(Old=[["n"], [1], [2]], New=[["n"], [3], [4]])
+    assert "'Old' is read. The workbook also has 'New'" in open_content(content).describe().notes[0]
+    for sheet in ("new", "2"):
+        assert open_content(content, {"sheet": sheet}).numbers(["n"]).values.tolist() == [[3], [4]]
+    with pytest.raises(InputError, match=r"no sheet 'x'\. The sheets are 'Old', 'New'"):
+        open_content(content, {"sheet": "x"})
+
+
+def test_a_line_of_a_sheet_is_its_row():
+    table = open_content(workbook(Data={"B3": "net\npay", "B4": 1, "B5": 2}))
+    assert (table.names, table.reading["header_line"]) == (("net pay",), 3)
+
+
+def test_a_workload_comes_in_any_format():
+    for content in (workbook(Data=[["Lo", "Hi"], [0, 3]]), parquet_of(lo=[0], hi=[3])):
+        ranges = read_ranges("mine", open_content(content))
+        assert (ranges.lo.tolist(), ranges.hi.tolist()) == ([[0]], [[3]])
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused_and_harms_nothing():
+    with pytest.raises(InputError, match="stray cells"):
+        open_content(workbook(Data={"A1": "n", "A2": 1, "XFD1048576": 2}))
+
+
+def test_other_archives_and_empty_sheets_are_explained():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("people.csv", CSV)
+    with pytest.raises(InputError, match="zip archive"):
+        open_content(packed.getvalue())
+    with pytest.raises(InputError, match=r"sheet 'Data'.*empty"):
+        open_content(workbook(Data=[]))
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "parquet"])
+@pytest.mark.parametrize("limit", ["MAX_COLUMNS", "MAX_LINES", "MAX_HELD_BYTES"])
+def test_limits_hold_in_every_format(kind, limit, monkeypatch):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(InputError, match=r"limit|over 2"):
+        open_content(FILES[kind])
