@@ -30,6 +30,7 @@ def main(folder: Path, trials: int, rounds: int) -> None:
     with deployment.serve(workers=2) as site:
         _fill(site, trials)
     with deployment.serve(workers=0) as site:
+        site.daemon.wait_for("start-up is over", lambda: site.daemon.process.cpu_percent(5) < 15)
         click.echo(f"{_stored(site):,} trials stored. Milliseconds: first, median, 95th percentile")
         for name, paths in _requests(site).items():
             times = [_time(site, path) for path in itertools.islice(itertools.cycle(paths), rounds)]

@@ -52,6 +52,7 @@ def drain() -> None:
     until = time.monotonic() + _DRAIN_SECONDS
     while run_next(pool):
         if time.monotonic() > until:
+            refresh_some()
             drain.delay()
             return
     while refresh_some() and not work_waits():

@@ -104,6 +104,13 @@ def get_advice(request: HttpRequest, advice_id: int) -> dict[str, Any]:
     return _state(get_object_or_404(signed_in(request).advice.defer("problem"), pk=advice_id))
 
 
+@router.delete("/advice/{int:advice_id}", response={204: None, **REFUSALS})
+def delete_advice(request: HttpRequest, advice_id: int) -> Status[None]:
+    """Delete a question of yours. Work on it stops."""
+    get_object_or_404(signed_in(request).advice, pk=advice_id).delete()
+    return Status(204, None)
+
+
 @router.get("/advice/{int:advice_id}/release", response={200: Picture, **REFUSALS})
 def get_release(request: HttpRequest, advice_id: int) -> dict[str, Any]:
     """The release at the 95th percentile of an answer, beside the true counts."""

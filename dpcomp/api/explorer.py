@@ -119,4 +119,6 @@ def _listed(shape: Shape) -> dict[str, Any]:
 @router.get("/findings", response={200: Found, (400, 404): Refusal})
 def get_findings(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Who wins where, who loses to the baselines, exchangeability, and the hard cases."""
+    if address.metric not in ("", "rmse"):
+        raise InputError("Findings are about the mean error. Leave the metric out.", "metric")
     return Findings(read_view(_asked(request, address))).all()

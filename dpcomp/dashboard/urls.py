@@ -34,6 +34,7 @@ urlpatterns = [
     path("advice/", advice.start, name="adviser"),
     path("advice/<int:pk>/", advice.show, name="advice"),
     path("advice/<int:pk>/progress", advice.progress, name="advice-progress"),
+    path("advice/<int:pk>/delete", advice.withdraw, name="withdraw-advice"),
     path("explore/", explorer.show, name="explorer"),
     path("explore/view", explorer.change, name="explorer-view"),
     path("explore/scene", explorer.scene, name="explorer-scene"),

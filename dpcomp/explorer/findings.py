@@ -7,28 +7,17 @@ import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from dpcomp.experiments.models import Setting
 from dpcomp.explorer.labels import BASELINES, RANGES, short_label
+from dpcomp.explorer.metrics import Score
 from dpcomp.explorer.models import Case
 from dpcomp.explorer.scene import distinct_titles
 from dpcomp.explorer.spots import LADDER, Spot
 from dpcomp.explorer.summaries import read
 from dpcomp.explorer.view import OWN_SCALE, View
 from dpcomp.jobs.options import number_text
-
-POOR_GAIN = 1.25
-"""An algorithm serves a case if the better baseline's error is at least this many times its own."""
-
-
-class Score(NamedTuple):
-    error: float
-    margin: float
-
-    def is_clearly_below(self, other: "Score") -> bool:
-        """Their 95% intervals do not meet, which is stricter than a test at 5%."""
-        return self.error + self.margin < other.error - other.margin
 
 
 @dataclass(frozen=True)
@@ -86,7 +75,8 @@ class Findings:
 
     @functools.cached_property
     def _address(self) -> dict[str, str]:
-        return self._view.address
+        """Findings are about the mean error, so that is what their links show."""
+        return self._view.address | {"metric": "rmse"}
 
     def winners(self) -> list[dict[str, Any]]:
         """For each shape, the best algorithm at each step of the ladder of epsilons."""
@@ -165,7 +155,8 @@ class Findings:
                 continue
             best, floor = held.order[0], held.case.sampling_error / held.case.records
             error = held.scores[best].error
-            gain = min(held.scores[base].error for base in BASELINES) / error
+            baseline = min(held.scores[base] for base in BASELINES)
+            has_gain = held.scores[best].is_clearly_below(baseline)
             ladder = filter(None, (self._contests.get((spot, epsilon)) for epsilon in LADDER))
             enough = next((c for c in ladder if c.scores[c.order[0]].error <= floor), None)
             rows.append(
@@ -173,10 +164,11 @@ class Findings:
                 | {
                     "algorithm": best,
                     "error_share": error,
-                    "gain": gain,
+                    "gain": baseline.error / error,
                     "times_sampling_error": error / floor if floor else None,
                     "signal_needed": enough and enough.signal,
-                    "is_ill_served": gain < POOR_GAIN and error > floor,
+                    "is_ill_served": not has_gain
+                    and Score(floor, 0).is_clearly_below(held.scores[best]),
                 }
             )
         return sorted(rows, key=lambda row: (not row["is_ill_served"], row["gain"]))

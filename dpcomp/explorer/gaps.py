@@ -95,11 +95,14 @@ def _problem_at_domain(spot: Spot) -> str | None:
 
 
 def _covered(plan: Plan, owner: User | None) -> set[str]:
-    """The settings whose trials have ended, or are queued urgently enough."""
+    """The settings whose trials have ended, or are queued in the same way.
+
+    The survey cannot count on what a person has queued, because they may cancel it.
+    """
     priority = Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND
     batches = Batch.objects.filter(
         Q(state__in=[Batch.State.DONE, Batch.State.FAILED])
-        | Q(state__in=UNFINISHED, priority__lte=priority),
+        | Q(state__in=UNFINISHED, priority=priority),
         setting__key__in=[each.key for _, each in plan.settings()],
         sample__lt=len(plan.batch_sizes),
     )

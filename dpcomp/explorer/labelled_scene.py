@@ -13,10 +13,11 @@ from dpcomp.errors import blame
 from dpcomp.experiments.models import Entry, Experiment, Setting
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.metrics import METRICS
-from dpcomp.explorer.scene import Panel, Place, Scene, competitive_among, distinct_titles
+from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.explorer.view import MAX_SHAPES, Asked, NothingStoredError, chosen, keys_in
-from dpcomp.jobs.options import number_text, parse_epsilons
+from dpcomp.jobs.options import GREATEST_EPSILON, LEAST_EPSILON, number_text
+from dpcomp.jobs.typed import number
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Lens:
     second_title: str
 
 
+_TITLES = {"epsilon": "ε = {:g}", "sites": "{} sites", "size": "{:,} records", "learner": "{}"}
 LENSES = {
     "ensembles": Lens("epsilon", "Epsilon (ε)", 3, "size", "Records"),
     "resampling": Lens("sites", "Sites", 4, "learner", "Learner"),
@@ -64,7 +66,9 @@ class LabelledLook:
         self._own = self._of(self.focus)
         self.levels = sorted({each.where[self.lens.level] for each in self._own})
         with blame(self.lens.level):
-            (near,) = parse_epsilons([asked.get(self.lens.level) or self.lens.usual_level])
+            near = number(self.lens.level_title, LEAST_EPSILON, GREATEST_EPSILON)(
+                asked.get(self.lens.level) or self.lens.usual_level
+            )
         self.level = min(self.levels or [near], key=lambda level: abs(math.log(level / near)))
         self.learners = sorted({x.where["learner"] for x in self._own if "learner" in x.where})
         known = [x for x in (asked.get("learner"), *self.learners) if x in self.learners]
@@ -85,9 +89,7 @@ class LabelledLook:
         )
         # A task that trades two figures has no single winner.
         if scene.held and not get_task(self.task).traded_against:
-            scene = replace(
-                scene, competitive=competitive_among(scene.held.results, metric, paired=True)
-            )
+            scene = replace(scene, competitive=too_close_to_call(scene.held.results, metric))
         self.scene = scene
 
     def _of(self, experiment: Experiment, *, companions: bool = False) -> list[_Placed]:
@@ -135,7 +137,9 @@ def _places(
     places = []
     for x, members in sorted(groups.items()):
         epsilon = members[0].result.epsilon
-        title = f"{name} {x}" + (f", at ε = {epsilon:g}" if epsilon and name != "epsilon" else "")
+        title = _TITLES[name].format(x) + (
+            f", at ε = {epsilon:g}" if epsilon and name != "epsilon" else ""
+        )
         places.append(Place(x, title, holds(x), x == held, _results(members)))
     return places
 

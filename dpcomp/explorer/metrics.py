@@ -2,8 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dpcomp.bench.results import Row
+
+
+class Score(NamedTuple):
+    error: float
+    margin: float
+
+    def is_clearly_below(self, other: "Score") -> bool:
+        """Their 95% intervals do not meet. The explorer calls nothing else a difference."""
+        return self.error + self.margin < other.error - other.margin
 
 
 @dataclass(frozen=True)
@@ -19,10 +29,25 @@ class Metric:
 
     def of(self, row: Row) -> float | None:
         value: float | None = row.get(self.column)
-        return math.sqrt(value) if value and self.is_squared else value
+        if not value or not self.is_squared:
+            return value
+        # A root would make much of an estimate that chance alone explains.
+        return math.sqrt(value) if value > (self._own_margin(row) or 0) else 0.0
 
     def margin_of(self, row: Row) -> float | None:
+        margin = self._own_margin(row)
+        if margin is None or not self.is_squared:
+            return margin
+        return math.sqrt(row[self.column] + margin) - (self.of(row) or 0)
+
+    def _own_margin(self, row: Row) -> float | None:
         return row.get(f"{self.column.removesuffix('_mean')}_margin")
+
+    def score_of(self, row: Row) -> Score | None:
+        value, margin = self.of(row), self.margin_of(row)
+        if value is None or margin is None:
+            return None
+        return Score(-value if self.higher_is_better else value, margin)
 
 
 def _by_name(*metrics: Metric) -> dict[str, Metric]:

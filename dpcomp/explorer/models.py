@@ -71,7 +71,6 @@ class Summary(models.Model):
     score = models.FloatField(null=True, help_text="The mean ranking score, if it can be ranked.")
     margin = models.FloatField(null=True)
     row = models.JSONField()
-    units = models.JSONField(help_text="The ranking score of each independent unit.")
 
     class Meta:
         verbose_name_plural = "summaries"

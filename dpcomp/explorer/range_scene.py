@@ -13,7 +13,7 @@ from dpcomp.experiments.submit import MAX_SECONDS
 from dpcomp.explorer.gaps import Gap, find_gaps
 from dpcomp.explorer.labels import RANGES
 from dpcomp.explorer.metrics import METRICS
-from dpcomp.explorer.scene import Panel, Place, Scene, competitive_among, distinct_titles
+from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.spots import Spot, Want, cells_in
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.explorer.view import View
@@ -86,7 +86,7 @@ class RangeLook:
             Panel("shape", "Error across data shapes", "", shapes),
         ]
         contest = list(self._at(held, view.epsilon).values())
-        leaders = competitive_among(contest, METRICS[RANGES]["rmse"], paired=bool(view.scale))
+        leaders = too_close_to_call(contest, METRICS[RANGES]["rmse"])
         return Scene(RANGES, view.metric, view.address, panels, leaders)
 
     def _place(self, spot: Spot, level: float, x: float | str, title: str, **holds: str) -> Place:

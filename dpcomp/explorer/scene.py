@@ -7,9 +7,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Model
 
-from dpcomp.bench.statistics import competitive_set
 from dpcomp.explorer.metrics import Metric
-from dpcomp.explorer.models import Summary
 from dpcomp.explorer.summaries import Result
 
 _Named = TypeVar("_Named", bound=Model)
@@ -28,9 +26,6 @@ class Place:
     records: int | None = None
     """With it, a figure is drawn as a share of the records."""
     baselines: Mapping[str, float] = field(default_factory=dict)
-
-    def best(self, metric: Metric) -> Result | None:
-        return next(iter(in_order(self.results, metric)), None)
 
 
 @dataclass(frozen=True)
@@ -65,6 +60,20 @@ class Scene:
         ranked = in_order(results, self.metric)
         return [*ranked, *(each for each in results if each not in ranked)]
 
+    @property
+    def reigns(self) -> list[tuple[str, Place]]:
+        """The leaders along the first panel. Each stays until another is clearly better."""
+        reigns: list[tuple[str, Place]] = []
+        for place in self.panels[0].places:
+            ranked = in_order(place.results, self.metric)
+            if len(ranked) < 2 or self.metric.margin_of(ranked[0].row) is None:
+                continue
+            best, *others = ranked
+            ousted = (each.label for each in others if is_clearly_better(best, each, self.metric))
+            if not reigns or reigns[-1][0] in ousted:
+                reigns.append((best.label, place))
+        return reigns
+
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
@@ -97,15 +106,17 @@ def in_order(results: Sequence[Result], metric: Metric) -> list[Result]:
     )
 
 
-def competitive_among(results: Sequence[Result], by: Metric, *, paired: bool) -> set[str]:
-    """Nobody, until the best has an interval."""
+def is_clearly_better(one: Result, other: Result, by: Metric) -> bool:
+    first, second = by.score_of(one.row), by.score_of(other.row)
+    return bool(first and second and first.is_clearly_below(second))
+
+
+def too_close_to_call(results: Sequence[Result], by: Metric) -> set[str]:
+    """The best, and those that it does not clearly beat. Nobody, until the best has an interval."""
     ranked = in_order(results, by)
     if not ranked or by.margin_of(ranked[0].row) is None:
         return set()
-    summaries = Summary.objects.filter(pk__in=[each.setting for each in ranked])
-    units = dict(summaries.values_list("pk", "units"))
-    entries = {each.label: dict(units.get(each.setting, ())) for each in ranked}
-    return competitive_set(entries, ranked[0].label, paired=paired)
+    return {each.label for each in ranked if not is_clearly_better(ranked[0], each, by)}
 
 
 def distinct_titles(titles: Mapping[_Named, str]) -> dict[_Named, str]:

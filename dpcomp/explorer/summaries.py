@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from dpcomp.bench.results import Measured, Row, summarise, units_of
 from dpcomp.bench.statistics import margin
 from dpcomp.bench.task import get_task, installed_tasks
 from dpcomp.experiments.models import Batch, Setting
+from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.models import Summary
 
@@ -54,9 +55,10 @@ def read(settings: QuerySet[Setting], *fields: str) -> list[tuple[Any, ...]]:
 
 
 def refresh_some() -> bool:
-    """For an idle worker, so that pages need not do it. Returns whether there was anything."""
-    known = Setting.objects.filter(problem__task__in=list(installed_tasks()))
-    stale = list(known.filter(_OUT_OF_DATE).values_list("pk", flat=True)[:_AT_ONCE])
+    """Finished settings, so that pages need not do it. Returns whether there was anything."""
+    owed = Batch.objects.filter(setting=OuterRef("pk"), state__in=UNFINISHED)
+    known = Setting.objects.filter(problem__task__in=list(installed_tasks()), revision__gt=0)
+    stale = list(known.filter(_OUT_OF_DATE, ~Exists(owed)).values_list("pk", flat=True)[:_AT_ONCE])
     refresh(stale)
     return bool(stale)
 
@@ -71,7 +73,7 @@ def refresh(settings: Iterable[int]) -> None:
                 summaries,
                 update_conflicts=True,
                 unique_fields=["setting"],
-                update_fields=["revision", "trials", "score", "margin", "row", "units"],
+                update_fields=["revision", "trials", "score", "margin", "row"],
             )
 
 
@@ -96,11 +98,21 @@ def _summary(setting: Setting, measured: Measured, task_name: str, samples: int 
     task = get_task(task_name)
     row = next(iter(summarise(task, [measured], samples)), {})
     summary = Summary(
-        setting=setting, revision=setting.revision, trials=row.get("trials", 0), row=row, units=[]
+        setting=setting, revision=setting.revision, trials=row.get("trials", 0), row=row
     )
     if row and not row["unranked"]:
         for name in set(row).intersection(*measured.batches.values()) - {"cpu_seconds"}:
             row[f"{name}_margin"] = margin(units_of(measured, name, samples))
         summary.score, summary.margin = (row[f"{task.ranked_by}_{x}"] for x in ("mean", "margin"))
-        summary.units = list(units_of(measured, task.ranked_by, samples).items())
+        if row.get("squared_bias") is not None:
+            row["squared_bias_margin"] = margin(_squared_biases(measured))
     return summary
+
+
+def _squared_biases(measured: Measured) -> dict[int, float]:
+    """One estimate from each batch that has a pair of runs."""
+    return {
+        sample: float(scores["overlap"].sum() / pairs)
+        for sample, scores in measured.batches.items()
+        if (pairs := scores["earlier_runs"].sum())
+    }

@@ -23,14 +23,16 @@ from dpcomp.explorer.spots import (
     usual_workload,
 )
 from dpcomp.jobs.options import (
+    GREATEST_EPSILON,
+    LEAST_EPSILON,
     SEED,
     number_text,
     parse_algorithms,
     parse_domain,
-    parse_epsilons,
     parse_scale,
     parse_seed,
 )
+from dpcomp.jobs.typed import number
 from dpcomp.tables.histogram import domain_text, fit_domain
 
 RANGE_TASKS = {"ranges-1d": 1, "ranges-2d": 2}
@@ -168,7 +170,9 @@ def _held_values(asked: Asked, dimensions: int) -> dict[str, Any]:
     scale = asked.get("scale") or SCALE
     readers: dict[str, Callable[[], Any]] = {
         "scale": lambda: None if scale == OWN_SCALE else parse_scale(scale),
-        "epsilon": lambda: parse_epsilons([asked.get("epsilon") or EPSILON])[0],
+        "epsilon": lambda: number("Epsilon", LEAST_EPSILON, GREATEST_EPSILON)(
+            asked.get("epsilon") or EPSILON
+        ),
         "domain": lambda: domain_text(
             fit_domain(parse_domain(asked.get("domain") or DOMAINS[dimensions]), dimensions)
         ),

@@ -6,7 +6,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,7 @@ class Bundle:
     files: Mapping[str, bytes] = field(repr=False)
 
     def to_bytes(self) -> bytes:
-        manifest = {"format": FORMAT} | {k: v for k, v in asdict(self).items() if k != "files"}
+        manifest = {"format": FORMAT} | {k: v for k, v in vars(self).items() if k != "files"}
         texts = {_MANIFEST: json.dumps(manifest, indent=1), "results.csv": csv_text(self.results)}
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -50,6 +50,10 @@ def test_an_unreachable_share_says_how_many_records_would_do(api, dataset, drain
 def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset):
     assert ask(api, dataset).json()["id"] == ask(api, dataset).json()["id"]
     assert [ask(api, dataset, seed=n).status_code for n in (1, 2, 3)] == [201, 201, 429]
+    running = advice.claim(None)
+    assert api.delete(f"/api/v1/advice/{running.pk}").status_code == 204
+    advice.answer(running, lambda: None)
+    assert (ask(api, dataset, seed=3).status_code, Lease.objects.count()) == (201, 0)
 
 
 def test_a_question_outlives_its_worker(api, dataset, drain):

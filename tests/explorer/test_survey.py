@@ -44,6 +44,14 @@ def test_only_what_is_missing_is_computed(ramp, publish, surveyed, monkeypatch):
     assert look_at({"data": str(ramp.pk)}).backlog().missing == 0
 
 
+def test_stopping_a_view_leaves_no_hole_in_the_survey(ramp, api, drain):
+    api.post("/api/v1/explorer/compute")
+    survey()
+    api.post("/api/v1/explorer/stop")
+    drain()
+    assert look_at({}).backlog().missing == 0
+
+
 def test_a_shared_workload_meets_every_dataset_that_it_fits(ramp, publish, surveyed, api):
     publish(np.arange(24))
     surveyed()

@@ -102,6 +102,23 @@ def test_a_close_call_gets_more_trials_of_the_leaders_alone(ramp, as_owner, drai
     assert trials == {"identity": 100, "partition:width=1": 100, "uniform": 25}
 
 
+def test_chance_is_neither_a_bias_nor_a_change_of_leader(ramp, as_owner, drain):
+    address = {"algorithms": "partition:width=1", "workload": "identity"}
+    ask(as_owner, **address)
+    drain()
+    scene = look_at(address).scene
+    assert [label == "uniform" for label, _ in scene.reigns] == [True, False]
+    biases = look_at(address | {"metric": "bias"}).scene.panels[0].places
+    zeros = [
+        METRICS["ranges"]["bias"].of(x.row) == 0
+        for p in biases
+        for x in p.results
+        if x.label == "identity"
+    ]
+    assert sum(zeros) >= len(zeros) - 1
+    assert ranking(**address, metric="bias")["uniform"].row["squared_bias_margin"] > 0
+
+
 def test_a_pick_stands_out_in_all_three_figures_and_lives_in_the_address(computed, client):
     response = client.get("/explore/view", {"pick": "hb", "metric": "p95"})
     address = dict(parse_qsl(urlsplit(response.headers["HX-Push-Url"]).query))

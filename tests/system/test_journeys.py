@@ -86,6 +86,18 @@ def test_a_data_owner_goes_from_a_file_and_an_error_to_an_epsilon(page, site, ta
     expect(page.get_by_role("heading", name="What it does")).to_be_visible()
 
 
+def test_a_refused_upload_keeps_its_file_for_another_try(page, site, complaints, tmp_path):
+    (file := tmp_path / "weights.csv").write_text("61,5\n72,05\n")
+    page.goto(site.sign_in_link)
+    page.get_by_label("Your table").set_input_files(file)
+    page.get_by_role("button", name="Upload and preview").click()
+    expect(page.locator("#overrides .errorlist")).to_contain_text("one number or several")
+    assert "400" in complaints.pop()
+    page.get_by_label("Separator").fill("none")
+    page.get_by_role("button", name="Upload and preview").click()
+    expect(page.locator(".preview")).to_contain_text("72.05")
+
+
 def test_a_design_is_previewed_and_evaluated(page, site):
     page.goto(site.sign_in_link)
     page.goto(f"{site.url}/library/design")

@@ -31,7 +31,7 @@ _LIMITS = {
     "lower_bound": ("Data-independent bound", "dashdot", "y-right-open"),
 }
 _LIMIT_COLOUR = "#566170"
-_MOST_TICKS, _LONGEST_NAME = 10, 26
+_LEADERS, _MOST_TICKS, _LONGEST_NAME = 3, 10, 26
 _TICK_STEPS = {0.6: (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), 1.6: (1, 2, 5), 3: (1, 3), math.inf: (1,)}
 _STRIP_PIXELS, _AXIS_PIXELS, _LEAST_PIXELS = 34, 70, 370
 
@@ -47,14 +47,16 @@ class _Style:
 
 
 def scene_figures(scene: Scene) -> dict[str, Figure]:
-    """An algorithm that leads anywhere has its colour in all three."""
+    """The leaders along the first, and at the held values, have their colours in all three."""
     places = [place for panel in scene.panels for place in panel.places]
     is_ranges = scene.task == "ranges"
-    leaders = {best.label for place in places if (best := place.best(scene.metric))}
+    leaders = {label for label, _ in scene.reigns} | {
+        each.label for each in scene.ranking[:_LEADERS]
+    }
     everyone = {result.label for place in places for result in place.results}
     pick = scene.address.get("pick", "")
     coloured = {*leaders, *BASELINES, pick} if is_ranges else everyone
-    style = _Style(scene.metric, mark_of, coloured, pick, TRIALS if is_ranges else 0)
+    style = _Style(scene.metric, mark_of, coloured, pick, TRIALS)
     return {
         panel.name: _draw(panel, style, as_strips=panel.name == "shape", has_legend=not number)
         for number, panel in enumerate(scene.panels)

@@ -121,3 +121,9 @@ def lower_first(sentence: str) -> str:
 def on_rows(notes: list[str]) -> list[str]:
     """The notes that count dropped and clamped rows."""
     return [note for note in notes if note.startswith(("Dropped ", "Clamped ", "Moved "))]
+
+
+@register.filter
+def grouped(number: str) -> str:
+    """With a thousands mark even where `exact` leaves it out, as it must for a year."""
+    return f"{int(number):,}" if number.isdecimal() else number

@@ -6,8 +6,8 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.bench.setting import TrialError
@@ -50,6 +50,13 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "advice/answer.html", _state(request, pk))
+
+
+@require_POST
+@login_required
+def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    get_object_or_404(signed_in(request).advice, pk=pk).delete()
+    return redirect("adviser")
 
 
 def _state(request: HttpRequest, pk: int) -> dict[str, Any]:

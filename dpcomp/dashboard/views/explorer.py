@@ -1,6 +1,5 @@
 """The explorer: three linked figures over all stored results, and the findings drawn from them."""
 
-import itertools
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -19,9 +18,11 @@ from dpcomp.dashboard.views.common import public_experiment, refusal
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import csv_response
 from dpcomp.experiments.queue import live_workers
-from dpcomp.explorer.findings import POOR_GAIN, Findings
+from dpcomp.explorer.findings import Findings
 from dpcomp.explorer.gaps import stop_filling
+from dpcomp.explorer.labels import RANGES
 from dpcomp.explorer.looks import Look, address_of, look_at
+from dpcomp.explorer.metrics import METRICS
 from dpcomp.explorer.range_scene import RangeLook
 from dpcomp.explorer.scene import Scene
 from dpcomp.explorer.view import RANGE_TASKS, NothingStoredError, read_view
@@ -111,7 +112,6 @@ def findings(request: HttpRequest) -> HttpResponse:
         "view": view,
         "tasks": tasks,
         "workloads": question_menus(view)[1],
-        "poor_gain": POOR_GAIN,
     }
     return render(request, "explorer/findings.html", context | Findings(view).all())
 
@@ -141,13 +141,15 @@ def _ranking(scene: Scene) -> list[dict[str, Any]]:
     rows = []
     for result in scene.ranking:
         row, is_picked = result.row, result.label == scene.address.get("pick")
-        bias, variance = row.get("squared_bias") or 0, row.get("variance") or 0
+        whole = (row.get("squared_bias") or 0) + (row.get("variance") or 0)
         rows.append(
             {
                 "result": result,
                 "value": scene.metric.of(row),
                 "margin": scene.metric.margin_of(row),
-                "bias_share": bias / (bias + variance) if bias or variance else None,
+                "bias_share": (METRICS[RANGES]["bias"].of(row) or 0) ** 2 / whole
+                if whole
+                else None,
                 "is_picked": is_picked,
                 "link": view_query(scene.address, pick="" if is_picked else result.label),
             }
@@ -156,16 +158,9 @@ def _ranking(scene: Scene) -> list[dict[str, Any]]:
 
 
 def _reigns(scene: Scene) -> list[dict[str, Any]]:
-    """Each stretch of the first panel that one algorithm leads, by where it starts."""
-    led = [
-        (best.label, place)
-        for place in scene.panels[0].places
-        if (best := place.best(scene.metric))
-    ]
-    firsts = (next(group) for _, group in itertools.groupby(led, key=lambda pair: pair[0]))
     return [
         {"label": label, "x": place.x, "link": view_query(scene.address, **place.holds, pick=label)}
-        for label, place in firsts
+        for label, place in scene.reigns
     ]
 
 
