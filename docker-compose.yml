@@ -1,8 +1,7 @@
 # echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" >> .env
 # docker compose up --build --scale worker=3
 #
-# The site's log shows the sign-in link. To serve other machines, set DPCOMP_BIND=0.0.0.0
-# and DPCOMP_ALLOWED_HOSTS to the names by which they reach this one.
+# The site's log shows the sign-in link. docs/operations.md explains the settings.
 name: dpcomp
 
 x-dpcomp: &dpcomp
@@ -10,12 +9,17 @@ x-dpcomp: &dpcomp
   # Reaps the processes of a worker that was killed.
   init: true
   restart: unless-stopped
+  cap_drop: [ALL]
   environment:
     DATABASE_URL: postgres://dpcomp@postgres/dpcomp
     # Kept out of the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?choose one and put it in .env}
     REDIS_URL: redis://redis
     DPCOMP_ALLOWED_HOSTS: ${DPCOMP_ALLOWED_HOSTS:-}
+    DPCOMP_HTTPS: ${DPCOMP_HTTPS:-}
+    DPCOMP_SIGN_UP: ${DPCOMP_SIGN_UP:-}
+    DPCOMP_RATE_LIMITS: ${DPCOMP_RATE_LIMITS:-}
+    DPCOMP_LOG_LEVEL: ${DPCOMP_LOG_LEVEL:-info}
 
 x-checks: &checks
   interval: 5s
@@ -23,11 +27,22 @@ x-checks: &checks
   retries: 5
   start_period: 2m
 
+# No volume: these get all they need from the database.
+x-worker: &worker
+  <<: *dpcomp
+  depends_on:
+    # The site creates the tables.
+    site: { condition: service_healthy }
+  healthcheck:
+    <<: *checks
+    # The file is touched for as long as the database answers.
+    test: [CMD-SHELL, 'find "$$DPCOMP_DATA_DIR/heartbeat" -mmin -1 | grep -q .']
+
 services:
   site:
     <<: *dpcomp
     # One port inside and out, so that the printed link works.
-    command: dpcomp serve --host 0.0.0.0 --port ${DPCOMP_PORT:-8000} --workers 0
+    command: dpcomp serve --site-only --host 0.0.0.0 --port ${DPCOMP_PORT:-8000}
     ports:
       - ${DPCOMP_BIND:-127.0.0.1}:${DPCOMP_PORT:-8000}:${DPCOMP_PORT:-8000}
     volumes:
@@ -43,13 +58,23 @@ services:
         - -c
         - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open("http://127.0.0.1:${DPCOMP_PORT:-8000}/healthz")
 
-  # No volume: a worker gets all it needs from the database.
+  supervisor:
+    <<: *worker
+    command: dpcomp supervise
+
   worker:
-    <<: *dpcomp
-    command: dpcomp worker --workers ${DPCOMP_WORKERS:-2}
-    depends_on:
-      # The site creates the tables.
-      site: { condition: service_healthy }
+    <<: *worker
+    command: dpcomp worker --queues trials --workers ${DPCOMP_WORKERS:-2}
+
+  # Runs submitted code, with: docker compose --profile submissions up
+  sandbox:
+    <<: *worker
+    profiles: [submissions]
+    command: dpcomp worker --queues sandbox --workers 1
+    # Docker's default profiles forbid the user namespaces that the sandbox is made of.
+    security_opt: [seccomp=unconfined, apparmor=unconfined]
+    mem_limit: 3g
+    pids_limit: 512
 
   postgres:
     image: postgres:17

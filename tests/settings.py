@@ -3,15 +3,16 @@
 import os
 import tempfile
 
-_SUBMISSIONS = ("DPCOMP_SIGN_UP", "DPCOMP_TRUST_SUBMISSIONS", "DPCOMP_TRIAL_SECONDS")
+for _name in [name for name in os.environ if name != "DPCOMP_TESTS_NEED_PROGRAMS"]:
+    if _name.startswith(("DPCOMP_", "DATABASE_URL", "REDIS_URL")):
+        del os.environ[_name]
 
 _folder = tempfile.TemporaryDirectory(prefix="dpcomp-tests-")
 os.environ["DPCOMP_DATA_DIR"] = _folder.name
-for _name in ("DATABASE_URL", "REDIS_URL", "DPCOMP_LEASE_SECONDS", *_SUBMISSIONS):
-    os.environ.pop(_name, None)
 # The audit's seeds come from it.
 os.environ["DPCOMP_SECRET_KEY"] = "for tests"
 
 from dpcomp.site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+RATE_LIMITS = {}

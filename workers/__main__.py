@@ -18,7 +18,9 @@ def main(processes: str) -> None:
     set_up()
     # Before Celery forks, so that its processes share the code.
     warm_up_installed()
-    from dpcomp.workers.app import app
+    from django.conf import settings
+
+    from dpcomp.workers.app import CELERY_QUEUES, app
 
     app.worker_main(
         [
@@ -26,6 +28,7 @@ def main(processes: str) -> None:
             "worker",
             f"--concurrency={processes}",
             f"--hostname={os.getpid()}@%h",
+            f"--queues={','.join(CELERY_QUEUES[name] for name in settings.QUEUES)}",
             "--without-gossip",
             "--without-mingle",
             "--without-heartbeat",

@@ -1,22 +1,27 @@
 """The Celery app. Its one message, a token, means only that work may be waiting."""
 
+import logging
 import os
 import time
 
 from celery import Celery
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import Error, close_old_connections, connection
 
+from dpcomp.experiments.abilities import SANDBOX, TRIALS
 from dpcomp.experiments.queue import work_waits
 from dpcomp.explorer.summaries import refresh_some
 from dpcomp.workers.execute import run_next
 
+logger = logging.getLogger(__name__)
+
+CELERY_QUEUES = {TRIALS: "dpcomp", SANDBOX: "dpcomp-sandbox"}
 POOL_VARIABLE = "DPCOMP_POOL"
-_DRAIN_SECONDS = 5
+_SUMMARY_SECONDS = 5
 
 app = Celery("dpcomp")
 app.conf.update(
-    task_default_queue="dpcomp",
+    task_default_queue=CELERY_QUEUES[TRIALS],
     task_ignore_result=True,
     # The supervisor sends tokens for as long as work waits, so a lost one costs nothing.
     task_publish_retry=False,
@@ -46,14 +51,23 @@ else:
 
 @app.task(name="dpcomp.drain")
 def drain() -> None:
-    """Run the most urgent work for a while, then pass the token on."""
+    """Run the most urgent work until none is left.
+
+    The token is not passed on, for it might go to a worker that cannot do this work.
+    """
+    try:
+        _drain(int(os.environ.get(POOL_VARIABLE, 0)) or None)
+    except Error as error:
+        logger.warning("A worker waits for the database: %s", " ".join(str(error).split()))
+        connection.close()
+
+
+def _drain(pool: int | None) -> None:
     close_old_connections()
-    pool = int(os.environ.get(POOL_VARIABLE, 0)) or None
-    until = time.monotonic() + _DRAIN_SECONDS
+    summarised = time.monotonic()
     while run_next(pool):
-        if time.monotonic() > until:
+        if time.monotonic() > summarised + _SUMMARY_SECONDS:
             refresh_some()
-            drain.delay()
-            return
+            summarised = time.monotonic()
     while refresh_some() and not work_waits():
         pass

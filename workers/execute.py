@@ -36,6 +36,7 @@ def run_next_claim(pool: int | None = None, least_urgent: int = Batch.Priority.B
             if time.monotonic() > until:
                 break
     queue.finish(claim.lease, outcomes)
+    logger.debug("Ran %d of %d claimed batches.", len(outcomes), len(claim.batches))
     return True
 
 
@@ -54,6 +55,7 @@ def _run_next_advice(pool: int | None) -> bool:
     if not asked:
         return False
     assert asked.lease_id
+    logger.info("Starting %s.", asked)
     with renewing(asked.lease_id):
         advice.answer(asked, give_way=lambda: run_next_claim(None, _AWAITED))
     return True
@@ -67,6 +69,7 @@ def _run_next_review(
     if not review:
         return False
     assert review.lease_id
+    logger.info("Starting the %s.", review)
     slow_from = time.monotonic() + _SLOW_REVIEW_SECONDS
 
     # What overtakes is leased outside the pool, whose leases tell how many of its workers are busy.

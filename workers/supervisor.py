@@ -2,20 +2,25 @@
 
 import contextlib
 import logging
+import math
 import os
 import signal
 import subprocess
 import sys
 import time
-from typing import NoReturn, Self
+from typing import Self
 
+from django.conf import settings
 from django.db import Error, connection
 from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 
+from dpcomp.catalog.launching import site_launcher
+from dpcomp.errors import UnavailableError
 from dpcomp.experiments import advice, queue, reviews
+from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Lease, Pool
-from dpcomp.workers.app import POOL_VARIABLE, drain
+from dpcomp.workers.app import CELERY_QUEUES, POOL_VARIABLE, drain
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +36,7 @@ class Supervisor:
 
     def __init__(self, workers: int) -> None:
         self._workers = workers
+        settings.QUEUES = _possible(settings.QUEUES) if workers else []
         self._process: subprocess.Popen[bytes] | None = None
         self._pool = 0  # No row has this key, until the first heartbeat makes one.
         self._next_heartbeat = 0.0
@@ -38,7 +44,7 @@ class Supervisor:
     def __enter__(self) -> Self:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        self._tick()
+        self.tick()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> bool:
@@ -52,12 +58,12 @@ class Supervisor:
             Pool.objects.filter(pk=self._pool).delete()
         return kind is KeyboardInterrupt
 
-    def watch(self) -> NoReturn:
-        while True:
+    def watch(self, until: float = math.inf) -> None:
+        while time.monotonic() < until:
             time.sleep(_TICK_SECONDS)
-            self._tick()
+            self.tick()
 
-    def _tick(self) -> None:
+    def tick(self) -> None:
         try:
             self._beat()
             queue.requeue_expired()
@@ -65,15 +71,19 @@ class Supervisor:
                 self._keep_worker_alive()
                 self._wake_idle_workers()
         except (Error, OperationalError) as error:
-            logger.warning("Waiting for the database or the broker: %s", error)
+            logger.warning(
+                "Waiting for the database or the broker: %s", " ".join(str(error).split())
+            )
             connection.close()
             time.sleep(_RETRY_SECONDS)
 
     def _beat(self) -> None:
         if time.monotonic() < self._next_heartbeat:
             return
-        if not Pool.objects.filter(pk=self._pool).update(seen=Now()):
-            self._pool = Pool.objects.create(workers=self._workers, seen=Now()).pk
+        facts = {"workers": self._workers, "queues": ",".join(settings.QUEUES), "seen": Now()}
+        if not Pool.objects.filter(pk=self._pool).update(**facts):
+            self._pool = Pool.objects.create(**facts).pk
+        (settings.DATA_DIR / "heartbeat").touch()
         self._next_heartbeat = time.monotonic() + _HEARTBEAT_SECONDS
 
     def _keep_worker_alive(self) -> None:
@@ -87,14 +97,19 @@ class Supervisor:
             # -P: a file in the current folder must not shadow a module.
             [sys.executable, "-P", "-m", "dpcomp.workers", str(self._workers)],
             stdin=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {POOL_VARIABLE: str(self._pool)},
+            env=os.environ
+            | _ONE_THREAD
+            | {POOL_VARIABLE: str(self._pool), "DPCOMP_QUEUES": ",".join(settings.QUEUES)},
             start_new_session=True,
         )
 
     def _wake_idle_workers(self) -> None:
-        if queue.work_waits() or advice.claimable().exists() or reviews.claimable().exists():
-            for _ in range(self._workers - Lease.objects.filter(pool=self._pool).count()):
-                drain.delay()
+        idle = self._workers - Lease.objects.filter(pool=self._pool).count()
+        if idle > 0 and (
+            queue.work_waits() or advice.claimable().exists() or reviews.any_claimable()
+        ):
+            for name in settings.QUEUES * idle:
+                drain.apply_async(queue=CELERY_QUEUES[name])
 
     def _kill_worker(self) -> None:
         """No need to be gentle: results are stored in transactions, and leases are taken back."""
@@ -105,3 +120,15 @@ class Supervisor:
 
     def _release(self, *, crashed: bool) -> None:
         queue.release(Lease.objects.filter(pool=self._pool), crashed=crashed)
+
+
+def _possible(queues: list[str]) -> list[str]:
+    try:
+        if SANDBOX in queues:
+            site_launcher()
+    except UnavailableError as error:
+        if queues == [SANDBOX]:
+            raise
+        logger.warning("These workers leave submitted code to others. %s", error)
+        return [name for name in queues if name != SANDBOX]
+    return queues

@@ -50,6 +50,8 @@ class Narrowing(Paging):
 class SiteStatus(Schema):
     workers: int
     busy_workers: int
+    sandbox_workers: int = Field(description="Those that run submitted code.")
+    broker: dict[str, bool | str] = Field(description="Its kind, and whether it answers.")
     backlog: dict[str, dict[str, int | float]] = Field(
         description="Batches, trials and a rough number of seconds, awaited and in the background."
     )

@@ -1,5 +1,6 @@
 """Submissions as range-query algorithms of the site's experiments, named as in `my-idea@12`."""
 
+import contextlib
 import functools
 import logging
 
@@ -8,10 +9,12 @@ from django.utils.text import slugify
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.programs.contestants import as_algorithm
+from dpcomp.bench.programs.launchers import Launcher
 from dpcomp.bench.programs.program import Program
+from dpcomp.bench.programs.sandbox import Sandbox
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, UnavailableError
 
 logger = logging.getLogger(__name__)
 
@@ -47,4 +50,8 @@ def resolve_on_site(task: str, label: str) -> Algorithm:
 # A program that nobody asks ends its own process after a few seconds.
 @functools.lru_cache(maxsize=32)
 def _as_algorithm(contestant: Contestant, digest: str) -> Algorithm:
-    return as_algorithm(Program(contestant.package(), site_launcher(), logger.debug))
+    launcher: Launcher = Sandbox()
+    # A host without a sandbox still plans trials for those that have one.
+    with contextlib.suppress(UnavailableError):
+        launcher = site_launcher()
+    return as_algorithm(Program(contestant.package(), launcher, logger.debug))

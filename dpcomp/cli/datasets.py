@@ -1,5 +1,7 @@
 """Commands that bring in published datasets."""
 
+from typing import Any
+
 import click
 from tqdm import tqdm
 
@@ -26,12 +28,7 @@ def datasets() -> None:
 def import_collection(collection: str, source: str | None, output_format: str) -> None:
     """Import DPBench's 28 histograms, for `dpcomp run` and the site. Each SHA-256 is checked."""
     set_up(migrate=True)
-    from dpcomp.catalog.uploads import store_imported
-
-    published = dpbench.published().values()
-    with tqdm(total=len(published), unit=" files", leave=False, disable=None) as bar:
-        dpbench.import_all(source, bar.update)
-    summaries = {each.name: store_imported(each).summary for each in published}
+    summaries = import_dpbench(source)
     print_rows(
         [
             {"name": name, "domain": domain_text(summary["domain"]), "records": summary["rows"]}
@@ -40,3 +37,13 @@ def import_collection(collection: str, source: str | None, output_format: str) -
         output_format,
     )
     print_notes([f"Imported {len(summaries)} histograms. Try: dpcomp run {next(iter(summaries))}"])
+
+
+def import_dpbench(source: str | None) -> dict[str, Any]:
+    """Returns each one's summary, by its name."""
+    from dpcomp.catalog.uploads import store_imported
+
+    published = dpbench.published().values()
+    with tqdm(total=len(published), unit=" files", leave=False, disable=None) as bar:
+        dpbench.import_all(source, bar.update)
+    return {each.name: store_imported(each).summary for each in published}

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from dpcomp.cli.audit import audit
+from dpcomp.cli.backups import backup, restore
 from dpcomp.cli.datasets import datasets
 from dpcomp.cli.labelled import classify, kde
 from dpcomp.cli.local import run
@@ -13,7 +14,7 @@ from dpcomp.cli.reading import inspect
 from dpcomp.cli.recommend import recommend
 from dpcomp.cli.replay import replay
 from dpcomp.cli.reproduce import reproduce
-from dpcomp.cli.site import django_command, serve, token, worker
+from dpcomp.cli.site import django_command, serve, supervise, token, worker
 from dpcomp.cli.submit import submit
 from dpcomp.errors import InputError, printable
 
@@ -38,6 +39,9 @@ class _Commands(click.Group):
     commands=[
         serve,
         worker,
+        supervise,
+        backup,
+        restore,
         token,
         inspect,
         run,

@@ -7,8 +7,10 @@ from typing import Any
 
 import click
 
+from dpcomp.cli.grid import reproduce_grid
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.cli.running import jobs_option, run_with_bar
+from dpcomp.errors import InputError
 from dpcomp.jobs.export import share_text
 from dpcomp.jobs.options import SEED, parse_jobs, parse_seed, parse_trials
 from dpcomp.jobs.reproduction.report import Report, Request
@@ -16,14 +18,19 @@ from dpcomp.jobs.typed import as_items
 
 
 @click.command(short_help="Run a paper's experiments, and print its figures beside ours.")
-@click.argument("study", type=click.Choice(["ensembles", "kde"], case_sensitive=False))
+@click.argument("study", type=click.Choice(["dpbench", "ensembles", "kde"], case_sensitive=False))
 @click.option(
     "--from",
     "folder",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="What may not be shipped: adult-taxonomy.json, or pima.csv and svmguide1.csv.",
+    help="What may not be shipped: DPBench's histograms, adult-taxonomy.json, or pima.csv and "
+    "svmguide1.csv.",
 )
-@click.option("--only", metavar="A,B,...", default="", help="Some of the cases, as in ecoli,p1.")
+@click.option("--only", metavar="A,B,...", default="", help="Some of the datasets, as in ecoli,p1.")
+@click.option(
+    "--grid", type=click.Choice(["1d", "2d"], case_sensitive=False), help="Of dpbench. Default: 1d."
+)
+@click.option("--originals", is_flag=True, help="Add the -dpbench forms, which are not private.")
 @click.option("--trials", metavar="N", help="Default: each case's own, which the targets assume.")
 @click.option("--seed", metavar="N", default=str(SEED), show_default=True)
 @jobs_option
@@ -32,18 +39,30 @@ def reproduce(
     study: str,
     folder: Path | None,
     only: str,
+    grid: str | None,
+    originals: bool,
     trials: str | None,
     seed: str,
     jobs: str | None,
     output_format: str,
 ) -> None:
-    """Run the experiments of a study again. The exit status is 1 if a target is missed."""
-    from dpcomp.jobs.reproduction import ensembles, kde  # Slow to load.
+    """Run the experiments of a study again. The exit status is 1 if a target is missed.
 
-    run = functools.partial(run_with_bar, processes=parse_jobs(jobs) or -1)
+    dpbench goes through the site's queue, so it resumes where it stopped, and workers elsewhere
+    help. With --jobs 0 they do all of it.
+    """
+    processes = 0 if study == "dpbench" and jobs == "0" else parse_jobs(jobs)
+    run = functools.partial(run_with_bar, processes=processes or -1)
     count = None if trials is None else parse_trials(trials)
     request = Request(run, as_items(only.lower()), count, parse_seed(seed), folder)
-    report = (ensembles if study == "ensembles" else kde).reproduce(request)
+    if study == "dpbench":
+        report = reproduce_grid(request, grid or "1d", processes, originals=originals)
+    elif grid or originals:
+        raise InputError("Only dpbench takes --grid and --originals.")
+    else:
+        from dpcomp.jobs.reproduction import ensembles, kde  # Slow to load.
+
+        report = (ensembles if study == "ensembles" else kde).reproduce(request)
     _print(report, output_format)
     print_notes(report.notes)
     if missed := sum(not target["holds"] for target in report.targets):
@@ -59,6 +78,7 @@ def _print(report: Report, output_format: str) -> None:
         blank = dict.fromkeys(key for row in rows for key in row)
         print_rows([blank | row for row in rows], output_format)
     else:
+        tables.pop("cases", None)  # Hundreds of rows.
         for name, rows in tables.items():
             click.echo(f"\n{name.capitalize()}")
             sides = "".join("<" if isinstance(value, str) else ">" for value in rows[0].values())

@@ -1,13 +1,19 @@
 """Commands that use the site's database. Each loads Django only when it runs."""
 
+import contextlib
 import os
+import signal
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 import click
 
 from dpcomp.bench.task import warm_up_installed
-from dpcomp.site import set_up
+from dpcomp.site import set_up, using_database
+
+if TYPE_CHECKING:
+    from dpcomp.site.server import Server
 
 _workers_option = click.option(
     "--workers",
@@ -27,38 +33,61 @@ _workers_option = click.option(
     help="0: any free port.",
 )
 @_workers_option
-def serve(host: str, port: int, workers: int) -> None:
+@click.option("--site-only", is_flag=True, help="Leave the rest to dpcomp supervise and worker.")
+def serve(host: str, port: int, workers: int, site_only: bool) -> None:
     """Start the site and its workers, and print a sign-in link."""
     set_up(migrate=True)
-    from dpcomp.accounts.access import local_owner, sign_in_path
-    from dpcomp.experiments.contestants import enter_built_ins
-    from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
-    from dpcomp.explorer.survey import keep_surveying
     from dpcomp.site.lull import Lull
     from dpcomp.site.server import Server
+    from dpcomp.workers.background import keep_queueing, queue_first_work
     from dpcomp.workers.supervisor import Supervisor
-
-    def queue_background_work(lull: Lull) -> None:
-        evaluate_table_examples(lull.wait)
-        keep_surveying(lull.wait)
 
     server = Server(host, port)
     # Now, with a note, so that no upload waits behind a worker that is compiling.
     warm_up_installed()
+    if site_only:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with contextlib.suppress(KeyboardInterrupt):
+            _open(server, "without workers")
+            threading.Event().wait()
+        return
     with Supervisor(workers) as supervisor:
-        evaluate_examples()
-        enter_built_ins()
-        server.start()
-        click.echo(f"DPComp is running at {server.url} with {workers} worker(s). Ctrl-C stops it.")
-        click.echo(f"Sign in: {server.url}{sign_in_path(local_owner())}")
-        threading.Thread(target=queue_background_work, args=[Lull()], daemon=True).start()
+        queue_first_work()
+        _open(server, f"with {workers} worker(s)")
+        threading.Thread(target=keep_queueing, args=[Lull().wait], daemon=True).start()
+        supervisor.watch()
+
+
+def _open(server: "Server", company: str) -> None:
+    from dpcomp.accounts.access import local_owner, sign_in_path
+
+    server.start()
+    click.echo(f"DPComp is running at {server.url} {company}. Ctrl-C stops it.")
+    click.echo(f"Sign in: {server.public_url}{sign_in_path(local_owner())}")
+
+
+@click.command()
+def supervise() -> None:
+    """Queue background work, and take back that of dead workers, for a site that runs alone."""
+    set_up(migrate=True)
+    from dpcomp.workers.background import keep_queueing, queue_first_work
+    from dpcomp.workers.supervisor import Supervisor
+
+    with Supervisor(0) as supervisor:
+        with using_database():
+            queue_first_work()
+        click.echo("Supervising. Ctrl-C stops it.", err=True)
+        threading.Thread(target=keep_queueing, daemon=True).start()
         supervisor.watch()
 
 
 @click.command()
 @_workers_option
-def worker(workers: int) -> None:
+@click.option("--queues", metavar="trials,sandbox", help="The work to take. Default: both.")
+def worker(workers: int, queues: str | None) -> None:
     """Run trials for a site that was started elsewhere."""
+    if queues:
+        os.environ["DPCOMP_QUEUES"] = queues
     set_up()
     from dpcomp.workers.supervisor import Supervisor
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -18,7 +19,7 @@ from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError, QuotaError
-from dpcomp.experiments import queue
+from dpcomp.experiments import abilities, queue
 from dpcomp.experiments.models import Advice, Lease
 from dpcomp.jobs.advice import SEARCHED, AdviceJob, Question, advise
 from dpcomp.jobs.options import epsilons_text, number_text
@@ -61,6 +62,7 @@ def ask(job: AdviceJob, run: RangeJob, dataset: Dataset, owner: User) -> Advice:
         )
     return owner.advice.create(
         key=key,
+        needs=abilities.need_of_advice(),
         dataset=dataset,
         problem=job.problem.to_bytes(),
         job=stored,
@@ -124,12 +126,13 @@ def release_of(advice: Advice, candidate: Mapping[str, Any]) -> tuple[Floats, Fl
 def claimable() -> QuerySet[Advice]:
     """One person has one question running at a time."""
     running = Advice.objects.filter(status=Advice.Status.RUNNING, owner=OuterRef("owner"))
-    return Advice.objects.filter(~Exists(running), status=Advice.Status.QUEUED)
+    needs = [abilities.need_of_advice()] if abilities.TRIALS in settings.QUEUES else []
+    return Advice.objects.filter(~Exists(running), status=Advice.Status.QUEUED, needs__in=needs)
 
 
 def claim(pool: int | None) -> Advice | None:
     # Nearly always there is none, and looking takes no lock.
-    if not claimable().exists():
+    if not Advice.objects.filter(status=Advice.Status.QUEUED).exists() or not claimable().exists():
         return None
     with transaction.atomic():
         if advice := claimable().select_for_update(skip_locked=True).order_by("pk").first():

@@ -12,17 +12,25 @@ from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.programs.contestants import as_algorithm
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
-from dpcomp.bench.task import content_key
+from dpcomp.bench.programs.sandbox import Sandbox
 from dpcomp.catalog.entrants import label_of
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.errors import InputError, QuotaError
+from dpcomp.experiments.abilities import SANDBOX, digest_of
 from dpcomp.experiments.models import Entry, Review, Setting
+from dpcomp.experiments.pools import live_workers
 from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entrant, seconds_per_trial
 
 LICENCE = "MIT"
 MAX_NAME = 60
 MAX_UNFINISHED, MAX_PER_DAY = 5, 50
+
+
+def check_sandbox() -> None:
+    """Raises `UnavailableError`, unless this host or some worker can run submitted code."""
+    if not live_workers(SANDBOX):
+        site_launcher()
 
 
 def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Contestant, bool]:
@@ -31,7 +39,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
     The same content finds its version again. That retries a failed one, and publishes no draft.
     """
     name = _checked_name(name)
-    launcher = site_launcher()
+    check_sandbox()
     with transaction.atomic():
         # One person's requests take turns, so that they cannot pass a quota together.
         User.objects.select_for_update(no_key=True).get(pk=owner.pk)
@@ -48,7 +56,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
             digest=package.digest,
             task=package.manifest.task,
             # Building the algorithm launches nothing.
-            about=_about(as_algorithm(Program(package, launcher, print)))
+            about=_about(as_algorithm(Program(package, Sandbox(), print)))
             | {"suffix": package.suffix},
             licence=LICENCE,
             public=not draft,
@@ -128,7 +136,7 @@ def enter_built_ins() -> None:
     wanted = {}
     for label, task in built_in_entrants().items():
         algorithm = resolve_entrant(task, label)
-        wanted[content_key(label, algorithm.version, algorithm.parameters)] = label, task, algorithm
+        wanted[digest_of(label, algorithm)] = label, task, algorithm
     built_ins = Contestant.objects.filter(owner=None)
     built_ins.exclude(digest__in=wanted).delete()
     built_ins.filter(review__status=Review.Status.FAILED).delete()

@@ -72,6 +72,7 @@ class Pool(models.Model):
     """One supervisor's worker processes."""
 
     workers = models.PositiveIntegerField()
+    queues = models.CharField(max_length=32, db_default="trials,sandbox")
     seen = models.DateTimeField()
 
     def __str__(self) -> str:
@@ -117,6 +118,7 @@ class Batch(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     priority = models.PositiveSmallIntegerField(choices=Priority)
     wave = models.PositiveSmallIntegerField(choices=Wave)
+    needs = models.CharField(max_length=16, db_default="", help_text="Of the worker that runs it.")
     seconds = models.FloatField(help_text="A rough estimate of the cost.")
     lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="batches")
     crashes = models.PositiveSmallIntegerField(default=0)
@@ -266,6 +268,7 @@ class Advice(models.Model):
     job = models.JSONField(help_text="The question, the algorithms, the trials and the seed.")
     options = models.JSONField(help_text="What was asked for, as the command line spells it.")
     axes = models.JSONField()
+    needs = models.CharField(max_length=16, db_default="", help_text="Of the worker that answers.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
     reason = models.TextField(blank=True, help_text="Why it failed.")

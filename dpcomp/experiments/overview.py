@@ -10,9 +10,11 @@ from django.db.models import Case, Count, F, IntegerField, Q, QuerySet, Sum, Whe
 from django.db.models.functions import Least
 
 from dpcomp.bench.task import installed_tasks
+from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Advice, Batch, Entry, Experiment, Lease, Review
+from dpcomp.experiments.pools import broker_state, live_workers
 from dpcomp.experiments.progress import Status, status_of
-from dpcomp.experiments.queue import UNFINISHED, live_workers
+from dpcomp.experiments.queue import UNFINISHED
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,12 @@ def site_status() -> dict[str, Any]:
         backlog[name] = waiting.filter(priority=priority).aggregate(
             batches=Count("pk"), trials=Sum("runs", default=0), seconds=Sum("seconds", default=0)
         )
-    workers = live_workers()
+    workers = live_workers(None)
     return {
         "workers": workers,
         "busy_workers": min(workers, Lease.objects.exclude(pool=None).count()),
+        "sandbox_workers": live_workers(SANDBOX),
+        "broker": broker_state(),
         "backlog": backlog,
         "reviews": Review.objects.filter(status__in=Review.LIVE).count(),
         "questions": Advice.objects.filter(status__in=Advice.LIVE).count(),

@@ -1,5 +1,6 @@
 """The queue of batches. The database owns the work; broker messages only wake the workers."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,19 +8,21 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Expression, F, QuerySet, Sum
+from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Now
 
 from dpcomp.bench.setting import LimitError, TrialError, versions
 from dpcomp.bench.task import Scores
-from dpcomp.experiments.models import Advice, Batch, Lease, Pool, Review, Setting
+from dpcomp.experiments import abilities
+from dpcomp.experiments.models import Advice, Batch, Lease, Review, Setting
+
+logger = logging.getLogger(__name__)
 
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
 CLAIM_SECONDS = 0.25
 _MOST_CLAIMED = 64
 # Workers are also killed from outside, so only repeated crashes condemn a batch.
 MAX_CRASHES = 5
-_POOL_SILENCE = timedelta(seconds=10)
 
 UNFINISHED = (Batch.State.QUEUED, Batch.State.RUNNING)
 STOPPED = (Batch.State.FAILED, Batch.State.DROPPED)
@@ -34,11 +37,15 @@ class Claim:
     batches: list[Batch]
 
 
+def runnable() -> QuerySet[Batch]:
+    """The queued batches that this process can run."""
+    return Batch.objects.filter(state=Batch.State.QUEUED, needs__in=abilities.needs_met())
+
+
 @transaction.atomic
 def claim(pool: int | None = None, least_urgent: int = Batch.Priority.BACKGROUND) -> Claim | None:
     """Lease the most urgent batches: awaited ones, then first samples, then cheap ones."""
-    queued = Batch.objects.filter(state=Batch.State.QUEUED, priority__lte=least_urgent)
-    waiting = queued.select_for_update(skip_locked=True)
+    waiting = runnable().filter(priority__lte=least_urgent).select_for_update(skip_locked=True)
     urgent = waiting.order_by("priority", "wave", "seconds", "pk").defer("scores")
     batches = _one_sitting(list(urgent[:_MOST_CLAIMED]))
     if not batches:
@@ -121,7 +128,10 @@ def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
     with transaction.atomic():
         gone = list(leases.select_for_update(skip_locked=True).values_list("pk", flat=True))
         held = Batch.objects.filter(pk__in=_lock(Batch.objects.filter(lease__in=gone)))
-        held.update(state=Batch.State.QUEUED, lease=None, crashes=F("crashes") + int(crashed))
+        count = held.update(
+            state=Batch.State.QUEUED, lease=None, crashes=F("crashes") + int(crashed)
+        )
+        logger.info("Took back %d leases, with %d batches.", len(gone), count)
         why = f"its worker stopped {MAX_CRASHES} times, perhaps for lack of memory"
         held.filter(crashes__gte=MAX_CRASHES).update(state=Batch.State.FAILED, failure=why)
         _revise(held.filter(crashes__gte=MAX_CRASHES))
@@ -145,12 +155,19 @@ def _lock(batches: QuerySet[Batch]) -> list[int]:
 
 
 def work_waits() -> bool:
-    return Batch.objects.filter(state=Batch.State.QUEUED).exists()
+    # In the order of its index, which a database might otherwise pass over.
+    return runnable().order_by("priority", "wave").values("pk").first() is not None
 
 
-def live_workers() -> int:
-    alive = Pool.objects.filter(seen__gt=Now() - _POOL_SILENCE)
-    return int(alive.aggregate(workers=Sum("workers", default=0))["workers"])
+def free_outdated() -> None:
+    """After an upgrade, no worker may have the version that work was queued for.
+
+    Any worker may then take it, and fails it with that reason.
+    """
+    known = [abilities.SANDBOX, abilities.ANY_VERSION, *abilities.editions()]
+    owed = Batch.objects.exclude(state=Batch.State.DONE).exclude(needs__in=known)
+    update_batches(owed, needs=abilities.ANY_VERSION)
+    Advice.objects.filter(status__in=Advice.LIVE).update(needs=abilities.need_of_advice())
 
 
 def _lease_end() -> Expression:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
-from dpcomp.experiments import queue
+from dpcomp.experiments import abilities, queue
 from dpcomp.experiments.models import Batch, Lease, Review
 
 
@@ -14,11 +15,12 @@ def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review
     """One person has one review running at a time, as does the background."""
     running = Review.objects.filter(status=Review.Status.RUNNING)
     same_owner = running.filter(contestant__owner=OuterRef("contestant__owner"))
-    batches = Batch.objects.filter(state=Batch.State.QUEUED)
+    batches = queue.runnable()
     # The home page's figures get their first points before the leaderboards fill.
     first_points = batches.filter(priority=Batch.Priority.BACKGROUND, wave=Batch.Wave.FIRST)
     background_waits = Exists(running.filter(priority=OuterRef("priority"))) | Exists(first_points)
     return Review.objects.filter(
+        _within_ability(),
         ~Exists(same_owner),
         ~Exists(batches.filter(priority__lt=OuterRef("priority"))),
         ~(Q(priority=Review.Priority.BACKGROUND) & background_waits),
@@ -27,9 +29,21 @@ def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review
     )
 
 
+def _within_ability() -> Q:
+    digests = abilities.built_in_digests() if abilities.TRIALS in settings.QUEUES else []
+    built_in = Q(contestant__owner=None, contestant__digest__in=digests)
+    submitted = Q(contestant__owner__isnull=False)
+    return built_in | submitted if abilities.SANDBOX in settings.QUEUES else built_in
+
+
+def any_claimable(least_urgent: int = Review.Priority.BACKGROUND) -> bool:
+    """Nearly always none is queued, which is far quicker to ask. Looking takes no lock."""
+    queued = Review.objects.filter(status=Review.Status.QUEUED, priority__lte=least_urgent)
+    return queued.exists() and claimable(least_urgent).exists()
+
+
 def claim(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> Review | None:
-    # Nearly always there is none, and looking takes no lock.
-    if not claimable(least_urgent).exists():
+    if not any_claimable(least_urgent):
         return None
     with transaction.atomic():
         waiting = claimable(least_urgent).select_for_update(skip_locked=True, of=["self"])

@@ -11,6 +11,7 @@ from dpcomp.bench.plan import Plan
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
+from dpcomp.experiments.abilities import need_of
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
 from dpcomp.experiments.queue import AGAIN, CLAIM_SECONDS, STOPPED, update_batches
 
@@ -158,9 +159,10 @@ def _owe(
             priority=priority,
             wave=_wave(experiment, sample * sizes[0], is_slow=seconds[setting.key] > slow),
             seconds=seconds[setting.key] * runs,
+            needs=need_of(label, plan.algorithms[label]),
         )
         for sample, runs in enumerate(sizes)
-        for _, setting in settings
+        for label, setting in settings
         if (setting.pk, sample) not in present
     )
 

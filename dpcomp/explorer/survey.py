@@ -1,12 +1,10 @@
 """Background work that lets every shape meet every algorithm and every shared workload."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import Error, connection
 
 from dpcomp.algorithms.base import Algorithm, ParameterValue
 from dpcomp.bench.task import content_key
@@ -43,17 +41,6 @@ _EXCHANGED = {SCALE // 10: 1.0, SCALE * 10: 0.01}
 _SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 _FACTORS = (0.25, 0.5, 1, 2, 4)
 _MOST_SECONDS = 300
-_PAUSE_SECONDS = 5
-
-
-def keep_surveying(give_way: Callable[[], None]) -> NoReturn:
-    while True:
-        try:
-            survey(give_way)
-        except Error as error:
-            logger.warning("The survey will try again: %s", error)
-        connection.close()
-        time.sleep(_PAUSE_SECONDS)
 
 
 def survey(give_way: Callable[[], None] = lambda: None) -> None:

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -12,6 +13,11 @@ from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES
 from dpcomp.errors import InputError
 
 _EVERY_ADDRESS = ("0.0.0.0", "::", "")
+# Only the proxy reaches the site, and it says who asked and how.
+_BEHIND_A_PROXY: dict[str, Any] = {
+    "trusted_proxy": "*",
+    "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+}
 
 
 class Server:
@@ -26,8 +32,9 @@ class Server:
                 "Choose another --host or --port."
             ) from error
         name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-        settings.ALLOWED_HOSTS.append(name)
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"
+        self.public_url = f"https://{settings.ALLOWED_HOSTS[-1]}" if settings.HTTPS else self.url
+        settings.ALLOWED_HOSTS.append(name)
 
     def start(self) -> None:
         # Import the views now, or the first visitor would wait for them.
@@ -38,5 +45,8 @@ class Server:
             threads=8,
             # Above the upload limit, so that a file a little too large gets the form's message.
             max_request_body_size=2 * MAX_UPLOAD_BYTES,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            **(_BEHIND_A_PROXY if settings.HTTPS else {}),
         )
         threading.Thread(target=server.run, daemon=True).start()

@@ -1,7 +1,9 @@
 """Django's settings. `docs/running.md` lists the environment variables."""
 
 import contextlib
+import logging
 import os
+import re
 import secrets
 import tempfile
 from importlib.util import find_spec
@@ -44,6 +46,34 @@ def _switch(name: str, *, default: bool) -> bool:
     return words.get(text, default)
 
 
+def _items(name: str) -> list[str]:
+    return os.environ.get(name, "").lower().replace(",", " ").split()
+
+
+QUEUES = _items("DPCOMP_QUEUES") or ["trials", "sandbox"]
+if not set(QUEUES) <= {"trials", "sandbox"}:
+    raise InputError("The queues are trials and sandbox. Choose one, or both.")
+
+RATE_LIMITS = {"sign-in": 10, "uploads": 60, "compute": 240, "previews": 600}
+for _kind, _, _most in (item.partition("=") for item in _items("DPCOMP_RATE_LIMITS")):
+    if _kind not in RATE_LIMITS or not _most.isdecimal():
+        raise InputError(
+            f"Give DPCOMP_RATE_LIMITS as in uploads=100,compute=0, for {', '.join(RATE_LIMITS)}."
+        )
+    RATE_LIMITS[_kind] = int(_most)
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+HTTPS = _switch("DPCOMP_HTTPS", default=False)
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+
 TRUST_SUBMISSIONS = _switch("DPCOMP_TRUST_SUBMISSIONS", default=False)
 # Where code may run outside a sandbox, an account is the run of the machine.
 SIGN_UP = _switch("DPCOMP_SIGN_UP", default=not TRUST_SUBMISSIONS)
@@ -52,6 +82,10 @@ _EMBEDDED = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "dpcomp.
 _url = os.environ.get("DATABASE_URL")
 DATABASES = {"default": dict(dj_database_url.parse(_url)) if _url else _EMBEDDED}
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+if "postgresql" in str(DATABASES["default"]["ENGINE"]):
+    # Without these, a database host that vanishes would hold its clients for many minutes.
+    _PATIENCE = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5}
+    DATABASES["default"]["OPTIONS"] = _PATIENCE | DATABASES["default"].get("OPTIONS", {})  # type: ignore[operator]
 if DATABASES["default"]["ENGINE"] == _EMBEDDED["ENGINE"]:
     # A deferred transaction that later writes fails at once, where an immediate one waits its turn.
     DATABASES["default"]["OPTIONS"] = {
@@ -79,10 +113,12 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "dpcomp.site.guards.Guards",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "dpcomp.site.limits.rate_limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -123,11 +159,30 @@ CSRF_COOKIE_NAME = "dpcomp_csrf"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
+
+def _hide_sign_in_links(record: logging.LogRecord) -> bool:
+    """One that was followed still works, so it must not stand in a line about a request."""
+    record.msg, record.args = re.sub(r"(?<=/sign-in/)\S+", "…", record.getMessage()), None
+    return True
+
+
+_LEVEL = os.environ.get("DPCOMP_LOG_LEVEL", "").strip().upper() or "WARNING"
+if _LEVEL not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise InputError("DPCOMP_LOG_LEVEL must be debug, info, warning or error.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {
+        "links": {"()": "django.utils.log.CallbackFilter", "callback": _hide_sign_in_links}
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["links"]}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "dpcomp": {"level": _LEVEL},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -57,7 +57,11 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
     candidates: list[int] = []
     start = len(rows)
     for row in present.tolist():
-        if _is_detail(rows, row, body) or (row == 0 and _has_positions_as_names(rows, row, body)):
+        if (
+            _is_detail(rows, row, body)
+            or (row == 0 and _has_positions_as_names(rows, row, body))
+            or (candidates and _has_no_units(rows[row]))
+        ):
             is_data = False
         elif _has_year_names(rows, row, body, typed):
             is_data = any(not agrees[above] and used.sum() > 2 for above in candidates[-1:]) and (
@@ -119,6 +123,11 @@ def _is_detail(rows: Texts, row: int, body: NDArray[np.intp]) -> bool:
         return bool(DETAIL.fullmatch(cell.strip())) and not MISSING.fullmatch(cell.strip())
 
     return looks_so(rows[row, 0]) and not any(map(looks_so, rows[body[body != row], 0]))
+
+
+def _has_no_units(row: Texts) -> bool:
+    """Whether the row is one of units, with a dash where a column has none."""
+    return len(row) > 2 and {cell.strip() for cell in row} <= {"", "-", "–"}
 
 
 def _repeats_categories(

@@ -35,6 +35,10 @@ class Axis:
     labels: Sequence[str] = ()
     """For categories, the name of each value."""
 
+    def __post_init__(self) -> None:
+        # They come back from JSON as a list.
+        object.__setattr__(self, "labels", tuple(self.labels))
+
     @property
     def values(self) -> int:
         """How many values a whole-number axis can take."""

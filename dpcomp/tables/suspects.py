@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 _CODES = (-99999, -9999, -999.9, -999, -200, -99.99, -99.9, -99, -9, 999, 9999, 99999, 999999)
 _NAME_OF_DATE = re.compile(r"(?<![a-z])(?:date|datum|fecha|timestamp)|date$", re.I)
 _AS_DATES = ((10_000, 80_000), (1.9e7, 2.2e7), (1e8, 1e10))
+# As a spreadsheet counts the years 2010 to 2035.
+_RECENT_DAYS = (40_179, 49_674)
 
 
 class Codes:
@@ -37,5 +39,6 @@ class Codes:
 
 
 def date_notes(name: str, low: float, high: float) -> Iterator[str]:
-    if _NAME_OF_DATE.search(name) and any(lo <= low <= high <= hi for lo, hi in _AS_DATES):
+    spans = _AS_DATES if _NAME_OF_DATE.search(name) else [_RECENT_DAYS]
+    if any(lo <= low < high <= hi for lo, hi in spans):
         yield f"Column {name!r} is read as numbers. If they stand for dates, set its type to date."

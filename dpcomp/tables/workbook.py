@@ -19,7 +19,7 @@ from dpcomp.tables.text_table import TextTable
 
 _CONVERTER = Path(__file__).with_name("sheet_to_text.py")
 _MOST_SECONDS = 300
-_DAMAGED = "The workbook is damaged, or has a password. Save it again as xlsx or CSV."
+_DAMAGED = "This Excel workbook is damaged, or has a password. Save it again as xlsx or CSV."
 
 
 def open_sheet(content: bytes, reading: Reading) -> Table:

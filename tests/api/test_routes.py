@@ -61,7 +61,7 @@ def test_a_browser_session_is_no_token(as_owner):
     [
         ({"content": None}, "file"),
         ({"content": b""}, "file"),
-        ({"columns": "name"}, "columns"),
+        ({"columns": "nobody"}, "columns"),
         ({"bounds": "9:1,0:1"}, "bounds"),
         ({"domain": "8"}, "domain"),
         ({"epsilons": "0"}, "epsilons"),

@@ -16,6 +16,7 @@ from tests.dashboard.support import entered, errors, parse
 FORM = {
     "columns": "balance",
     "second_column": "",
+    "weight": "",
     "bounds": "-6:5",
     "domain": "6",
     "workload": "all-ranges",
@@ -72,8 +73,7 @@ def test_an_unreadable_upload_is_refused_beside_its_field(as_owner, content, cau
 @pytest.mark.parametrize(
     ("field", "value", "cause"),
     [
-        ("columns", "name", "text"),
-        ("second_column", "name", "text"),
+        ("weight", "balance", "both"),
         ("second_column", "balance", "twice"),
         ("bounds", "9:1", "reversed"),
         ("domain", "8x8", "1D"),

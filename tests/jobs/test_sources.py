@@ -62,7 +62,6 @@ def test_columns_are_found_in_any_case_and_with_commas(typed, found):
     [
         (None, "Choose one or two columns from Age"),
         ("height", "no column 'height'"),
-        ("town", "town"),
         ("age,AGE", "twice"),
         ("age,town,age", "not 3"),
     ],

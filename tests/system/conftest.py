@@ -22,8 +22,8 @@ def table(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with services.postgres(needed("PostgreSQL", services.find_initdb())) as variables:
-        yield variables
+    with services.postgres(needed("PostgreSQL", services.find_initdb())) as server:
+        yield server.variables
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +37,7 @@ def deploy(request, tmp_path_factory):
             if stack == "cluster":
                 program = needed("Redis", shutil.which("redis-server"))
                 variables |= _new_database(Deployment(folder, request.getfixturevalue("postgres")))
-                variables |= started.enter_context(services.redis(program, folder))
+                variables |= started.enter_context(services.redis(program, folder)).variables
             yield Deployment(folder, variables)
 
     return deploy

@@ -50,8 +50,10 @@ class Deployment:
         return running([self.program, *arguments], log, **self._surroundings())
 
     @contextmanager
-    def serve(self, workers: int) -> Iterator["Site"]:
-        with self.start("serve", "--port=0", f"--workers={workers}") as daemon:
+    def serve(self, workers: int | None, port: int = 0) -> Iterator["Site"]:
+        """With `workers=None`, the site alone, which queues no examples."""
+        company = "--site-only" if workers is None else f"--workers={workers}"
+        with self.start("serve", f"--port={port}", company) as daemon:
             link = daemon.wait_for(
                 "the sign-in link shows",
                 lambda: re.search(r"Sign in: ((http://[^/]+)\S+)\n", daemon.log.read_text()),

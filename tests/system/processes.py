@@ -36,16 +36,25 @@ class Daemon:
     """A command in a process group of its own, as a terminal would start it."""
 
     def __init__(self, command: Sequence[str | Path], log: Path, **options: Any) -> None:
-        self.log = log
-        with log.open("w") as output:
+        self.log, self._command, self._options = log, command, options
+        log.write_text("")
+        self.start()
+
+    def start(self) -> None:
+        with self.log.open("a") as output:
             self.process = psutil.Popen(
-                command,
+                self._command,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
-                **options,
+                **self._options,
             )
+
+    def family(self) -> list[psutil.Process]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return [self.process, *self.process.children(recursive=True)]
+        return []
 
     def wait_for(self, what: str, look: Callable[[], T | None], pause: float = 0.05) -> T:
         def look_while_alive() -> T | None:
@@ -58,7 +67,7 @@ class Daemon:
     def stop(self) -> None:
         if self.process.poll() is not None:
             return
-        family = [self.process, *self.process.children(recursive=True)]
+        family = self.family()
         self.process.terminate()
         with contextlib.suppress(psutil.TimeoutExpired):
             self.process.wait(20)

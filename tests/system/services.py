@@ -9,9 +9,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tests.system.processes import running
+from tests.system.processes import Daemon, running
+
+
+class Service(NamedTuple):
+    daemon: Daemon
+    variables: dict[str, str]
+    """By which a client reaches it."""
 
 
 def find_initdb() -> str | None:
@@ -21,9 +27,8 @@ def find_initdb() -> str | None:
 
 
 @contextmanager
-def postgres(initdb: str) -> Iterator[dict[str, str]]:
-    """Yields the variables by which a client reaches the server."""
-    programs, port, password = Path(initdb).resolve().parent, _free_port(), secrets.token_hex()
+def postgres(initdb: str) -> Iterator[Service]:
+    programs, port, password = Path(initdb).resolve().parent, free_port(), secrets.token_hex()
     # Not one of pytest's folders, which the postgres user cannot enter.
     with tempfile.TemporaryDirectory(prefix="dpcomp-postgres-") as name:
         folder = Path(name)
@@ -35,25 +40,37 @@ def postgres(initdb: str) -> Iterator[dict[str, str]]:
         (folder / "password").chmod(0o644)
         set_up = "-D data -U dpcomp -A scram-sha-256 --pwfile password -E UTF8 --no-locale -N"
         subprocess.run([initdb, *set_up.split()], check=True, stdout=subprocess.DEVNULL, **options)
-        flags = f"-D data -h 127.0.0.1 -p {port} -F --unix_socket_directories=".split()
+        flags = f"-D data -h 127.0.0.1 -p {port} --unix_socket_directories=".split()
         with running([programs / "postgres", *flags], folder / "postgres.log", **options) as server:
             ask = [str(programs / "pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
             server.wait_for("PostgreSQL answers", lambda: subprocess.call(ask) == 0)
-            yield {
-                "DATABASE_URL": f"postgres://dpcomp@127.0.0.1:{port}/postgres",
-                "PGPASSWORD": password,
-            }
+            address = f"postgres://dpcomp@127.0.0.1:{port}/postgres"
+            yield Service(server, {"DATABASE_URL": address, "PGPASSWORD": password})
 
 
 @contextmanager
-def redis(program: str, folder: Path) -> Iterator[dict[str, str]]:
-    port = _free_port()
+def redis(program: str, folder: Path) -> Iterator[Service]:
+    port = free_port()
     command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with running(command, folder / "redis.log", cwd=folder) as server:
         server.wait_for("Redis answers", lambda: "Ready to accept" in server.log.read_text())
-        yield {"REDIS_URL": f"redis://127.0.0.1:{port}"}
+        yield Service(server, {"REDIS_URL": f"redis://127.0.0.1:{port}"})
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+@contextmanager
+def cluster(folder: Path) -> Iterator[dict[str, Service]]:
+    """A PostgreSQL and a Redis for one caller alone."""
+    initdb, program = find_initdb(), shutil.which("redis-server")
+    if not initdb or not program:
+        raise RuntimeError("This needs PostgreSQL and Redis installed.")
+    with postgres(initdb) as database, redis(program, folder) as broker:
+        yield {"PostgreSQL": database, "Redis": broker}
+
+
+def variables_of(services: dict[str, Service]) -> dict[str, str]:
+    return {name: value for each in services.values() for name, value in each.variables.items()}

@@ -54,7 +54,7 @@ class BinningForm(forms.Form):
     def refuse(self, error: InputError) -> None:
         field = error.field
         second = self.cleaned_data.get("second_column")
-        if field == "columns" and second and repr(second) in str(error):
+        if field == "columns" and second and str(error).startswith((second, f"Column {second!r}")):
             field = "second_column"
         self.add_error(field if field in self.fields else None, str(error))
 

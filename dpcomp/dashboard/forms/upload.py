@@ -27,7 +27,7 @@ class ReadingForm(forms.Form):
         if found and "sheets" in found:
             menus["sheet"] = {name: name for name in found["sheets"]}
         for name, override in OVERRIDES.items():
-            if found and name in _UNUSED[found.get("format", "text")]:
+            if found and name in _UNUSED.get(found.get("format", "text"), ()):
                 continue
             label = _LABELS.get(name, name.replace("_", " ").capitalize())
             self.fields[name] = (

@@ -18,7 +18,7 @@ from dpcomp.dashboard.links import command_line
 from dpcomp.errors import InputError
 from dpcomp.experiments.advice import release_of
 from dpcomp.experiments.models import Advice
-from dpcomp.experiments.queue import live_workers
+from dpcomp.experiments.pools import live_workers
 from dpcomp.tables.histogram import Axis
 
 _EARLIER = 20

@@ -16,8 +16,9 @@ from dpcomp.dashboard.figures.evidence import evidence_figure
 from dpcomp.dashboard.figures.panels import parameter_figure
 from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.views.common import PAGE_SIZE
+from dpcomp.experiments.abilities import SANDBOX, TRIALS
 from dpcomp.experiments.downloads import file_stem, source_of, source_response
-from dpcomp.experiments.queue import live_workers
+from dpcomp.experiments.pools import live_workers
 from dpcomp.experiments.review_state import leaderboards_of, stages_of
 from dpcomp.experiments.standings import Leaderboard
 from dpcomp.explorer.profiles import profile_of
@@ -102,7 +103,8 @@ def _review(contestant: Contestant) -> dict[str, Any]:
         "figure": audit and evidence_figure(audit.evidence),
         "placings": [_placing(board, contestant) for board in boards],
         "poll": "700ms" if review.is_live else "3s" if awaits_rivals else None,
-        "has_no_worker": review.is_live and not live_workers(),
+        "has_no_worker": review.is_live
+        and not live_workers(TRIALS if review.contestant.is_built_in else SANDBOX),
     }
 
 

@@ -10,7 +10,7 @@ from dpcomp.dashboard.boards import board_of
 from dpcomp.dashboard.views.common import public_experiment
 from dpcomp.experiments.downloads import bundle_response, results_response
 from dpcomp.experiments.models import Experiment
-from dpcomp.experiments.queue import live_workers
+from dpcomp.experiments.pools import live_workers
 
 
 @require_safe

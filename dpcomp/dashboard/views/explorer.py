@@ -17,7 +17,7 @@ from dpcomp.dashboard.links import view_query
 from dpcomp.dashboard.views.common import public_experiment, refusal
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import csv_response
-from dpcomp.experiments.queue import live_workers
+from dpcomp.experiments.pools import live_workers
 from dpcomp.explorer.findings import Findings
 from dpcomp.explorer.gaps import stop_filling
 from dpcomp.explorer.labels import RANGES

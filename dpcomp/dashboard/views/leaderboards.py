@@ -4,7 +4,7 @@ from django.views.decorators.http import require_safe
 
 from dpcomp.dashboard.figures.standings import standings_figure
 from dpcomp.experiments.downloads import csv_response
-from dpcomp.experiments.queue import live_workers
+from dpcomp.experiments.pools import live_workers
 from dpcomp.experiments.standings import Leaderboard, leaderboard
 from dpcomp.jobs.standard import BENCHMARKS
 

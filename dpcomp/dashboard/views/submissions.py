@@ -10,11 +10,11 @@ from django.views.decorators.http import require_POST, require_safe
 from dpcomp.accounts.access import signed_in
 from dpcomp.bench.programs.package import open_package
 from dpcomp.bundled.starters import STARTERS, starter_path
-from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.uploads import read_program
 from dpcomp.dashboard.forms.submission import SubmissionForm
 from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import contestants
+from dpcomp.experiments.contestants import check_sandbox
 from dpcomp.experiments.downloads import program_response
 
 
@@ -46,7 +46,7 @@ def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> Http
         "licence": contestants.LICENCE,
     }
     try:
-        site_launcher()
+        check_sandbox()
     except UnavailableError as error:
         context["unavailable"] = str(error)
     return render(request, "algorithm/submit.html", context, status=status)

@@ -1,0 +1,46 @@
+"""Kills workers, the supervisor, the site and its services at random, and checks every figure.
+
+python benchmarks/faults.py cluster
+python benchmarks/faults.py embedded
+
+It starts all that it kills, on loopback. Needs the environment that `make test` sets up.
+"""
+
+import contextlib
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import click
+
+from tests.system import faults, jobs, services
+from tests.system.deployment import Deployment
+
+_MOST_SECONDS = 60
+
+
+@click.command(help=__doc__)
+@click.argument("stack_name", metavar="STACK", type=click.Choice(["cluster", "embedded"]))
+@click.option("--faults", "count", default=50, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+def main(stack_name: str, count: int, seed: int) -> None:
+    with contextlib.ExitStack() as held:
+        folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
+        jobs.people().to_csv(table := folder / "people.csv", index=False)
+        servers = held.enter_context(services.cluster(folder)) if stack_name == "cluster" else {}
+        deployment = Deployment(folder, services.variables_of(servers))
+        stack = held.enter_context(faults.started(deployment, servers, table))
+        pauses = defaultdict(list)
+        for fault in faults.at_random(stack.faults, count, seed):
+            pauses[fault].append(stack.suffer(fault))
+            click.echo(f"{fault}: {pauses[fault][-1]:.1f} s", err=True)
+        differing = stack.differing()
+    for fault, seconds in pauses.items():
+        click.echo(f"{fault:16}{len(seconds):3} times, work resumed within {max(seconds):4.1f} s")
+    click.echo(f"{len(differing)} of {len(stack.experiments)} experiments have other figures.")
+    if differing or max(map(max, pauses.values())) > _MOST_SECONDS:
+        raise click.ClickException("The run was not survived as promised.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""What every answer gets: a content security policy, a line in the log, and a plain refusal."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+
+from dpcomp.errors import printable
+
+logger = logging.getLogger(__name__)
+
+# Plotly styles its figures inline, and draws a heat map as a picture.
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_RETRY_SECONDS = 5
+
+
+class Guards:
+    def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._respond = respond
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        start = time.perf_counter()
+        response = self._respond(request)
+        response["Content-Security-Policy"] = _POLICY
+        if request.path != "/healthz" or response.status_code != 200:
+            logger.info(
+                "%s %s %s %d %.0f ms",
+                request.META["REMOTE_ADDR"],
+                request.method,
+                printable(request.path),
+                response.status_code,
+                1000 * (time.perf_counter() - start),
+            )
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_away = isinstance(error, OperationalError | InterfaceError)
+        return database_is_away(request, error) if is_away else None
+
+
+def database_is_away(request: HttpRequest, error: Exception) -> HttpResponse:
+    logger.error("The database does not answer: %s", " ".join(str(error).split()))
+    message = "The site's database does not answer. Nothing is lost. Try again in a moment."
+    return refusal(request, message, 503, _RETRY_SECONDS)
+
+
+def refusal(request: HttpRequest, message: str, status: int, retry_after: int) -> HttpResponse:
+    """It needs no database, and no session."""
+    headers = {"Retry-After": str(retry_after)}
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message, "field": None}, status=status, headers=headers)
+    if "HX-Request" in request.headers:
+        headers |= {"HX-Retarget": "#alert", "HX-Reswap": "innerHTML", "HX-Reselect": "p"}
+        page = format_html('<p class="caution">{}</p>', message)
+    else:
+        page = render_to_string("later.html", {"message": message})
+    return HttpResponse(page, status=status, headers=headers)

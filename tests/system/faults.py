@@ -1,0 +1,114 @@
+"""Killing a site's processes and services at random, and starting them again as Docker would."""
+
+import contextlib
+import itertools
+import random
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+import psycopg2
+import requests
+
+from tests.system import database, jobs
+from tests.system.deployment import Deployment, Site
+from tests.system.processes import Daemon, is_alive, kill_all, wait_for
+from tests.system.services import Service, free_port
+
+EVERYTHING = "everything"
+_WORKERS_OWN = {"pool child": 2, "Celery parent": 1}
+_AWAITED = """
+    FROM experiments_batch WHERE setting_id IN (SELECT setting_id FROM experiments_entry WHERE
+    experiment_id IN (SELECT id FROM experiments_experiment WHERE owner_id IS NOT NULL))
+"""
+_AWAY = (requests.ConnectionError, AssertionError, psycopg2.Error, sqlite3.Error)
+_WORK = jobs.LONG | {"algorithms": "identity,hb,dawa,mwem", "trials": "100"}
+
+
+@dataclass
+class Stack:
+    site: Site
+    daemons: dict[str, Daemon]
+    table: Path
+    experiments: dict[int, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def faults(self) -> list[str]:
+        return [*_WORKERS_OWN, *self.daemons, EVERYTHING]
+
+    def suffer(self, fault: str) -> float:
+        """In the midst of work. Returns the seconds until the site answers and trials finish."""
+        self._until("there is work in progress", self._is_busy)
+        self._kill(fault)
+        killed = time.monotonic()
+        before = self._until("the database answers", lambda: [self._count("state = 'done'")])[0]
+        self._until("the site answers", lambda: self.site.get("/healthz"))
+        self._until(
+            "work resumes", lambda: self._is_busy() and self._count("state = 'done'") > before
+        )
+        return time.monotonic() - killed
+
+    def _kill(self, fault: str) -> None:
+        if fault in _WORKERS_OWN:
+            processes = [self.daemons["worker"].process]
+            for _ in range(_WORKERS_OWN[fault]):
+                processes = processes[0].children()
+            kill_all(processes[:1])
+            return
+        victims = list(self.daemons.values()) if fault == EVERYTHING else [self.daemons[fault]]
+        family = [process for daemon in victims for process in daemon.family()]
+        kill_all(family)
+        wait_for("they have ended", lambda: not any(map(is_alive, family)))
+
+    def _is_busy(self) -> bool:
+        if self._count("state = 'queued'") < 40:
+            options = _WORK | {"seed": str(len(self.experiments))}
+            self.experiments[self.site.submit(self.table, options)] = options
+        return bool(self._count("state = 'running'"))
+
+    def _count(self, condition: str) -> int:
+        sql = f"SELECT count(*) {_AWAITED} AND {condition}"
+        return int(database.query(self.site.deployment, sql)[0][0])
+
+    def _until(self, what, look):
+        def restart_and_look():
+            for daemon in self.daemons.values():
+                if daemon.process.poll() is not None:
+                    daemon.start()
+            with contextlib.suppress(*_AWAY, psutil.Error):
+                return look()
+
+        return wait_for(what, restart_and_look, pause=0.1)
+
+    def differing(self) -> list[int]:
+        """The experiments that do not end with exactly the figures of an undisturbed run."""
+        self._until("all work ends", lambda: not self._count("state IN ('queued', 'running')"))
+        return [
+            experiment
+            for experiment, options in self.experiments.items()
+            if jobs.figures(
+                self._until("results come", lambda e=experiment: self.site.state(e))["results"]
+            )
+            != jobs.expected(self.table, options)
+        ]
+
+
+@contextlib.contextmanager
+def started(deployment: Deployment, services: dict[str, Service], table: Path) -> Iterator[Stack]:
+    with (
+        deployment.serve(None, free_port()) as site,
+        deployment.start("supervise") as supervisor,
+        deployment.start("worker", "--workers=2") as worker,
+    ):
+        own = {"site": site.daemon, "supervisor": supervisor, "worker": worker}
+        yield Stack(site, {name: each.daemon for name, each in services.items()} | own, table)
+
+
+def at_random(kinds: Sequence[str], count: int, seed: int) -> list[str]:
+    """Each kind about equally often."""
+    chosen = list(itertools.islice(itertools.cycle(kinds), count))
+    random.Random(seed).shuffle(chosen)
+    return chosen

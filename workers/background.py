@@ -1,0 +1,38 @@
+"""The work that nobody asked for: examples, the built-ins' reviews and the explorer's survey."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+from django.db import Error, connection
+
+from dpcomp.experiments.contestants import enter_built_ins
+from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
+from dpcomp.experiments.queue import free_outdated
+from dpcomp.explorer.survey import survey
+
+logger = logging.getLogger(__name__)
+
+_PAUSE_SECONDS = 5
+
+
+def queue_first_work() -> None:
+    """What the home page and the leaderboards show. Finished work is not repeated."""
+    free_outdated()
+    evaluate_examples()
+    enter_built_ins()
+
+
+def keep_queueing(give_way: Callable[[], None] = lambda: None) -> NoReturn:
+    has_tables = False
+    while True:
+        try:
+            if not has_tables:
+                evaluate_table_examples(give_way)
+                has_tables = True
+            survey(give_way)
+        except Error as error:
+            logger.warning("Background work waits for the database: %s", error)
+        connection.close()
+        time.sleep(_PAUSE_SECONDS)
