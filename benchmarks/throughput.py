@@ -12,18 +12,19 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
 import numpy as np
 
 from tests.system import jobs, services
-from tests.system.database import query
+from tests.system.database import connect, query
 from tests.system.deployment import Deployment, Site
 from tests.system.processes import wait_for
 
-_WORK = {"columns": "income", "domain": "4096", "scale": "100000"}
+_WORK = {"columns": "income", "domain": "4096", "scale": "100000", "trials": "100"}
+_OWED = "SELECT sum(runs) FROM experiments_batch WHERE state IN ('queued', 'running')"
 _CLIENTS, _THINKING_SECONDS = 20, 1
 
 
@@ -40,15 +41,12 @@ def _site() -> Iterator[tuple[Site, Path]]:
             yield site, table
 
 
-def _owed(site: Site) -> int:
-    sql = "SELECT sum(runs) FROM experiments_batch WHERE state IN ('queued', 'running')"
-    return int(query(site.deployment, sql)[0][0] or 0)
-
-
 def _through_queue(site: Site, table: Path, options: dict[str, str]) -> float:
-    start = time.perf_counter()
-    site.submit(table, options)
-    wait_for("the work ends", lambda: not _owed(site), pause=0.5)
+    # One connection, for signing in to PostgreSQL at each look would take from the workers.
+    with closing(connect(site.deployment)) as connection, connection.cursor() as cursor:
+        start = time.perf_counter()
+        site.submit(table, options)
+        wait_for("the work ends", lambda: cursor.execute(_OWED) or not cursor.fetchone()[0], 0.1)
     return time.perf_counter() - start
 
 
@@ -99,7 +97,7 @@ def backlog(uploads: int) -> None:
             finally:
                 stop.set()
         times = np.concatenate([each.result() for each in visits])
-        click.echo(f"{_owed(site):,} trials are still owed.")
+        click.echo(f"{query(site.deployment, _OWED)[0][0]:,} trials are still owed.")
     click.echo(f"First results: {np.round(alone, 1)} s, and amid clients {np.round(crowded, 1)} s")
     median, slow = np.percentile(times, [50, 95])
     click.echo(f"{len(times)} pages, no error: median {median:.2f} s, 95th percentile {slow:.2f} s")

@@ -19,7 +19,7 @@ from dpcomp.experiments.models import Advice, Batch, Lease, Review, Setting
 logger = logging.getLogger(__name__)
 
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
-CLAIM_SECONDS = 0.25
+CLAIM_SECONDS = 0.5
 _MOST_CLAIMED = 64
 # Workers are also killed from outside, so only repeated crashes condemn a batch.
 MAX_CRASHES = 5
@@ -27,6 +27,7 @@ MAX_CRASHES = 5
 UNFINISHED = (Batch.State.QUEUED, Batch.State.RUNNING)
 STOPPED = (Batch.State.FAILED, Batch.State.DROPPED)
 AGAIN = {"state": Batch.State.QUEUED, "lease": None, "crashes": 0, "failure": ""}
+_OUTCOME_FIELDS = ["state", "lease", "scores", "scored", "versions", "failure"]
 
 Outcome = Scores | TrialError
 
@@ -83,10 +84,14 @@ def finish(lease: int, outcomes: Mapping[int, Outcome]) -> None:
     """Store outcomes by batch, unless the lease was lost, and hand back the batches without one."""
     if not Lease.objects.select_for_update().filter(pk=lease).first():
         return
-    held = _lock(Batch.objects.filter(lease=lease))
+    held = list(Batch.objects.filter(lease=lease).select_for_update().order_by("pk"))
     for batch in held:
-        Batch.objects.filter(pk=batch).update(lease=None, **_changes(outcomes.get(batch)))
-    _revise(Batch.objects.filter(pk__in=held))
+        vars(batch).update(_changes(outcomes.get(batch.pk)), lease_id=None)
+    # The rows exist, so this is an update of them all in one plain statement.
+    Batch.objects.bulk_create(
+        held, update_conflicts=True, unique_fields=["pk"], update_fields=_OUTCOME_FIELDS
+    )
+    _revise(Batch.objects.filter(pk__in=[batch.pk for batch in held]))
     Lease.objects.filter(pk=lease).delete()
 
 

@@ -17,14 +17,16 @@ class Batch(NamedTuple):
     scores: Any
 
 
-def query(deployment: Deployment, sql: str) -> list[Any]:
-    connection: Any
+def connect(deployment: Deployment) -> Any:
     if url := deployment.variables.get("DATABASE_URL"):
         connection = psycopg2.connect(url, password=deployment.variables["PGPASSWORD"])
         connection.autocommit = True
-    else:
-        connection = sqlite3.connect(deployment.data_folder / "dpcomp.sqlite3")
-    with closing(connection):
+        return connection
+    return sqlite3.connect(deployment.data_folder / "dpcomp.sqlite3")
+
+
+def query(deployment: Deployment, sql: str) -> list[Any]:
+    with closing(connect(deployment)) as connection:
         cursor = connection.cursor()
         cursor.execute(sql)
         return list(cursor.fetchall()) if cursor.description else []

@@ -62,6 +62,10 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+def can_cluster() -> bool:
+    return bool(find_initdb() and shutil.which("redis-server"))
+
+
 @contextmanager
 def cluster(folder: Path) -> Iterator[dict[str, Service]]:
     """A PostgreSQL and a Redis for one caller alone."""

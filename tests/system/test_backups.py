@@ -1,0 +1,64 @@
+"""A stored site of today's format opens, moves to PostgreSQL and back, and goes on working."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.system import jobs
+from tests.system.deployment import Deployment
+
+# Never make these again. A later format gets files of its own beside them.
+STORED = Path(__file__).with_name("stored")
+BACKUP = STORED / "site-1.zip"
+ANSWERS = json.loads((STORED / "site-1.json").read_text())
+
+
+def holds(found, stored):
+    """Later versions may add keys."""
+    if isinstance(stored, dict):
+        return all(key in found and holds(found[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(found) == len(stored) and all(map(holds, found, stored))
+    return found == (pytest.approx(stored, rel=1e-9) if isinstance(stored, float) else stored)
+
+
+def contents(backup):
+    with zipfile.ZipFile(backup) as archive:
+        tables = [name for name in archive.namelist() if name.endswith(".jsonl")]
+        return {name: [*map(json.loads, archive.read(name).splitlines())] for name in tables}
+
+
+def test_a_stored_site_moves_to_postgresql_and_back(deploy, table, tmp_path):
+    embedded, saved = Deployment(tmp_path), [tmp_path / f"{n}.zip" for n in range(3)]
+    embedded.output("restore", str(BACKUP))
+    embedded.output("backup", str(saved[0]))
+    assert saved[0].stat().st_mode & 0o077 == 0
+    with deploy("cluster") as cluster:
+        cluster.output("restore", str(saved[0]))
+        cluster.output("backup", str(saved[1]))
+        assert holds(contents(saved[1]), contents(saved[0]))
+        with cluster.serve(None) as site, cluster.start("worker", "--workers=1"):
+            token = {"Authorization": f"Bearer {cluster.output('token').strip()}"}
+            for path, answer in ANSWERS.items():
+                assert holds(site.get(path, headers=token).json(), answer), path
+            for path in ("/", "/explore/", "/datasets/1/", "/experiments/1/", "/experiments/2/"):
+                site.get(path)
+            new = site.submit(table, jobs.PLAIN)
+            assert jobs.figures(site.finished(new)["results"]) == jobs.expected(table, jobs.PLAIN)
+            cluster.output("backup", str(saved[2]))
+    with deploy("embedded") as again:
+        assert "Restored" in again.run("restore", str(saved[2])).stderr
+
+
+def test_a_restore_replaces_nothing_and_a_damaged_backup_leaves_nothing(tmp_path):
+    deployment, damaged = Deployment(tmp_path), tmp_path / "damaged.zip"
+    assert "no site here" in deployment.run("backup", str(damaged)).stderr
+    with zipfile.ZipFile(BACKUP) as whole, zipfile.ZipFile(damaged, "w") as part:
+        for name in set(whole.namelist()) - {"experiments_batch.jsonl"}:
+            part.writestr(name, whole.read(name))
+    assert "damaged" in deployment.run("restore", str(damaged)).stderr
+    deployment.output("restore", str(BACKUP))
+    refused = deployment.run("restore", str(BACKUP))
+    assert (refused.returncode, "holds data already" in refused.stderr) == (2, True)
