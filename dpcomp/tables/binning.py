@@ -19,6 +19,7 @@ _OUTLYING_SHARE = 0.005
 _SLIVER_OF_AXIS = 0.05
 _STRAY_SHARE = 0.05
 _ROWS_FOR_QUANTILES = 200_000
+_PERIODS = {"s": "whole seconds", "D": "whole days", "M": "whole months"}
 
 Weights = NDArray[np.int64]
 
@@ -87,6 +88,9 @@ def bin_records(
     notes = list(records.notes)
     if dropped := sum(len(run[0]) for run in records.runs()) - rows:
         notes.append(f"Dropped {_rows(dropped)} with a missing, unreadable or infinite value.")
+        if records.weight:
+            weighed = sum(run[-1][np.isfinite(run[-1])].sum() for run in records.runs())
+            notes[-1] += f" By their weights, that is {weighed - counts.sum():,.0f} records."
     for facts in zip(axes, extents, sizes, clamped, strict=True):
         notes += _notes(*facts, rows)
     return Histogram(counts.reshape(shape), axes, tuple(notes))
@@ -158,7 +162,7 @@ def _notes(axis: Axis, extent: Extent, size: int | None, clamped: int, rows: int
             f"{size:,}."
         )
     elif axis.step and axis.values % axis.cells and (each := axis.values // axis.cells) < 10:
-        what = "separate values" if axis.unit or axis.labels else "whole numbers"
+        what = "categories" if axis.labels else _PERIODS.get(axis.unit, "whole numbers")
         yield f"{axis.name} takes {what}, and each cell holds {each} or {each + 1} of them."
     elif axis.cells > axis.hi - axis.lo + 1 and 0 < extent.fractions < _STRAY_SHARE * rows:
         yield (

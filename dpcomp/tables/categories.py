@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -34,8 +35,20 @@ class Categories:
 class Collector:
     """Gathers one column, run by run. Letter case and spacing do not tell categories apart."""
 
-    def __init__(self, name: str, most: int, known: Collection[str], gaps: Collection[str]) -> None:
-        """`known` are categories for certain, and `gaps` mean that a value is missing."""
+    def __init__(
+        self,
+        name: str,
+        most: int,
+        known: Collection[str],
+        gaps: Collection[str],
+        *,
+        is_literal: bool,
+    ) -> None:
+        """`known` are categories for certain, and `gaps` mean that a value is missing.
+
+        In a column that `is_literal`, the usual markers, such as NA, are categories too.
+        """
+        self._missing = re.compile("") if is_literal else MISSING
         self._gaps = set(map(fold, gaps))
         self.name = name
         self._most = most
@@ -62,7 +75,7 @@ class Collector:
         answers = self._answers | ({"-", "−"} if "+" in folded else set())
         spelt: dict[str, list[str]] = {}
         for spelling, key in folded.items():
-            if key not in self._gaps and (key in answers or not MISSING.fullmatch(key)):
+            if key not in self._gaps and (key in answers or not self._missing.fullmatch(key)):
                 spelt.setdefault(key, []).append(spelling)
         if len(spelt) > self._most:
             return None

@@ -112,6 +112,8 @@ def read_cells(column: Texts, *, year_first: bool = False) -> Cells:
             units.update(UNIT.findall(text))
         elif spellings := dates.spellings(text, year_first=year_first):
             days[index] = spellings
+    if days and dates.are_fiscal_years(texts[list(days)]):
+        days = {i: days[i] for i in days if len(texts[i].strip()) != len("2008-09")}
     for style, spelt in zip(DATE_STYLES, zip(*days.values(), strict=True), strict=False):
         values[style, list(days)] = dates.seconds_of(spelt)
     return Cells(texts, codes, values, missing, frozenset(units))

@@ -19,7 +19,7 @@ from dpcomp.tables.cells import (
     quote,
     read_cells,
 )
-from dpcomp.tables.dates import DOTTED, SHORT_YEAR, date_text
+from dpcomp.tables.dates import DOTTED, FULL_YEAR, date_text
 from dpcomp.tables.suspects import Codes, date_notes
 
 EXAMPLES = 3
@@ -46,16 +46,16 @@ class ColumnSummary:
 class Tally:
     """A running account of one column in every style, so that one pass is enough.
 
-    `customs` are the styles that the rest of the file shows; they break a tie. A column whose type
-    `is_given` keeps it, however few cells fit.
+    `customs` are the styles that the rest of the file shows; they break a tie. A column with a
+    `given_type` keeps it, however few cells fit.
     """
 
     def __init__(
-        self, name: str, customs: Collection[Style] = (), *, is_given: bool = False
+        self, name: str, customs: Collection[Style] = (), given_type: str | None = None
     ) -> None:
-        self.name, self.customs, self._is_given = name, customs, is_given
+        self.name, self.customs, self._given_type = name, customs, given_type
         self._codes = [Codes() for _ in NUMBER_STYLES]
-        self._first_date: tuple[str, list[float]] | None = None
+        self._first_date: str | None = None
         self._filled = self._missing = 0
         self._fits = np.zeros(len(Style), dtype=int)
         self._counts = np.zeros(len(Style), dtype=int)
@@ -110,8 +110,7 @@ class Tally:
         for style in Style:
             self._extend(style, values[style, usable[style]])
         if not self._first_date and (is_date := usable[list(DATE_STYLES)].any(axis=0)).any():
-            first = is_date.argmax()
-            self._first_date = cells.texts[first].strip(), values[:, first].tolist()
+            self._first_date = cells.texts[is_date.argmax()].strip()
         self._units |= cells.units
         for rejects, used in zip(self._rejects, usable, strict=True):
             found = (str(text).strip() for text in cells.texts[~used & ~cells.missing][:EXAMPLES])
@@ -139,10 +138,12 @@ class Tally:
         return leaders[0] if is_shown else None
 
     def summary(self) -> ColumnSummary:
-        style, missing = self.style, self._missing
+        style, missing, problem = self.style, self._missing, str(self.problem() or "") or None
         if style is None:
-            return ColumnSummary(self.name, "text", self._filled, None, None, missing, 0, (), None)
-        count, problem = int(self._counts[style]), self.problem()
+            return ColumnSummary(
+                self.name, "text", self._filled, None, None, missing, 0, (), problem
+            )
+        count = int(self._counts[style])
         show = _number if style in NUMBER_STYLES else date_text
         known = count and not problem
         return ColumnSummary(
@@ -154,7 +155,7 @@ class Tally:
             missing=missing,
             unparsed=self._filled - count,
             examples=tuple(text[:60] for text in self._rejects[style]),
-            problem=str(problem) if problem else None,
+            problem=problem,
             style=_STYLE_NAMES[style] if known and _rivals(style) in self._disputed else None,
         )
 
@@ -191,23 +192,22 @@ class Tally:
     def _doubts(self, style: Style) -> Iterator[str]:
         if style in NUMBER_STYLES:
             yield from self._codes[style].notes(self.name)
-            if not self._is_given:
+            if not self._given_type:
                 yield from date_notes(self.name, self._lows[style], self._highs[style])
-        elif self._first_date:
-            text, readings = self._first_date
-            if SHORT_YEAR.match(text) and not np.isnan(readings[style]):
-                yield (
-                    f"Column {self.name!r} has years of two digits: {quote(text)} is read as "
-                    f"{date_text(readings[style])}."
-                )
+        elif self._first_date and not FULL_YEAR.search(self._first_date) and self._counts[style]:
+            first, last = (date_text(ends[style])[:10] for ends in (self._lows, self._highs))
+            yield (
+                f"Column {self.name!r} has years of two digits, as in {quote(self._first_date)}, "
+                f"and is read as {first} to {last}. If that is wrong, write the years in full."
+            )
 
     def _leaders(self) -> list[Style]:
         best = self._fits.max()
-        if not best or (2 * best < self._filled and not self._is_given):
+        if not best or (2 * best < self._filled and not self._given_type):
             return []
         rivals = _rivals(Style(int(self._fits.argmax())))
         leaders = [style for style in rivals if self._fits[style] == best]
-        is_dotted = self._first_date and DOTTED.match(self._first_date[0])
+        is_dotted = self._first_date and DOTTED.match(self._first_date)
         customs = [Style.DAY_FIRST] if is_dotted and rivals == DATE_STYLES else self.customs
         customary = [style for style in leaders if style in customs]
         return customary if len(customary) == 1 else leaders
@@ -215,7 +215,13 @@ class Tally:
     def problem(self) -> InputError | None:
         """Why the values are in doubt, and the choice that would settle it."""
         if not (leaders := tuple(self._leaders())):
-            return None
+            if self._given_type in (None, "text") or not self._filled:
+                return None
+            return InputError(
+                f"No cell of column {self.name!r} reads as a {self._given_type}. It holds "
+                f"{quote(self._rejects[0][0])}.",
+                "types",
+            )
         rivals = _rivals(leaders[0])
         field, choice = (
             ("decimal", "Choose the decimal mark: point or comma.")

@@ -1,7 +1,7 @@
 """The spellings of a date, rewritten so that pandas has nothing to guess."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ _MONTH_NAMES = (
 MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_ZONE = r"(?: ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?"
+_ZONE = r"(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
 _TIME = rf"(?:(?:,? +|T| at )(?P<time>\d\d?:\d\d[\d:.]*(?: ?[ap]m)?{_ZONE}))?"
 _NAME, _NTH = r"(?P<month>[^\W\d]{3,10})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -43,6 +43,7 @@ _SPELLINGS = [
         rf"{_NAME}[- ]{_NTH}(?:,? |[-,]){_YEAR}",
         rf"(?P<year>\d{{4}})[- ]{_NAME}(?:[- ]{_NTH})?",
         rf"{_NAME},?[- ](?P<year>\d{{4}})",
+        rf"{_NAME}-(?P<year>\d\d)",
         r"(?P<year>\d{4})[-/M](?P<month>0[1-9]|1[0-2])",
         r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
         r"(?P<year>\d{4})[- ]?Q(?P<quarter>[1-4])",
@@ -52,7 +53,14 @@ _SPELLINGS = [
 ]
 _HAS_DIGIT = re.compile(r"\d")
 DOTTED = re.compile(r"\d\d?\. ?\d\d?\. ?\d\d")
-SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d(?!\d)")
+FULL_YEAR = re.compile(r"(?<![\d:.+-])\d{4}|[-/.]\d{4}(?:$|[ ,T])")
+_YEAR_AND_TWO_DIGITS = re.compile(r"\d\d(\d\d)[-/](\d\d)")
+
+
+def are_fiscal_years(texts: Iterable[str]) -> bool:
+    """Whether texts such as 2008-09 and 2009-10 name two years each, and no month."""
+    found = [match for text in texts if (match := _YEAR_AND_TWO_DIGITS.fullmatch(text.strip()))]
+    return len(found) > 1 and all((int(each[1]) + 1) % 100 == int(each[2]) for each in found)
 
 
 def spellings(text: str, *, year_first: bool = False) -> tuple[str, str] | None:

@@ -51,6 +51,8 @@ def find_layout(source: Source, reading: Reading) -> Layout:
     if declared:
         lines[0] = "\n"
     records = _split(lines, separator)[: reading.last_data_line]
+    if _has_row_names(lines, records):
+        records[0].insert(0, "")
     lengths = np.array([len(record) for record in records])
     check_width(int(lengths.max()))
     rows = np.full((len(records), max(lengths.max(), 1)), "", dtype=object)
@@ -83,6 +85,16 @@ def find_layout(source: Source, reading: Reading) -> Layout:
         most_fields=rows.shape[1],
         customs=frozenset(customs | _separator_custom(separator, rows[body], customs)),
         notes=tuple(_notes(rows, header, start)),
+    )
+
+
+def _has_row_names(lines: list[str], records: list[list[str]]) -> bool:
+    """R starts each row with its name in quotes, and gives that column no name in the header."""
+    header, *body = records
+    return (
+        all(line.startswith('"') for line in lines)
+        and {len(record) for record in body} == {len(header) + 1}
+        and any(record[-1].strip() for record in body)
     )
 
 

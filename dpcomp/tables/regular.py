@@ -1,7 +1,9 @@
 """The quick way, with Arrow, for lines that have no quirk. It gives up at the first doubt."""
 
 import contextlib
+import functools
 import itertools
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,7 +20,7 @@ from dpcomp.tables.layout import Layout
 from dpcomp.tables.records import END, PADDING
 from dpcomp.tables.sections import SUBTOTAL
 
-_NO_RECORD = rf'(?im)^[{PADDING}"]*(?:$\n|(?:{TOTAL_WORD})\b|{SUBTOTAL.pattern})'
+_IN_TOTALS = (b"otal", b"OTAL", b"rgebnis")
 _THREADS, _AT_ONCE = 2, 2**20
 _USUAL_GAPS = pa.array(["", "NA", "N/A", "n/a", "NULL", "null", "?", "-"])
 
@@ -67,7 +69,9 @@ def _split(text: str, layout: Layout, columns: Sequence[int]) -> list[Column] | 
     octets = np.frombuffer(content, np.uint8)
     starts = octets[np.append(0, np.flatnonzero(octets == ord("\n"))[:-1] + 1)]
     all_numbers = (((starts >= ord("0")) & (starts <= ord("9"))) | (starts == ord("-"))).all()
-    if not all_numbers and pc.match_substring_regex(pa.scalar(text), _NO_RECORD).as_py():
+    if not all_numbers and pc.match_substring_regex(pa.scalar(text), _no_record(layout)).as_py():
+        return None
+    if octets.max() > ord("9") and any(word in content for word in _IN_TOTALS):
         return None
     names = [*map(str, range(layout.fields))]
     unnamed = [names[n] for n in sorted(set(range(layout.fields)) - set(layout.positions))]
@@ -88,6 +92,17 @@ def _split(text: str, layout: Layout, columns: Sequence[int]) -> list[Column] | 
         return None
     strings = (table[name].chunk(0) for name in wanted)
     return [Column(each, _read_plain(each, layout.customs)) for each in strings]
+
+
+@functools.lru_cache(maxsize=8)
+def _no_record(layout: Layout) -> str:
+    """A pattern for lines that may be empty, a total, or the header again."""
+    # Signs stand as any character, because Arrow's patterns escape them otherwise than Python's.
+    names = "|".join(
+        re.sub(r"[^A-Za-z0-9]", ".", name) for name in layout.names[:100] if len(name) < 100
+    )
+    words = rf"(?:{TOTAL_WORD})\b|{SUBTOTAL.pattern}|(?-i:{names})\W"
+    return rf'(?im)^[{PADDING}"]*(?:$\n|{words})'
 
 
 def texts_of(column: pa.Array) -> Texts:

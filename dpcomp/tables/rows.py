@@ -13,7 +13,7 @@ from dpcomp.tables.layout import Layout, endless_cell, no_rows
 from dpcomp.tables.limits import MAX_LINE_LENGTH, MAX_LINES
 from dpcomp.tables.records import END, PADDING, Counts, Rows, split, too_wide, whole_records
 from dpcomp.tables.regular import Column, look_ahead, texts_of
-from dpcomp.tables.sections import check_one_table, find_totals
+from dpcomp.tables.sections import check_one_table, find_headers, find_totals
 from dpcomp.tables.source import Source
 from dpcomp.tables.table import Chunk
 
@@ -125,10 +125,12 @@ class Scan:
         elif len(gaps) and not self._last_line:
             check_one_table(cells, lines, gaps, layout.names)
         if not self._last_line:
-            totals, subtotals = find_totals(cells[:, 0])
+            totals, subtotals = find_totals(cells)
             self._count("Rows labelled as totals count as records", lines[totals])
             self._count("Subtotals were left out", lines[subtotals])
-            cells = np.delete(cells, subtotals, axis=0) if len(subtotals) else cells
+            headers = find_headers(cells, lines, layout.names)
+            self._count("Repeated headers were left out", lines[headers])
+            cells = np.delete(cells, np.union1d(subtotals, headers), axis=0)
         return [self._unmarked(cells[:, column]) for column in self._columns]
 
     def _unmarked(self, column: Texts) -> Texts:

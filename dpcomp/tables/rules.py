@@ -81,6 +81,8 @@ class Rules:
         values, missing = cells.values, cells.missing
         for style in _chosen(self.reading):
             values[_RIVALS[style]] = np.nan
+        if self.type == "text":
+            missing = np.array([not text.strip() for text in cells.texts], bool)
         if self.reading.missing:
             markers = set(map(fold, self.reading.missing))
             missing = missing | [fold(text) in markers for text in cells.texts]

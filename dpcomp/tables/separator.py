@@ -13,6 +13,8 @@ from dpcomp.tables.header import UNIT_NAME
 SEPARATORS = "\t;|,"
 DECLARATION = re.compile(r'"?sep=([\t -~])"?[\t;|, ]*\n', re.I)
 QUOTED = re.compile(r'"[^"]*"')
+# As R writes a table: quoted names, and below them a quoted row name before the values.
+_QUOTED_WORDS = re.compile(r'"[^"\n]*"(?: "[^"\n]*")*\n"[^"\n]*" [^\s\t;|,]')
 LOOSE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SAMPLE_LINES = 60
 SAMPLE_LINE_LENGTH = 2_000
@@ -22,6 +24,8 @@ def find_separator(lines: Sequence[str]) -> str | None:
     """The separator of the table that starts in `lines`, or None if it has a single column."""
     if declared := DECLARATION.fullmatch(lines[0]):
         return declared[1] if declared[1] != '"' else None
+    if _QUOTED_WORDS.match("".join(lines[:2])):
+        return " "
     # What is quoted says nothing about the separator, and titles and notes say little.
     bare = [line for line in QUOTED.sub("x", "".join(lines)).split("\n") if line.strip()]
     own = [line for line in bare if re.search(r"\d", line)] or bare

@@ -7,8 +7,11 @@ import io
 import json
 import resource
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 _MOST_MEMORY = 1536 * 2**20
 
@@ -22,10 +25,27 @@ def main(sheet: str | None, mark: str, most_bytes: int) -> None:
     with io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="") as output:
         print(json.dumps({"sheet": chosen, "sheets": names}), file=output)
         writer, written = csv.writer(output, delimiter="\t", lineterminator="\n"), 0
-        for row in workbook.get_sheet_by_name(chosen).iter_rows() if chosen else ():
+        for row in _rows(workbook.get_sheet_by_name(chosen)) if chosen else ():
             written += writer.writerow([_text(cell, mark) if cell != "" else "" for cell in row])
             if written > most_bytes:
                 raise MemoryError
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """A text that is merged downwards, such as a group's name, stands in each of its rows."""
+    margin = sheet.start[1] if sheet.start else 0
+    lasts = defaultdict[int, dict[int, int]](dict)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and 0 <= left - margin < sheet.width:
+            lasts[top][left - margin] = bottom
+    merged: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        for column, (text, last) in merged.items():
+            row[column] = text if number <= last else row[column]
+        for column, last in lasts.get(number, {}).items():
+            if isinstance(first := row[column], str):
+                merged[column] = first, last
+        yield row
 
 
 def _named(names: list[str], asked: str) -> str | None:

@@ -51,6 +51,7 @@ class Source:
 
     def __init__(self, origin: Origin, encoding: str | None = None) -> None:
         self._origin, self._errors = origin, "strict" if encoding else "replace"
+        self.has_stray_bytes = False
         sample = _survey(origin)
         self.encoding = encoding or (
             UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
@@ -68,6 +69,7 @@ class Source:
                 text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
             # Joined files have byte-order marks midway; old exports end in NULs or Ctrl-Z.
             text = text.replace("\ufeff", "").replace("\0", " ").removesuffix("\x1a")
+            self.has_stray_bytes |= "\ufffd" in text
             if text:
                 _check_lines(text)
                 yield text if text.endswith("\n") else text + "\n"

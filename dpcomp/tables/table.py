@@ -113,7 +113,7 @@ class Table(ABC):
     def _tally(
         self, names: Sequence[str], spools: Sequence[Spool] = ()
     ) -> tuple[list[Tally], int, list[str]]:
-        tallies = [Tally(name, self._customs, is_given=name in self._types) for name in names]
+        tallies = [Tally(name, self._customs, self._types.get(name)) for name in names]
         rules = [Rules(self._given, self._types.get(name)) for name in names]
         rows, notes = 0, list[str]()
         for chunk in self._chunks([*map(self.names.index, names)], notes):
@@ -158,7 +158,10 @@ class Table(ABC):
         `known` gives each column's name, and the categories that it is known to have.
         """
         gaps = self._given.missing
-        collectors = [Collector(self.find(name), most, each, gaps) for name, each in known.items()]
+        collectors = [
+            Collector(name, most, each, gaps, is_literal=self._types.get(name) == "text")
+            for name, each in zip(map(self.find, known), known.values(), strict=True)
+        ]
         for chunk in self._chunks([self.names.index(each.name) for each in collectors], []):
             for collector, run in zip(collectors, chunk, strict=True):
                 collector.add(as_texts(run))

@@ -34,3 +34,8 @@ class TextTable(Table):
         )
         yield from scan
         notes += [*self._notes, *scan.notes]
+        if self._source.has_stray_bytes:
+            notes.append(
+                f"Some characters are not {self._source.encoding}, or were lost earlier. Each is "
+                "read as “�”."
+            )

@@ -47,6 +47,9 @@ class ParquetTable(Table):
         self._origin = origin
         with self._opened() as file:
             facts, fields = file.metadata, file.schema_arrow
+            described = (fields.pandas_metadata or {}).get("columns", ())
+            kinds = {each["field_name"]: str(each["numpy_type"]) for each in described}
+            self._periods = {name: kind for name, kind in kinds.items() if "period[" in kind}
             groups = map(facts.row_group, range(facts.num_row_groups))
             limits.check_size(sum(each.total_byte_size for each in groups), most_bytes(origin))
         limits.check_length(facts.num_rows)
@@ -78,7 +81,14 @@ class ParquetTable(Table):
                 yield file
         except InputError:
             raise
-        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        except (
+            pa.ArrowException,
+            OSError,
+            ValueError,
+            OverflowError,
+            KeyError,
+            TypeError,
+        ) as error:
             raise InputError("The Parquet file is damaged or cut short. Write it again.") from error
 
     def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
@@ -86,7 +96,12 @@ class ParquetTable(Table):
         rows = min(_BATCH_ROWS, _BATCH_CELLS // len(names))
         with self._opened(read_dictionary=names) as file:
             for batch in file.iter_batches(rows, columns=sorted(set(names)), use_threads=False):
-                yield [_from_arrow(batch[name]) for name in names]
+                yield [
+                    _from_periods(batch[name], self._periods[name])
+                    if name in self._periods
+                    else _from_arrow(batch[name])
+                    for name in names
+                ]
         notes += [
             f"Column {name!r} is left out: it holds lists or records." for name in self._nested
         ]
@@ -103,6 +118,14 @@ def _from_series(series: "pd.Series[Any]") -> NDArray[Any]:
     if series.dtype.kind == "M":
         return pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy()
     return series.astype(str).to_numpy(object, na_value="")
+
+
+def _from_periods(column: pa.Array, kind: str) -> NDArray[Any]:
+    """pandas stores a month or a quarter as its number."""
+    numbers = getattr(column, "storage", column).fill_null(pd.NaT.value).to_numpy()
+    return pd.PeriodIndex.from_ordinals(
+        numbers, freq=kind[len("period[") : -1]
+    ).start_time.to_numpy()
 
 
 def _from_arrow(column: pa.Array) -> NDArray[Any]:

@@ -108,6 +108,7 @@ def test_a_table_in_any_convention_is_read_back(
 
 
 ODD_LINES = [
+    *["k,v,day", "1 Total,9,", "1,2,Total"],
     *[
         "",
         ",,",

@@ -59,6 +59,9 @@ def test_a_stray_date_brings_bounds_that_can_be_typed():
     [
         ["Leeds", "oslo", "Rome"],
         ["Mon", "Tue", "Fri"],
+        ["<18", "18-24", "65+"],
+        ["$500-$4,999", "$5,000-$9,999", "$1M+"],
+        ["2008-09", "2009-10", "2010-11"],
         ["Jan", "Feb", "Dec"],
         ["0-4 y", "5-9 y", "10-14 y"],
     ],

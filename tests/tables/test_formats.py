@@ -7,6 +7,8 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import numpy as np
+import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -104,3 +106,17 @@ def test_limits_hold_in_every_format(kind, limit, monkeypatch):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(InputError, match=r"limit|over 2"):
         open_content(FILES[kind])
+
+
+def test_months_from_pandas_are_dates():
+    months = pd.DataFrame({"m": pd.PeriodIndex(["2024-01", None, "2024-03"], freq="M")})
+    assert facts(months.to_parquet()) == [["m", "date", 2, "2024-01-01", "2024-03-01", 1]]
+
+
+def test_a_name_that_is_merged_downwards_stands_in_each_row():
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook(Data=[["k", "n"], ["a", 1], [None, 2], [None, 3]]))
+    )
+    book.active.merge_cells("A2:A3")
+    book.save(saved := io.BytesIO())
+    assert [row[0] for row in open_content(saved.getvalue()).preview()][:2] == ["a", "a"]

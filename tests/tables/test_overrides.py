@@ -34,6 +34,7 @@ def column(text, **overrides):
         ("k;v\nA;-200\nB;-200,0\nC;1,5\nD;k.A.\n", {"missing": "-200, K.A."}, (1, 1.5, 1.5)),
         ("v\n45322\n20240201\n1706745600\n", {"types": "V=date"}, (3, "2024-01-31", "2024-02-01")),
         ("v\n1\n2\n", {"types": {"v": "text"}}, (2, None, None)),
+        ("k,v\nA,NA\nB,EU\n", {"types": "v=text"}, (2, None, None)),
         ("k,v\nA,1\nB,x\nC,y\n", {"types": "v=number"}, (1, 1, 1)),
     ],
 )
@@ -90,7 +91,8 @@ def test_another_column_settles_a_doubt_however_late():
     [
         ("v\n1\n-999\n30\n", "holds -999, far from its other values"),
         ("Order date\n45322\n45400\n", "set its type to date"),
-        ("v\n24/01/31\n", "'24/01/31' is read as 2031-01-24"),
+        ("v\n24/01/31\n", "'24/01/31', and is read as 2031-01-24"),
+        ("v\n01-Jan-85\n14-Mar-55\n", "1985-01-01 to 2055-03-14"),
     ],
 )
 def test_what_a_file_cannot_show_is_pointed_out(text, note):

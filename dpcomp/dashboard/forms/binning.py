@@ -18,7 +18,7 @@ class BinningForm(forms.Form):
 
     columns = forms.ChoiceField(label="Column")
     second_column = forms.ChoiceField(label="Second column", required=False)
-    weight = forms.ChoiceField(label="Records in a row", required=False)
+    weight = forms.ChoiceField(label="Weight", required=False)
     bounds = text_field(
         "Bounds", "As in 0:100, or 17:90,1:99, or 2020-01-01:2024-06-30.", "From the data"
     )
@@ -39,8 +39,8 @@ class BinningForm(forms.Form):
         groups = [(_GROUPS[kind], names) for kind, names in by_type.items() if names]
         offer(self.fields["columns"], groups)
         offer(self.fields["second_column"], [("", "None"), *groups])
-        weights = [(name, f"As many as {name}") for name, _ in by_type["number"]]
-        offer(self.fields["weight"], [("", "One"), *weights])
+        weights = by_type["number"]
+        offer(self.fields["weight"], [("", "None: a row is a record"), *weights])
         self.initial.setdefault("columns", groups[0][1][0][0])
 
     def clean(self) -> None:
