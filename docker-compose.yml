@@ -10,6 +10,8 @@ x-dpcomp: &dpcomp
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
+  # This driver rotates its files.
+  logging: { driver: local }
   environment:
     DATABASE_URL: postgres://dpcomp@postgres/dpcomp
     # Kept out of the URL, where some characters would need escaping.
@@ -17,6 +19,9 @@ x-dpcomp: &dpcomp
     REDIS_URL: redis://redis
     DPCOMP_ALLOWED_HOSTS: ${DPCOMP_ALLOWED_HOSTS:-}
     DPCOMP_HTTPS: ${DPCOMP_HTTPS:-}
+    DPCOMP_SECRET_KEY: ${DPCOMP_SECRET_KEY:-}
+    DPCOMP_TRIAL_SECONDS: ${DPCOMP_TRIAL_SECONDS:-}
+    DPCOMP_LEASE_SECONDS: ${DPCOMP_LEASE_SECONDS:-}
     DPCOMP_SIGN_UP: ${DPCOMP_SIGN_UP:-}
     DPCOMP_RATE_LIMITS: ${DPCOMP_RATE_LIMITS:-}
     DPCOMP_LOG_LEVEL: ${DPCOMP_LOG_LEVEL:-info}

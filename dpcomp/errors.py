@@ -42,3 +42,7 @@ def blame(field: str) -> Iterator[None]:
 def printable(text: str) -> str:
     """A column's name or a program's error must not be able to steer a terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split())

@@ -8,6 +8,7 @@ from celery import Celery
 from django.conf import settings
 from django.db import Error, close_old_connections, connection
 
+from dpcomp.errors import one_line
 from dpcomp.experiments.abilities import SANDBOX, TRIALS
 from dpcomp.experiments.queue import work_waits
 from dpcomp.explorer.summaries import refresh_some
@@ -58,7 +59,7 @@ def drain() -> None:
     try:
         _drain(int(os.environ.get(POOL_VARIABLE, 0)) or None)
     except Error as error:
-        logger.warning("A worker waits for the database: %s", " ".join(str(error).split()))
+        logger.warning("A worker waits for the database: %s", one_line(error))
         connection.close()
 
 

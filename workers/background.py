@@ -14,7 +14,7 @@ from dpcomp.explorer.survey import survey
 
 logger = logging.getLogger(__name__)
 
-_PAUSE_SECONDS = 5
+_PAUSE_SECONDS, _PAUSE_AFTER_A_FAULT_SECONDS = 5, 300
 
 
 def queue_first_work() -> None:
@@ -34,5 +34,8 @@ def keep_queueing(give_way: Callable[[], None] = lambda: None) -> NoReturn:
             survey(give_way)
         except Error as error:
             logger.warning("Background work waits for the database: %s", error)
+        except Exception:
+            logger.exception("Background work broke off, and will be tried again.")
+            time.sleep(_PAUSE_AFTER_A_FAULT_SECONDS)
         connection.close()
         time.sleep(_PAUSE_SECONDS)

@@ -3,7 +3,10 @@
 import logging
 import time
 
+from django.db import InterfaceError, OperationalError, connection
+
 from dpcomp.bench.setting import LimitError, TrialError
+from dpcomp.errors import one_line
 from dpcomp.experiments import advice, queue, reviews
 from dpcomp.experiments.models import Batch, Review
 from dpcomp.workers.leases import renewing
@@ -15,6 +18,7 @@ _AWAITED = Review.Priority.AWAITED
 # A built-in's review waits for all that someone awaits. A submission's takes turns with awaited
 # batches, and once it has proved slow, lets other people's submissions pass.
 _SLOW_REVIEW_SECONDS, _MOST_OVERTAKEN = 120, 3
+_STORING_TRIES, _STORING_PAUSE_SECONDS = 30, 1
 
 
 def run_next(pool: int | None = None) -> bool:
@@ -35,9 +39,21 @@ def run_next_claim(pool: int | None = None, least_urgent: int = Batch.Priority.B
             outcomes[batch.pk] = _run(batch)
             if time.monotonic() > until:
                 break
-    queue.finish(claim.lease, outcomes)
+        _store(claim.lease, outcomes)
     logger.debug("Ran %d of %d claimed batches.", len(outcomes), len(claim.batches))
     return True
+
+
+def _store(lease: int, outcomes: dict[int, queue.Outcome]) -> None:
+    """A database that is restarting costs neither the scores, nor the batches a crash."""
+    for _ in range(_STORING_TRIES):
+        try:
+            return queue.finish(lease, outcomes)
+        except (OperationalError, InterfaceError) as error:
+            logger.warning("Scores wait for the database: %s", one_line(error))
+            connection.close()
+            time.sleep(_STORING_PAUSE_SECONDS)
+    return queue.finish(lease, outcomes)
 
 
 def _run(batch: Batch) -> queue.Outcome:

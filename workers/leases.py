@@ -12,9 +12,13 @@ from dpcomp.experiments import queue
 
 logger = logging.getLogger(__name__)
 
+_held: list[int] = []
+
 
 @contextmanager
 def renewing(lease: int) -> Iterator[None]:
+    if _held:
+        queue.note_overtaking(lease, _held[-1])
     finished = threading.Event()
 
     def keep_renewing() -> None:
@@ -28,8 +32,10 @@ def renewing(lease: int) -> Iterator[None]:
 
     thread = threading.Thread(target=keep_renewing, daemon=True)
     thread.start()
+    _held.append(lease)
     try:
         yield
     finally:
+        _held.pop()
         finished.set()
         thread.join()

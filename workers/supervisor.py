@@ -16,7 +16,7 @@ from django.db.models.functions import Now
 from kombu.exceptions import OperationalError
 
 from dpcomp.catalog.launching import site_launcher
-from dpcomp.errors import UnavailableError
+from dpcomp.errors import UnavailableError, one_line
 from dpcomp.experiments import advice, queue, reviews
 from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Lease, Pool
@@ -72,7 +72,7 @@ class Supervisor:
                 self._wake_idle_workers()
         except (Error, OperationalError) as error:
             logger.warning(
-                "Waiting for the database or the broker: %s", " ".join(str(error).split())
+                "Waiting for DATABASE_URL or REDIS_URL to serve a site: %s", one_line(error)
             )
             connection.close()
             time.sleep(_RETRY_SECONDS)

@@ -50,6 +50,7 @@ class Narrowing(Paging):
 class SiteStatus(Schema):
     workers: int
     busy_workers: int
+    trial_workers: int = Field(description="Those that run the built-in algorithms.")
     sandbox_workers: int = Field(description="Those that run submitted code.")
     broker: dict[str, bool | str] = Field(description="Its kind, and whether it answers.")
     backlog: dict[str, dict[str, int | float]] = Field(

@@ -8,11 +8,12 @@ from tqdm import tqdm
 
 from dpcomp.bench.task import warm_up_installed
 from dpcomp.cli.datasets import import_dpbench
+from dpcomp.cli.output import print_notes
 from dpcomp.errors import InputError
 from dpcomp.jobs.options import TRIALS
 from dpcomp.jobs.reproduction import dpbench
 from dpcomp.jobs.reproduction.report import Report, Request
-from dpcomp.site import set_up
+from dpcomp.site import set_up, using_database
 
 _LOOK_SECONDS = 2
 _LEAST_TRIALS = 10
@@ -25,6 +26,7 @@ def reproduce_grid(request: Request, name: str, workers: int | None, *, original
     from django.db import Error
 
     from dpcomp.experiments.grid import GridRun, imported
+    from dpcomp.experiments.pools import live_workers
     from dpcomp.workers.supervisor import Supervisor
 
     if request.folder:
@@ -36,7 +38,10 @@ def reproduce_grid(request: Request, name: str, workers: int | None, *, original
     run = GridRun(labels, trials, request.seed)
     warm_up_installed()
     is_finished = False
-    with Supervisor(os.cpu_count() or 1 if workers is None else workers) as supervisor:
+    count = os.cpu_count() or 1 if workers is None else workers
+    with using_database(), Supervisor(count) as supervisor:
+        if not count and not live_workers():
+            print_notes(["No worker is running. Start one with dpcomp worker."])
         for case in tqdm(cases, "Queueing", unit=" cases", leave=False, disable=None):
             run.queue(datasets[case.dataset], case)
             supervisor.tick()

@@ -84,6 +84,9 @@ class Lease(models.Model):
 
     pool = models.ForeignKey(Pool, null=True, on_delete=models.SET_NULL, related_name="leases")
     expires = models.DateTimeField()
+    overtakes = models.BigIntegerField(
+        null=True, help_text="The lease whose work waits meanwhile, in the same process."
+    )
 
     def __str__(self) -> str:
         return f"lease {self.pk}"

@@ -86,6 +86,7 @@ def site_status() -> dict[str, Any]:
     return {
         "workers": workers,
         "busy_workers": min(workers, Lease.objects.exclude(pool=None).count()),
+        "trial_workers": live_workers(),
         "sandbox_workers": live_workers(SANDBOX),
         "broker": broker_state(),
         "backlog": backlog,

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Expression, F, QuerySet
+from django.db.models import Expression, F, Q, QuerySet
 from django.db.models.functions import Now
 
 from dpcomp.bench.setting import LimitError, TrialError, versions
@@ -75,6 +75,10 @@ def new_lease(pool: int | None) -> Lease:
     return Lease.objects.create(pool_id=pool, expires=_lease_end())
 
 
+def note_overtaking(lease: int, overtaken: int) -> None:
+    Lease.objects.filter(pk=lease).update(overtakes=overtaken)
+
+
 def renew(lease: int) -> None:
     Lease.objects.filter(pk=lease).update(expires=_lease_end())
 
@@ -131,7 +135,11 @@ def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
     if not leases.exists():
         return
     with transaction.atomic():
-        gone = list(leases.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        found = dict(leases.values_list("pk", "overtakes"))
+        kin = Lease.objects.filter(Q(pk__in=[*found, *found.values()]) | Q(overtakes__in=found))
+        gone = dict(kin.select_for_update(skip_locked=True).values_list("pk", "overtakes"))
+        # Work that only waited for other work is not to blame.
+        blamed = [lease for lease in gone if crashed and lease not in gone.values()]
         held = Batch.objects.filter(pk__in=_lock(Batch.objects.filter(lease__in=gone)))
         count = held.update(
             state=Batch.State.QUEUED, lease=None, crashes=F("crashes") + int(crashed)
@@ -141,9 +149,8 @@ def release(leases: QuerySet[Lease], *, crashed: bool) -> None:
         held.filter(crashes__gte=MAX_CRASHES).update(state=Batch.State.FAILED, failure=why)
         _revise(held.filter(crashes__gte=MAX_CRASHES))
         for model, done in ((Review, "reviewed"), (Advice, "answered")):
-            model.objects.filter(lease__in=gone).update(
-                status=model.Status.QUEUED, lease=None, crashes=F("crashes") + int(crashed)
-            )
+            model.objects.filter(lease__in=blamed).update(crashes=F("crashes") + 1)
+            model.objects.filter(lease__in=gone).update(status=model.Status.QUEUED, lease=None)
             model.objects.filter(status=model.Status.QUEUED, crashes__gte=MAX_CRASHES).update(
                 status=model.Status.FAILED, reason=f"It could not be {done}: {why}."
             )

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, one_line
 
 # Any number would do, as long as every process uses the same.
 _MIGRATION_LOCK = 0xD9C0
@@ -34,7 +34,7 @@ def using_database() -> Iterator[None]:
     try:
         yield
     except OperationalError as error:
-        reason = " ".join(str(error).split())
+        reason = one_line(error)
         raise InputError(f"Cannot use the database ({reason}). Check DATABASE_URL.") from error
 
 

@@ -21,7 +21,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, one_line
 
 FORMAT = 1
 _MANIFEST = "backup.json"
@@ -63,13 +63,15 @@ def restore(path: Path) -> int:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] != FORMAT:
                 raise _from_a_later_version()
-            rows = _load(archive, [*map(tuple, manifest["migrations"])])
+            rows = _load(
+                archive, [*map(tuple, manifest["migrations"])], sum(manifest["rows"].values())
+            )
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError) as error:
         raise InputError(f"{path} is damaged, or is no backup. Nothing was restored.") from error
     except (DataError, IntegrityError) as error:
-        reason = " ".join(str(error).split())
+        reason = one_line(error)
         raise InputError(f"The database refuses a row ({reason}). Nothing was restored.") from error
     call_command("migrate", verbosity=0)
     return rows
@@ -117,7 +119,7 @@ def _as_text(value: datetime | bytes | memoryview) -> str:
     return value.isoformat() if isinstance(value, datetime) else base64.b64encode(value).decode()
 
 
-def _load(archive: zipfile.ZipFile, migrations: list[Any]) -> int:
+def _load(archive: zipfile.ZipFile, migrations: list[Any], expected: int) -> int:
     tables = _tables(MigrationExecutor(connection), migrations)
     _clear_empty_database()
     executor = MigrationExecutor(connection)
@@ -130,6 +132,8 @@ def _load(archive: zipfile.ZipFile, migrations: list[Any]) -> int:
             with archive.open(f"{table._meta.db_table}.jsonl") as member:
                 while lines := member.readlines(_BYTES_AT_ONCE):
                     rows += len(table._base_manager.bulk_create(_records(table, lines)))
+        if rows != expected:
+            raise ValueError("rows are missing")
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
     return rows
@@ -150,6 +154,7 @@ def _records(table: Table, lines: Iterable[bytes]) -> Iterator[models.Model]:
 
 def _clear_empty_database() -> None:
     """Tables without rows may be left from `migrate`, or from a restore that failed."""
+    ours = {*connection.introspection.django_table_names(), *_BOOKKEEPING}
     names, quote = connection.introspection.table_names(), connection.ops.quote_name
     with connection.cursor() as cursor:
         for name in set(names) - _BOOKKEEPING:
@@ -160,5 +165,5 @@ def _clear_empty_database() -> None:
                     "DPCOMP_DATA_DIR to a new folder, or DATABASE_URL to an empty database."
                 )
     with connection.schema_editor() as editor:
-        for name in names:
+        for name in ours.intersection(names):
             editor.execute(editor.sql_delete_table % {"table": quote(name)})

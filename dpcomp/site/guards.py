@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from dpcomp.errors import printable
+from dpcomp.errors import one_line, printable
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Guards:
 
 
 def database_is_away(request: HttpRequest, error: Exception) -> HttpResponse:
-    logger.error("The database does not answer: %s", " ".join(str(error).split()))
+    logger.error("The database does not answer: %s", one_line(error))
     message = "The site's database does not answer. Nothing is lost. Try again in a moment."
     return refusal(request, message, 503, _RETRY_SECONDS)
 

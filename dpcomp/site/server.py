@@ -33,7 +33,7 @@ class Server:
             ) from error
         name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"
-        self.public_url = f"https://{settings.ALLOWED_HOSTS[-1]}" if settings.HTTPS else self.url
+        self.public_url = f"https://{settings.PUBLIC_HOST}" if settings.HTTPS else self.url
         settings.ALLOWED_HOSTS.append(name)
 
     def start(self) -> None:

@@ -36,7 +36,10 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("DPCOMP_ALLOWED_HOSTS", "").replace(",", " ").split()
 
 REDIS_URL = os.environ.get("REDIS_URL")
-LEASE_SECONDS = float(os.environ.get("DPCOMP_LEASE_SECONDS") or 15)
+try:
+    LEASE_SECONDS = float(os.environ.get("DPCOMP_LEASE_SECONDS") or 15)
+except ValueError:
+    raise InputError("DPCOMP_LEASE_SECONDS must be a number, such as 15.") from None
 
 
 def _switch(name: str, *, default: bool) -> bool:
@@ -69,6 +72,7 @@ CACHES = {
 }
 
 HTTPS = _switch("DPCOMP_HTTPS", default=False)
+PUBLIC_HOST = [*_items("DPCOMP_ALLOWED_HOSTS"), "localhost"][0]
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
@@ -80,7 +84,10 @@ SIGN_UP = _switch("DPCOMP_SIGN_UP", default=not TRUST_SUBMISSIONS)
 
 _EMBEDDED = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "dpcomp.sqlite3"}
 _url = os.environ.get("DATABASE_URL")
-DATABASES = {"default": dict(dj_database_url.parse(_url)) if _url else _EMBEDDED}
+try:
+    DATABASES = {"default": dict(dj_database_url.parse(_url)) if _url else _EMBEDDED}
+except ValueError:
+    raise InputError("Give DATABASE_URL as in postgres://user:password@host/name.") from None
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if "postgresql" in str(DATABASES["default"]["ENGINE"]):
     # Without these, a database host that vanishes would hold its clients for many minutes.
@@ -160,8 +167,10 @@ USE_I18N = False
 TIME_ZONE = "UTC"
 
 
-def _hide_sign_in_links(record: logging.LogRecord) -> bool:
-    """One that was followed still works, so it must not stand in a line about a request."""
+def _tidy(record: logging.LogRecord) -> bool:
+    """A sign-in link still works once followed, and a refused request needs no traceback."""
+    if record.name.startswith("django.security."):
+        record.exc_info = None
     record.msg, record.args = re.sub(r"(?<=/sign-in/)\S+", "…", record.getMessage()), None
     return True
 
@@ -173,9 +182,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {
-        "links": {"()": "django.utils.log.CallbackFilter", "callback": _hide_sign_in_links}
-    },
+    "filters": {"links": {"()": "django.utils.log.CallbackFilter", "callback": _tidy}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["links"]}
     },

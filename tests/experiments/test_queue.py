@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dpcomp.experiments import queue
-from dpcomp.experiments.models import Lease
+from dpcomp.experiments import advice, queue
+from dpcomp.experiments.models import Advice, Batch, Lease
 from dpcomp.experiments.progress import progress_of
+from dpcomp.workers.leases import renewing
 
 ONE_BATCH = {"algorithms": "identity", "epsilons": 1}
 
@@ -111,3 +112,13 @@ def test_a_slow_algorithm_holds_up_no_other(submit):
     submit(algorithms="hdmm:steps=2000,identity", trials=10)
     first = queue.claim().batches
     assert [batch.setting.algorithm for batch in first] == ["identity"] * 4
+
+
+def test_a_crash_is_not_counted_against_work_that_only_waited(submit, api, dataset):
+    submit(**ONE_BATCH)
+    api.post("/api/v1/advice", {"dataset": dataset.pk, "columns": "age", "epsilon": "1"})
+    asked = advice.claim(None)
+    with renewing(asked.lease_id), renewing(queue.claim().lease):
+        queue.release(Lease.objects.filter(pk=asked.lease_id), crashed=True)
+    assert Advice.objects.values_list("status", "crashes").get() == ("queued", 0)
+    assert Batch.objects.values_list("state", "crashes").get() == ("queued", 1)
