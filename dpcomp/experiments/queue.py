@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
 CLAIM_SECONDS = 0.5
+SLOW_BATCH_SECONDS = 0.25
 _MOST_CLAIMED = 64
 # Workers are also killed from outside, so only repeated crashes condemn a batch.
 MAX_CRASHES = 5
@@ -66,7 +67,9 @@ def _one_sitting(urgent: list[Batch]) -> list[Batch]:
     for count, batch in enumerate(urgent):
         seconds += batch.seconds
         # A batch that was in a crash runs alone, so that it cannot take others down again.
-        if batch.crashes or batch.priority != urgent[0].priority or seconds > CLAIM_SECONDS:
+        # So does a slow one, which would hold back their scores.
+        is_alone = batch.crashes or batch.seconds > SLOW_BATCH_SECONDS
+        if is_alone or batch.priority != urgent[0].priority or seconds > CLAIM_SECONDS:
             return urgent[: max(1, count)]
     return urgent
 

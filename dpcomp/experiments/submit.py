@@ -13,12 +13,12 @@ from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
 from dpcomp.experiments.abilities import need_of
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
-from dpcomp.experiments.queue import AGAIN, STOPPED, update_batches
+from dpcomp.experiments.queue import AGAIN, SLOW_BATCH_SECONDS, STOPPED, update_batches
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
 _EARLY_TRIALS = 5
-_SLOW_BATCH_SECONDS, _FAR_SLOWER = 0.25, 10
+_FAR_SLOWER = 10
 
 
 @transaction.atomic
@@ -149,9 +149,7 @@ def _owe(
     present = set(batches.values_list("setting", "sample"))
     seconds = {each.key: each.seconds_per_trial for _, each in plan.settings()}
     # A slow algorithm's first results must not hold up the others' last.
-    slow = max(
-        _SLOW_BATCH_SECONDS / sizes[0], _FAR_SLOWER * statistics.median_low(seconds.values())
-    )
+    slow = max(SLOW_BATCH_SECONDS / sizes[0], _FAR_SLOWER * statistics.median_low(seconds.values()))
     # Sample by sample, so that what an algorithm prepares for one serves its next epsilons.
     Batch.objects.bulk_create(
         Batch(
