@@ -63,7 +63,7 @@ def test_bounds_may_be_negative(bounds):
     [
         ("run empty.csv", "empty"),
         ("inspect missing.csv", "no file or example"),
-        (f"{RUN} --columns name", "name"),
+        (f"{RUN} --columns nobody", "nobody"),
         (f"{RUN} --bounds 9:1", "reversed"),
         (f"{RUN} --epsilons 0", "Epsilon"),
         (f"{RUN} --domain 8x8", "1D"),
