@@ -50,10 +50,7 @@ def _measure(page: Page, deployment: Deployment, plot: str, lines: int) -> None:
     page.locator("#progress, .errorlist").first.wait_for()
     if refusals := page.locator(".errorlist").all_inner_texts():
         raise click.ClickException(" ".join(refusals))
-    page.wait_for_function(
-        "([drawn, count]) => document.querySelectorAll(drawn).length >= count",
-        arg=[browser.drawn_lines(plot), lines],
-    )
+    page.locator(browser.drawn_lines(plot)).nth(lines - 1).wait_for(state="attached")
     first = time.perf_counter() - start
     page.set_default_timeout(0)  # A large experiment may take any time.
     browser.wait_until_finished(page)

@@ -174,6 +174,7 @@ def work_waits() -> bool:
     return runnable().order_by("priority", "wave").values("pk").first() is not None
 
 
+@transaction.atomic
 def free_outdated() -> None:
     """After an upgrade, no worker may have the version that work was queued for.
 

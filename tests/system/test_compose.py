@@ -78,7 +78,11 @@ def test_the_services_do_the_work_between_them(tmp_path, table, sandbox):
         entered = site.post("/api/v1/algorithms", files={"file": ("mine.py", python())})["id"]
 
         up("worker")
-        up("supervisor")
+        up("supervisor").wait_for(
+            "the examples are queued",
+            lambda: "Flight arrival delays" in site.get("/").text,
+            pause=0.5,
+        )
         assert jobs.figures(site.finished(experiment)["results"]) == jobs.expected(
             table, jobs.PLAIN
         )
