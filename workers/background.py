@@ -9,7 +9,7 @@ from django.db import Error, connection
 
 from dpcomp.experiments.contestants import enter_built_ins
 from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
-from dpcomp.experiments.queue import free_outdated
+from dpcomp.experiments.recovery import free_outdated
 from dpcomp.explorer.survey import survey
 
 logger = logging.getLogger(__name__)

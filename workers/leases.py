@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import Error, connection
 
-from dpcomp.experiments import queue
+from dpcomp.experiments import leases
 
 logger = logging.getLogger(__name__)
 
@@ -18,13 +18,13 @@ _held: list[int] = []
 @contextmanager
 def renewing(lease: int) -> Iterator[None]:
     if _held:
-        queue.note_overtaking(lease, _held[-1])
+        leases.note_overtaking(lease, _held[-1])
     finished = threading.Event()
 
     def keep_renewing() -> None:
         while not finished.wait(settings.LEASE_SECONDS / 4):
             try:
-                queue.renew(lease)
+                leases.renew(lease)
             except Error as error:
                 logger.warning("Could not renew a lease: %s", error)
             finally:

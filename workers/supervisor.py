@@ -17,7 +17,7 @@ from kombu.exceptions import OperationalError
 
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.errors import UnavailableError, one_line
-from dpcomp.experiments import advice, queue, reviews
+from dpcomp.experiments import advice, queue, recovery, reviews
 from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Lease, Pool
 from dpcomp.workers.app import CELERY_QUEUES, POOL_VARIABLE, drain
@@ -66,7 +66,7 @@ class Supervisor:
     def tick(self) -> None:
         try:
             self._beat()
-            queue.requeue_expired()
+            recovery.requeue_expired()
             if self._workers:
                 self._keep_worker_alive()
                 self._wake_idle_workers()
@@ -119,7 +119,7 @@ class Supervisor:
                 os.killpg(process.pid, signal.SIGKILL)
 
     def _release(self, *, crashed: bool) -> None:
-        queue.release(Lease.objects.filter(pool=self._pool), crashed=crashed)
+        recovery.release(Lease.objects.filter(pool=self._pool), crashed=crashed)
 
 
 def _possible(queues: list[str]) -> list[str]:

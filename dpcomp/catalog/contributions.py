@@ -13,6 +13,7 @@ from dpcomp.bench.ranges.workloads import (
     standard_workload,
 )
 from dpcomp.catalog.models import Dataset, SharedWorkload
+from dpcomp.catalog.quotas import take_turn
 from dpcomp.catalog.uploads import read_dataset, store_dataset, store_workload
 from dpcomp.errors import InputError, QuotaError, blame
 from dpcomp.jobs.designs import Design
@@ -81,8 +82,7 @@ def _check(queries: int, owner: User) -> None:
         raise InputError(
             f"A shared workload has up to {MAX_SHARED_QUERIES:,} queries, not {queries:,}."
         )
-    # One person's requests take turns, so that they cannot pass the quota together.
-    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    take_turn(owner)
     if owner.shared_workloads.count() >= MAX_WORKLOADS:
         raise QuotaError(f"You share {MAX_WORKLOADS} workloads, which is the limit. Remove one.")
 

@@ -18,9 +18,10 @@ from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.quotas import take_turn
 from dpcomp.errors import InputError, QuotaError
-from dpcomp.experiments import abilities, queue
-from dpcomp.experiments.models import Advice, Lease
+from dpcomp.experiments import abilities, leases
+from dpcomp.experiments.models import Advice
 from dpcomp.jobs.advice import SEARCHED, AdviceJob, Question, advise
 from dpcomp.jobs.options import epsilons_text, number_text
 from dpcomp.jobs.ranges import RangeJob
@@ -50,8 +51,7 @@ def ask(job: AdviceJob, run: RangeJob, dataset: Dataset, owner: User) -> Advice:
     options = _options(job, run) | dataset.overrides
     versions = [algorithm.version for algorithm in job.algorithms.values()]
     key = content_key(dataset.pk, owner.pk, job.problem.key, stored, versions, options)
-    # One person's requests take turns, so that they cannot pass the quota together.
-    User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+    take_turn(owner)
     owner.advice.filter(key=key, status=Advice.Status.FAILED).delete()
     if known := owner.advice.filter(key=key).first():
         return known
@@ -136,7 +136,7 @@ def claim(pool: int | None) -> Advice | None:
         return None
     with transaction.atomic():
         if advice := claimable().select_for_update(skip_locked=True).order_by("pk").first():
-            advice.status, advice.lease = Advice.Status.RUNNING, queue.new_lease(pool)
+            advice.status, advice.lease = Advice.Status.RUNNING, leases.grant(pool)
             advice.save(update_fields=["status", "lease"])
         return advice
 
@@ -163,6 +163,5 @@ def answer(advice: Advice, give_way: Callable[[], object]) -> None:
     except _WithdrawnError:
         pass
     with transaction.atomic():
-        if lease := Lease.objects.select_for_update().filter(pk=advice.lease_id or 0).first():
+        if leases.end(advice.lease_id):
             held.update(lease=None, trials_done=trials, **ending)
-            lease.delete()

@@ -16,6 +16,7 @@ from dpcomp.bench.programs.sandbox import Sandbox
 from dpcomp.catalog.entrants import label_of
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
+from dpcomp.catalog.quotas import take_turn
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments.abilities import SANDBOX, digest_of
 from dpcomp.experiments.models import Entry, Review, Setting
@@ -41,8 +42,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
     name = _checked_name(name)
     check_sandbox()
     with transaction.atomic():
-        # One person's requests take turns, so that they cannot pass a quota together.
-        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        take_turn(owner)
         versions = owner.submissions.filter(name__iexact=name).order_by("version")
         if known := versions.filter(digest=package.digest, withdrawn=False).first():
             _retry_if_failed(known, owner)

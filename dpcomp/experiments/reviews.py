@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
-from dpcomp.experiments import abilities, queue
-from dpcomp.experiments.models import Batch, Lease, Review
+from dpcomp.experiments import abilities, leases, queue
+from dpcomp.experiments.models import Batch, Review
 
 
 def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review]:
@@ -52,7 +52,7 @@ def claim(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> R
             .order_by("priority", "queued", "pk")
             .first()
         ):
-            review.status, review.lease = Review.Status.RUNNING, queue.new_lease(pool)
+            review.status, review.lease = Review.Status.RUNNING, leases.grant(pool)
             review.save(update_fields=["status", "lease"])
         return review
 
@@ -64,9 +64,8 @@ def store(review: Review, **changes: Any) -> bool:
 
 @transaction.atomic
 def finish(review: Review, **changes: Any) -> None:
-    if lease := Lease.objects.select_for_update().filter(pk=review.lease_id or 0).first():
+    if leases.end(review.lease_id):
         store(review, lease=None, **changes)
-        lease.delete()
         # People take turns: the rest of this person's go behind everyone who waits now.
         if owner := review.contestant.owner_id:
             theirs = Review.objects.filter(contestant__owner=owner, status=Review.Status.QUEUED)

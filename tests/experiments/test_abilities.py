@@ -1,7 +1,7 @@
 """A worker leaves alone what it cannot run as it was meant."""
 
 from dpcomp.algorithms.ranges.identity import Identity
-from dpcomp.experiments import abilities, queue
+from dpcomp.experiments import abilities, recovery
 from dpcomp.experiments.models import Advice, Review
 from dpcomp.experiments.progress import progress_of
 
@@ -31,7 +31,7 @@ def test_a_worker_of_another_version_leaves_the_work_to_others(
 def test_work_for_a_version_that_is_gone_fails_with_that_reason(submit, drain, monkeypatch):
     experiment = submit(algorithms="identity", epsilons=1)
     monkeypatch.setattr(Identity, "version", 2)
-    queue.free_outdated()
+    recovery.free_outdated()
     drain()
     (row,) = progress_of(experiment).results
     assert (row["trials"], "another version" in row["unranked"]) == (0, True)

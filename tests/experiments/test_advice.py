@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import dpcomp
-from dpcomp.experiments import advice, queue
+from dpcomp.experiments import advice, recovery
 from dpcomp.experiments.models import Advice, Lease
 from tests.dashboard.support import errors, figures, parse
 
@@ -59,7 +59,7 @@ def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset)
 def test_a_question_outlives_its_worker(api, dataset, drain):
     ask(api, dataset)
     lost = advice.claim(None)
-    queue.release(Lease.objects.all(), crashed=True)
+    recovery.release(Lease.objects.all(), crashed=True)
     advice.answer(lost, lambda: None)
     assert Advice.objects.get().status == "queued"
     drain()

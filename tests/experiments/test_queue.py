@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dpcomp.experiments import advice, queue
+from dpcomp.experiments import advice, queue, recovery
 from dpcomp.experiments.models import Advice, Batch, Lease
 from dpcomp.experiments.progress import progress_of
 from dpcomp.workers.leases import renewing
@@ -23,7 +23,7 @@ def outcomes(claim):
 
 def expire_leases():
     Lease.objects.update(expires=timezone.now() - timedelta(minutes=1))
-    queue.requeue_expired()
+    recovery.requeue_expired()
 
 
 def test_awaited_work_overtakes_the_background(submit):
@@ -69,7 +69,7 @@ def test_a_result_delivered_twice_counts_once(submit):
 def test_only_an_expired_lease_is_requeued_and_its_late_result_is_refused(submit):
     experiment = submit(**ONE_BATCH)
     late = queue.claim()
-    queue.requeue_expired()
+    recovery.requeue_expired()
     assert queue.claim() is None
     expire_leases()
     second = queue.claim()
@@ -97,7 +97,7 @@ def test_a_batch_that_was_in_a_crash_runs_alone(submit):
 
 def test_repeated_crashes_fail_with_a_reason_until_asked_again(submit, drain):
     experiment = submit(**ONE_BATCH)
-    for _ in range(queue.MAX_CRASHES):
+    for _ in range(recovery.MAX_CRASHES):
         assert queue.claim()
         expire_leases()
     progress = progress_of(experiment)
@@ -119,6 +119,6 @@ def test_a_crash_is_not_counted_against_work_that_only_waited(submit, api, datas
     api.post("/api/v1/advice", {"dataset": dataset.pk, "columns": "age", "epsilon": "1"})
     asked = advice.claim(None)
     with renewing(asked.lease_id), renewing(queue.claim().lease):
-        queue.release(Lease.objects.filter(pk=asked.lease_id), crashed=True)
+        recovery.release(Lease.objects.filter(pk=asked.lease_id), crashed=True)
     assert Advice.objects.values_list("status", "crashes").get() == ("queued", 0)
     assert Batch.objects.values_list("state", "crashes").get() == ("queued", 1)

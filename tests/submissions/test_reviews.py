@@ -10,7 +10,7 @@ import dpcomp
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Contestant
-from dpcomp.experiments import contestants, queue, reviews
+from dpcomp.experiments import contestants, recovery, reviews
 from dpcomp.experiments.models import Batch, Lease, Review
 from dpcomp.experiments.review_state import describe
 from dpcomp.jobs.standard import BENCHMARKS
@@ -125,9 +125,9 @@ def test_withdrawing_stops_a_running_review(enter):
 
 def test_a_lost_worker_means_another_try_and_at_last_a_reason(enter):
     enter()
-    for _ in range(queue.MAX_CRASHES):
+    for _ in range(recovery.MAX_CRASHES):
         lost = reviews.claim(None)
-        queue.release(Lease.objects.all(), crashed=True)
+        recovery.release(Lease.objects.all(), crashed=True)
         reviews.finish(lost, status="ranked")
     assert Review.objects.get().status == "failed"
     assert "its worker stopped 5 times" in Review.objects.get().reason
