@@ -13,6 +13,8 @@ import numpy as np
 from dpcomp.errors import InputError
 
 ParameterValue = bool | int | float | str
+RECORD_COUNT = "record count"
+"""The one fact about the data that an algorithm may take as public."""
 _Value = TypeVar("_Value", bool, int, float)
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number"}
 

@@ -5,7 +5,6 @@ Options go in as form fields. A list answers with `items` and their `count`, and
 """
 
 from django.core.exceptions import PermissionDenied
-from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Router
 from ninja.errors import AuthenticationError, ValidationError
@@ -54,12 +53,3 @@ def _refuse_stranger(request: HttpRequest, error: AuthenticationError) -> HttpRe
         "from dpcomp token."
     )
     return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
-
-
-def healthz(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except Error:
-        return JsonResponse({"status": "the database does not answer"}, status=503)
-    return JsonResponse({"status": "ok"})

@@ -17,7 +17,7 @@ from dpcomp.tables.histogram import Histogram
 
 MAX_UPLOAD_BYTES = 256 * 2**20
 TOO_LARGE = (
-    f"The file is past the site's limit of {MAX_UPLOAD_BYTES // 2**20} MB. Gzip it, or use dpcomp "
+    f"The file is past the site's limit of {MAX_UPLOAD_BYTES // 2**20} MiB. Gzip it, or use dpcomp "
     "run on the command line."
 )
 

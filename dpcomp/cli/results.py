@@ -12,7 +12,7 @@ from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.results import Row
 from dpcomp.cli.output import print_notes, print_rows, print_table
 from dpcomp.errors import InputError
-from dpcomp.jobs.export import figure_text
+from dpcomp.jobs.export import figure_text, remarks_on
 from dpcomp.jobs.labelled import LabelledJob
 from dpcomp.jobs.ranges import RangeJob
 
@@ -78,16 +78,11 @@ def _ranking(plan: Plan, rows: Sequence[Row], varied: Sequence[str]) -> Iterator
     for _, group in itertools.groupby(ordered, key=place):
         yield []
         for row in group:
-            remarks = [
-                row["competitive"] and "competitive",
-                row["public"] and f"takes the {row['public']} as public",
-                row["unranked"] and f"not ranked: {row['unranked']}",
-            ]
             yield [
                 f"{row['epsilon']:g}" if row["epsilon"] else "–",
                 *(str(row[name]) for name in varied),
                 row["algorithm"],
                 *(figure_text(row[key]) for key in figures),
                 f"{row['trials']:,}",
-                "; ".join(filter(None, remarks)),
+                remarks_on(row),
             ]

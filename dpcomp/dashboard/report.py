@@ -10,7 +10,7 @@ from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row
 from dpcomp.bench.setting import versions
 from dpcomp.dashboard.figures.frontier import frontier_figure
-from dpcomp.jobs.export import figure_text
+from dpcomp.jobs.export import figure_text, remarks_on
 
 
 def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row]) -> str:
@@ -40,16 +40,11 @@ def _line_name(plan: Plan, row: Row) -> str:
 
 
 def _table_row(row: Row, score: str) -> str:
-    remarks = [
-        row["competitive"] and "Competitive.",
-        row["public"] and f"Takes the {row['public']} as public.",
-        row["unranked"] and f"Not ranked: {row['unranked']}.",
-    ]
     numbers = [figure_text(row[f"{score}_{figure}"]) for figure in ("mean", "margin", "p95")]
     cells = "".join(f'<td class="number">{text}</td>' for text in [*numbers, f"{row['trials']:,}"])
     epsilon = f"{row['epsilon']:g}" if row["epsilon"] else "–"
     return (
         f'<tr class="{"competitive" if row["competitive"] else ""}"><td>{epsilon}</td>'
         f'<th scope="row">{escape(row["algorithm"])}</th>{cells}'
-        f"<td>{escape(' '.join(filter(None, remarks)))}</td></tr>"
+        f"<td>{escape(remarks_on(row))}</td></tr>"
     )

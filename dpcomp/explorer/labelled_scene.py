@@ -1,6 +1,5 @@
 """The explorer's three panels for classification and resampling, from stored experiments."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from dpcomp.explorer.metrics import METRICS
 from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.explorer.view import MAX_SHAPES, Asked, NothingStoredError, chosen, keys_in
-from dpcomp.jobs.options import GREATEST_EPSILON, LEAST_EPSILON, number_text
+from dpcomp.jobs.options import GREATEST_EPSILON, LEAST_EPSILON, nearest_level, number_text
 from dpcomp.jobs.typed import number
 
 
@@ -69,7 +68,7 @@ class LabelledLook:
             near = number(self.lens.level_title, LEAST_EPSILON, GREATEST_EPSILON)(
                 asked.get(self.lens.level) or self.lens.usual_level
             )
-        self.level = min(self.levels or [near], key=lambda level: abs(math.log(level / near)))
+        self.level = nearest_level(self.levels or [near], near)
         self.learners = sorted({x.where["learner"] for x in self._own if "learner" in x.where})
         known = [x for x in (asked.get("learner"), *self.learners) if x in self.learners]
         self.learner = next(iter(known), None)

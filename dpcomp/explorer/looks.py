@@ -1,7 +1,5 @@
 """From an address to what the explorer shows there, and from an experiment to its address."""
 
-import math
-
 from dpcomp.experiments.models import Experiment
 from dpcomp.explorer.index import case_of
 from dpcomp.explorer.labelled_scene import LENSES, LabelledLook
@@ -9,7 +7,7 @@ from dpcomp.explorer.labels import offered_labels
 from dpcomp.explorer.range_scene import RangeLook
 from dpcomp.explorer.spots import EPSILON
 from dpcomp.explorer.view import MAX_LABELS, OWN_SCALE, RANGE_TASKS, Asked, chosen, read_view
-from dpcomp.jobs.options import number_text, parse_epsilons
+from dpcomp.jobs.options import nearest_level, number_text, parse_epsilons
 
 Look = RangeLook | LabelledLook
 
@@ -24,7 +22,7 @@ def address_of(experiment: Experiment) -> dict[str, str]:
     if experiment.task in LENSES:
         return {"task": experiment.task, "data": str(experiment.pk)}
     case, options = case_of(experiment), experiment.options
-    epsilon = min(parse_epsilons(options["epsilons"]), key=lambda e: abs(math.log(e / EPSILON)))
+    epsilon = nearest_level(parse_epsilons(options["epsilons"]), EPSILON)
     offered = offered_labels(case.shape.dimensions)
     labels = [each for each in options["algorithms"] if each in offered or "@" not in each]
     return {

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dpcomp.algorithms import registry
-from dpcomp.algorithms.base import Algorithm, Guarantee
+from dpcomp.algorithms.base import RECORD_COUNT, Algorithm, Guarantee
 from dpcomp.bench.advice.search import Search, Verdict
 from dpcomp.bench.advice.trials import SHARE, Runner, trial_number
 from dpcomp.bench.plan import Resolve
@@ -134,7 +134,7 @@ def _can_be_strict(label: str, algorithm: Algorithm) -> bool:
 def _objection(algorithm: Algorithm, question: Question) -> str | None:
     if algorithm.guarantee is not Guarantee.PURE_DP:
         return f"it does not give {Guarantee.PURE_DP.value}"
-    granted = {"record count"} if question.public_count else set()
+    granted = {RECORD_COUNT} if question.public_count else set()
     if assumed := [fact for fact in algorithm.public if fact not in granted]:
         return f"it takes the {' and the '.join(assumed)} as public"
     return None

@@ -119,7 +119,7 @@ def open_bundle(path: Path) -> Bundle:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise InputError(f"{path} unpacks to more than {MAX_BYTES // 2**20} MB.")
+                raise InputError(f"{path} unpacks to more than {MAX_BYTES // 2**20} MiB.")
             files = {name: archive.read(name) for name in set(archive.namelist())}
         manifest = json.loads(files[_MANIFEST])
         if (version := manifest["format"]) != FORMAT:

@@ -7,6 +7,7 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES, code_width
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
 from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS, EnsembleProblem
+from dpcomp.jobs.options import nearest_level
 
 if TYPE_CHECKING:
     from dpcomp.jobs.ensembles import EnsembleOptions
@@ -24,7 +25,7 @@ _LEAST_SIZE = 50
 def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, dict[str, Any]]:
     """For each comparison, how its options differ from the user's."""
     held = {name: getattr(options, name)[:1] for name in (*PARAMETERS, *EXTENT)}
-    held["epsilons"] = (min(options.epsilons, key=lambda e: abs(math.log(e / _PAPERS_EPSILON))),)
+    held["epsilons"] = (nearest_level(options.epsilons, _PAPERS_EPSILON),)
     held["trials"] = max(
         math.ceil(_SHARE_OF_TRIALS * options.trials), min(options.trials, _LEAST_TRIALS)
     )

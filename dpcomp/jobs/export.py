@@ -34,6 +34,15 @@ def npy_bytes(counts: NDArray[np.int64]) -> bytes:
     return stored.getvalue()
 
 
+def remarks_on(row: Mapping[str, Any]) -> str:
+    remarks = [
+        row["competitive"] and "competitive",
+        row["public"] and f"takes the {row['public']} as public",
+        row["unranked"] and f"not ranked: {row['unranked']}",
+    ]
+    return "; ".join(filter(None, remarks))
+
+
 def figure_text(value: float | None) -> str:
     """Three significant digits, and whole numbers in full."""
     if value is None:

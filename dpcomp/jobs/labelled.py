@@ -85,7 +85,7 @@ def label_data(
 ) -> "Labelled":
     # Commands on counts need not wait for pandas to load.
     from dpcomp.tables.labelled import Roles, read_labelled
-    from dpcomp.tables.table import listed
+    from dpcomp.tables.names import listed
     from dpcomp.tables.taxonomy import Taxonomy, read_taxonomy
 
     if isinstance(data, Histogram):

@@ -160,6 +160,11 @@ PARSERS: Parsers = {
 }
 
 
+def nearest_level(levels: Iterable[float], wanted: float) -> float:
+    """By ratio, as on a logarithmic axis."""
+    return min(levels, key=lambda level: abs(math.log(level / wanted)))
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
     return repr(float(value)).removesuffix(".0")

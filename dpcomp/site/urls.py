@@ -1,7 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from dpcomp.api.routes import api, healthz
+from dpcomp.api.routes import api
+from dpcomp.site.health import healthz
 
 urlpatterns = [
     path("", include("dpcomp.dashboard.urls")),

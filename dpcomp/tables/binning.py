@@ -12,6 +12,7 @@ from dpcomp.errors import InputError
 from dpcomp.tables.axes import Bounds, Extent, Values, Variable, in_unit, unit_of_dates
 from dpcomp.tables.counts import MAX_RECORDS
 from dpcomp.tables.histogram import Axis, Histogram, fit_domain
+from dpcomp.wording import counted
 
 DEFAULT_CELLS_PER_AXIS = {1: 512, 2: 64}
 _CROWDED_SHARE = 0.9
@@ -87,7 +88,9 @@ def bin_records(
 
     notes = list(records.notes)
     if dropped := sum(len(run[0]) for run in records.runs()) - rows:
-        notes.append(f"Dropped {_rows(dropped)} with a missing, unreadable or infinite value.")
+        notes.append(
+            f"Dropped {counted(dropped, 'row')} with a missing, unreadable or infinite value."
+        )
         if records.weight:
             weighed = sum(run[-1][np.isfinite(run[-1])].sum() for run in records.runs())
             notes[-1] += f" By their weights, that is {weighed - counts.sum():,.0f} records."
@@ -155,7 +158,8 @@ def _notes(axis: Axis, extent: Extent, size: int | None, clamped: int, rows: int
     if not extent.given and not axis.labels:
         yield f"The bounds of {axis.name}, {span}, were read from the data, which is not private."
     elif clamped:
-        yield f"Clamped {_rows(clamped)} with {axis.name} outside {span} into the nearest cell."
+        moved = counted(clamped, "row")
+        yield f"Clamped {moved} with {axis.name} outside {span} into the nearest cell."
     if size and axis.cells < size:
         yield (
             f"{axis.name} has one cell for each value it can take: {axis.cells:,} in place of "
@@ -166,11 +170,7 @@ def _notes(axis: Axis, extent: Extent, size: int | None, clamped: int, rows: int
         yield f"{axis.name} takes {what}, and each cell holds {each} or {each + 1} of them."
     elif axis.cells > axis.hi - axis.lo + 1 and 0 < extent.fractions < _STRAY_SHARE * rows:
         yield (
-            f"{axis.name} holds whole numbers but for {_rows(extent.fractions)}, such as "
+            f"{axis.name} holds whole numbers but for {counted(extent.fractions, 'row')}, such as "
             f"{extent.first_fraction:,.15g}, so many cells stay empty. Round those, or use fewer "
             "cells."
         )
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

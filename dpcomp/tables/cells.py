@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dpcomp.tables import dates
+from dpcomp.wording import shortened
 
 Texts = NDArray[np.object_]
 Floats = NDArray[np.float64]
@@ -139,8 +140,7 @@ def fold(text: str) -> str:
 
 def quote(text: object) -> str:
     """A cell as a message shows it."""
-    shown = " ".join(str(text).split())
-    return repr(shown if len(shown) <= 60 else shown[:59] + "…")
+    return repr(shortened(" ".join(str(text).split()), 60))
 
 
 def _plain_number(text: str) -> float:

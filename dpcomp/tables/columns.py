@@ -21,6 +21,7 @@ from dpcomp.tables.cells import (
 )
 from dpcomp.tables.dates import DOTTED, FULL_YEAR, date_text
 from dpcomp.tables.suspects import Codes, date_notes
+from dpcomp.wording import counted
 
 EXAMPLES = 3
 _STYLE_NAMES = ("decimal point", "decimal comma", "day first", "month first")
@@ -264,10 +265,6 @@ def find_customs(rows: Texts) -> set[Style]:
 
 def proven_by(tallies: Collection[Tally]) -> set[Style]:
     return {tally.proven for tally in tallies if tally.proven is not None}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _number(value: float) -> int | float:

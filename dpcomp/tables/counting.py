@@ -1,7 +1,6 @@
 """A table's columns of any type, made ready to be counted."""
 
 import functools
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -11,18 +10,11 @@ from dpcomp.tables.axes import Variable
 from dpcomp.tables.binning import Records
 from dpcomp.tables.categories import Categories
 from dpcomp.tables.cells import NUMBER_STYLES, Floats, fold, quote
-from dpcomp.tables.dates import MONTHS
+from dpcomp.tables.orders import in_order
 from dpcomp.tables.table import Spooled, Table
 from dpcomp.tables.taxonomy import MAX_CATEGORIES
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_CALENDARS = (MONTHS, {day[:n]: at for at, day in enumerate(_WEEKDAYS) for n in range(2, 10)})
 _NAMES_OF_COUNTS = {"count", "counts", "n", "freq", "frequency", "records", "anzahl"}
-_FIGURE = re.compile(
-    r"(?P<sign>^-|)(?P<digits>[0-9]+(?:[.,' ][0-9]{3})*(?:[.,][0-9]{1,2})?)(?P<size>[kKM]\b)?"
-)
-_BAND = re.compile(r"\d\w? ?(?:[-–]|to|bis) ?\D?\d|\d\+|[<>≤≥]")
-_BELOW = re.compile(r"[<≤]|under|below|less|up to", re.I)
 _LABELS_LISTED = 6
 
 _Runs = Callable[[], Iterator[Floats]]
@@ -57,7 +49,7 @@ def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable
             f"Column {name!r} holds over {MAX_CATEGORIES:,} different texts, too many for an axis. "
             "Choose another column, or group them."
         )
-    labels, order = _in_order(found.names)
+    labels, order = in_order(found.names)
     first = [*map(quote, labels[:_LABELS_LISTED]), *["…"] * (len(labels) > _LABELS_LISTED)]
     notes += found.notes
     notes.append(
@@ -66,30 +58,6 @@ def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable
     )
     runs = functools.partial(_places, found, labels, column.spool.lengths)
     return Variable(name, labels=labels), runs
-
-
-def _in_order(names: Sequence[str]) -> tuple[tuple[str, ...], str]:
-    for calendar in _CALENDARS:
-        if len(names) > 2 and all(fold(name) in calendar for name in names):
-            return tuple(sorted(names, key=lambda name: calendar[fold(name)])), "calendar"
-    if all(map(_FIGURE.search, names)) and any(map(_BAND.search, names)):
-        return tuple(sorted(names, key=_band_start)), "numerical"
-    return tuple(sorted(names, key=_with_numbers)), "alphabetical"
-
-
-def _band_start(name: str) -> tuple[float, bool]:
-    figure = _FIGURE.search(name)
-    assert figure
-    digits = re.sub(r"[.,' ](?=\d{3}(?!\d))", "", figure["digits"]).replace(",", ".")
-    size = {"k": 1e3, "m": 1e6}.get((figure["size"] or "").lower(), 1)
-    return float(figure["sign"] + digits) * size, not _BELOW.search(name)
-
-
-def _with_numbers(name: str) -> list[tuple[int, str]]:
-    """So that Room 9 comes before Room 10."""
-    return [
-        (len(p), p) if p.isdecimal() else (10**9, p) for p in re.findall(r"\d+|\D+", fold(name))
-    ]
 
 
 def _places(found: Categories, labels: Sequence[str], lengths: Sequence[int]) -> Iterator[Floats]:

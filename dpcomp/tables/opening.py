@@ -10,7 +10,7 @@ from dpcomp.tables.limits import read_whole
 from dpcomp.tables.reading import AUTOMATIC, Reading
 from dpcomp.tables.source import GZIP, Origin, Source, unpacked
 from dpcomp.tables.table import Table
-from dpcomp.tables.text_table import TextTable
+from dpcomp.tables.text.table import TextTable
 from dpcomp.tables.typed_tables import ParquetTable
 from dpcomp.tables.workbook import open_sheet
 

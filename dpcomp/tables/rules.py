@@ -20,7 +20,7 @@ from dpcomp.tables.cells import (
     read_cells,
 )
 from dpcomp.tables.reading import Reading
-from dpcomp.tables.regular import Column, texts_of
+from dpcomp.tables.text.regular import Column, texts_of
 
 Run: TypeAlias = NDArray[Any] | Column
 """Cells of one column: texts, floats or moments."""

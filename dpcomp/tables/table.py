@@ -12,11 +12,10 @@ from dpcomp.errors import InputError, blame
 from dpcomp.tables.categories import Categories, Collector
 from dpcomp.tables.cells import Floats, Style, fold
 from dpcomp.tables.columns import ColumnSummary, Tally, proven_by
+from dpcomp.tables.names import listed
 from dpcomp.tables.reading import Reading
 from dpcomp.tables.rules import Rules, Run, as_texts, customs_of
 from dpcomp.tables.spool import Spool
-
-NAMES_LISTED = 40
 
 Chunk = list[Run]
 """Some rows, column by column."""
@@ -170,8 +169,3 @@ class Table(ABC):
     @abstractmethod
     def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
         """The rows of these columns, from the first. Adds to `notes`."""
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMES_LISTED:,} more" if len(names) > NAMES_LISTED else ""
-    return ", ".join(map(repr, names[:NAMES_LISTED])) + more

@@ -14,12 +14,12 @@ from dpcomp.errors import InputError
 from dpcomp.tables import limits
 from dpcomp.tables.cells import Style
 from dpcomp.tables.columns import find_customs
-from dpcomp.tables.header import distinct_names
-from dpcomp.tables.layout import HEAD_LINES, no_rows
+from dpcomp.tables.names import distinct_names
 from dpcomp.tables.reading import AUTOMATIC, OF_LINES, OF_TEXT, Reading
-from dpcomp.tables.regular import texts_of
 from dpcomp.tables.source import Origin, most_bytes
 from dpcomp.tables.table import Chunk, Table
+from dpcomp.tables.text.layout import HEAD_LINES, no_rows
+from dpcomp.tables.text.regular import texts_of
 
 _BATCH_CELLS, _BATCH_ROWS = 2**21, 2**16
 

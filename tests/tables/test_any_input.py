@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from dpcomp.errors import InputError
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import bin_data
-from dpcomp.tables import regular, rows
 from dpcomp.tables.opening import open_table
+from dpcomp.tables.text import regular, rows
 from tests.tables.support import workbook
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)

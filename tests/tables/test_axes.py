@@ -63,6 +63,8 @@ def test_a_stray_date_brings_bounds_that_can_be_typed():
         ["$500-$4,999", "$5,000-$9,999", "$1M+"],
         ["2008-09", "2009-10", "2010-11"],
         ["Jan", "Feb", "Dec"],
+        ["Low", "Medium", "High"],
+        ["Strongly disagree", "Neutral", "Agree"],
         ["0-4 y", "5-9 y", "10-14 y"],
     ],
 )

@@ -156,6 +156,8 @@ def test_the_header_is_told_from_data(text: str, names: str, last_column: list[f
         ("k,v\nA,1\nB,2\nTotal,3\nMedian,1.5\nMax,2\n", [1, 2], "3 lines of totals"),
         ("u,v\n1,2\n3,4\n5,6\n9,12\n", [2, 4, 6], "from line 5"),
         ("k,v\nA,1\nB,2\nSubtotal,3\nC,4\nSubtotal,4\n", [1, 2, 4], "Subtotals.*2 rows"),
+        ("k,v\nA,1\nB,2\nAverage,1.5\n", [1, 2], "1 line of totals"),
+        ("k,v\nGood,1\nPoor,2\nAverage,7\n", [1, 2, 7], "totals count as records.*line 4"),
         ("k,v\nTotal,3\nA,1\nB,2\n", [3, 1, 2], "totals count as records.*line 2"),
         ("k,v\nmale,1\ntotal,1\nmale,2\ntotal,2\n", [1, 1, 2, 2], "count as records"),
         ("k,v\nAna,1\nBo,2\nMax,3\n", [1, 2, 3], "^$"),

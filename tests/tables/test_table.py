@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from dpcomp.errors import InputError
-from dpcomp.tables import records
 from dpcomp.tables.columns import ColumnSummary
 from dpcomp.tables.opening import open_table
+from dpcomp.tables.text import records
 from dpcomp.tables.typed_tables import FrameTable
 
 PEOPLE = b"name,Age,joined\nAna,31,2024-01-31\nBo,n/a,2023-12-01\nCy,old,\nDi,58,2024-03-02\n"

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from dpcomp.algorithms.base import Algorithm, parameter
+from dpcomp.algorithms.base import RECORD_COUNT, Algorithm, parameter
 from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.noise import Floats, Noise, Stream
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
@@ -63,7 +63,7 @@ class PublicCountAlgorithm(RangeAlgorithm):
 
     @property
     def public(self) -> tuple[str, ...]:
-        return () if self.strict else ("record count",)
+        return () if self.strict else (RECORD_COUNT,)
 
     def record_counts(self, x: Floats, budget: Budget, noise: Noise) -> list[float]:
         """The number of records that each trial may use: exact, or noisy and paid for."""

@@ -15,13 +15,14 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
 from dpcomp.bench.audit import pairs
 from dpcomp.bench.audit.histogram_statistics import HistogramStatistics, cell_name
-from dpcomp.bench.audit.pairs import Input, Pair, counted
+from dpcomp.bench.audit.pairs import Input, Pair
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.targets import Pilot
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.ranges.workloads import standard_workload
 from dpcomp.bench.setting import NOT_FINITE, TrialError
 from dpcomp.bench.task import Problem
+from dpcomp.wording import counted
 
 _SHAPES = ((1,), (2,), (4,), (5,), (8,), (16,), (33,), (64,), (2, 2), (3, 5), (4, 4), (8, 8))
 _SMALL_STARTS, _LARGEST_SHOWN, _CELLS_NAMED = 40, 64, 3

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.base import Algorithm
+from dpcomp.algorithms.base import RECORD_COUNT, Algorithm
 from dpcomp.algorithms.noise import Floats, Noise
 
 Statistics = dict[str, Floats]
@@ -57,7 +57,7 @@ class Pair:
 
 
 def has_public_count(algorithm: Algorithm) -> bool:
-    return "record count" in algorithm.public
+    return RECORD_COUNT in algorithm.public
 
 
 def allowed_loss(algorithm: Algorithm, epsilon: float) -> float:
@@ -76,10 +76,6 @@ def other_epsilons(epsilon: float) -> tuple[float, float]:
     Above about 5 no violation can be proven at all, so a large epsilon gets two moderate ones.
     """
     return (epsilon / 10, 2 * epsilon) if epsilon <= 1.5 else (0.1, 1.0)
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
 def joined(parts: list[Statistics]) -> Statistics:

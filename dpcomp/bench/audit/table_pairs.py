@@ -12,12 +12,13 @@ from dpcomp.algorithms.publishing.common.base import Publisher
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.algorithms.records import Attribute, Records
 from dpcomp.bench.audit import pairs
-from dpcomp.bench.audit.pairs import Input, Pair, counted
+from dpcomp.bench.audit.pairs import Input, Pair
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.table_statistics import TableStatistics
 from dpcomp.bench.ensembles.problem import EnsembleProblem
 from dpcomp.bench.setting import NOT_FINITE, TrialError
 from dpcomp.bench.task import Problem
+from dpcomp.wording import counted
 
 _NUMBER = Attribute(0.0, 10.0)
 _FLAG = Attribute(0.0, 2.0, ((0.0, 1.0, 2.0),))

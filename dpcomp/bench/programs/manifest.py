@@ -10,12 +10,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from dpcomp.algorithms.base import RECORD_COUNT
 from dpcomp.errors import InputError
 
 PROTOCOL = 1
 FILE_NAME = "dpcomp.toml"
 TASKS = ("ranges", "ensembles", "resampling")
-RECORD_COUNT = "record count"
 ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its manifest."
 
 _MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256

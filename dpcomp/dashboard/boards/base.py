@@ -1,10 +1,10 @@
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
+from dpcomp.jobs.options import nearest_level
 
 Context = dict[str, Any]
 
@@ -30,4 +30,4 @@ class Board:
 
 def nearest_epsilon(experiment: Experiment, wanted: float) -> float:
     epsilons = experiment.entries.values_list("setting__epsilon", flat=True).distinct()
-    return min(filter(None, epsilons), key=lambda epsilon: abs(math.log(epsilon / wanted)))
+    return nearest_level(filter(None, epsilons), wanted)

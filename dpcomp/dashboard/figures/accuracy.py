@@ -6,8 +6,8 @@ from typing import Any
 
 from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS
 from dpcomp.bench.results import Row
-from dpcomp.dashboard.figures.series import Trace, baseline, points, split_series, value_text
-from dpcomp.dashboard.figures.theme import INK, Figure, axis, figure
+from dpcomp.dashboard.figures.series import baseline, points, split_series, value_text
+from dpcomp.dashboard.figures.theme import INK, Figure, Trace, axis, figure
 
 # Only some codes have these, so they would split a comparison of codes for no reason.
 _OF_A_CODE = ("width", "zeros")

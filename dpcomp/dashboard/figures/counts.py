@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.utils.text import Truncator
 
 from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.dashboard.figures.theme import HIGHLIGHT, Figure, as_text, axis, figure, mark_of
 from dpcomp.tables.histogram import Axis
+from dpcomp.wording import shortened
 
 # A screen shows no more than this, and a browser slows down beyond it.
 _MOST_CELLS_PER_AXIS = {1: 4096, 2: 256}
@@ -146,5 +146,5 @@ def _axis(each: Axis, **look: Any) -> dict[str, Any]:
     if not each.labels:
         return axis(each.name, hoverformat=",.6~r", **look)
     places = range(0, len(each.labels), math.ceil(len(each.labels) / _MOST_NAMED))
-    names = [as_text(Truncator(each.labels[place]).chars(_LONGEST_NAME)) for place in places]
+    names = [as_text(shortened(each.labels[place], _LONGEST_NAME)) for place in places]
     return axis(each.name, tickvals=list(places), ticktext=names, **look)

@@ -7,6 +7,7 @@ import numpy as np
 from dpcomp.algorithms.records import Records
 from dpcomp.bench.labelled.pool import spread
 from dpcomp.dashboard.figures.theme import Figure, as_text, axis, class_mark, figure
+from dpcomp.wording import shortened
 
 MOST_POINTS = 1500
 _LONGEST_NAME = 28
@@ -68,4 +69,4 @@ def _thinned(table: Records) -> Records:
 
 
 def _short(name: str) -> str:
-    return as_text(name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…")
+    return as_text(shortened(name, _LONGEST_NAME))

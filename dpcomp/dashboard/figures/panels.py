@@ -11,6 +11,7 @@ from dpcomp.dashboard.figures.theme import (
     HIGHLIGHT,
     Figure,
     Mark,
+    Trace,
     as_text,
     axis,
     class_mark,
@@ -23,8 +24,7 @@ from dpcomp.explorer.scene import Panel, Place, Scene
 from dpcomp.explorer.summaries import Result
 from dpcomp.jobs.export import figure_text
 from dpcomp.jobs.options import TRIALS
-
-Trace = dict[str, Any]
+from dpcomp.wording import shortened
 
 _LIMITS = {
     "sampling_error": ("Sampling error", "dot", "line-ns-open"),
@@ -105,18 +105,13 @@ def _log_ticks(values: Sequence[float]) -> list[float]:
 def _along(panel: Panel) -> dict[str, Any]:
     xs = [_x(place) for place in panel.places]
     if panel.is_categorical:
-        names = [as_text(_shortened(str(place.x))) for place in panel.places]
+        names = [as_text(shortened(str(place.x), _LONGEST_NAME, 8)) for place in panel.places]
         order = {"categoryorder": "array", "categoryarray": xs}
         return axis(panel.x_title, type="category", tickvals=xs, ticktext=names, **order)
     ticks = {"tickvals": xs, "tickformat": "~s" if min(xs, default=1) >= 1 else "~g"}
     if panel.name == "domain":
         ticks["tickformat"] = ",d"
     return axis(panel.x_title, type="log", **(ticks if len(xs) <= _MOST_TICKS else {}))
-
-
-def _shortened(name: str) -> str:
-    """The end often tells two names apart."""
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 9]}…{name[-8:]}"
 
 
 def _x(place: Place) -> Any:

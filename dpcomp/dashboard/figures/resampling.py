@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from dpcomp.bench.results import Row
-from dpcomp.dashboard.figures.series import Trace, baseline, points, split_series
-from dpcomp.dashboard.figures.theme import HIGHLIGHT, INK, Figure, axis, figure
+from dpcomp.dashboard.figures.series import baseline, points, split_series
+from dpcomp.dashboard.figures.theme import HIGHLIGHT, INK, Figure, Trace, axis, figure
 from dpcomp.dashboard.words import title_of
 
 _MAY_VARY = ("kernel", "bandwidth")

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from dpcomp.bench.results import Row, varied_within
-from dpcomp.dashboard.figures.theme import GREY, as_text, mark_of
+from dpcomp.dashboard.figures.theme import GREY, Trace, as_text, mark_of
 from dpcomp.dashboard.links import link_to, option_text
 from dpcomp.dashboard.words import title_of
-
-Trace = dict[str, Any]
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 

@@ -5,6 +5,7 @@ from typing import Any
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.theme import GREY, Figure, Mark, as_text, axis, figure, mark_of
 from dpcomp.experiments.standings import Leaderboard
+from dpcomp.wording import shortened
 
 _MOST_DRAWN = 40
 _LONGEST_LABEL = 24
@@ -104,5 +105,4 @@ def _bars(contestant: Contestant, below: float, above: float) -> dict[str, Any]:
 
 
 def _label(contestant: Contestant) -> str:
-    name = str(contestant)
-    return as_text(name if len(name) <= _LONGEST_LABEL else f"{name[:14]}…{name[-9:]}")
+    return as_text(shortened(str(contestant), _LONGEST_LABEL, 9))

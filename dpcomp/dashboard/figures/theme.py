@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Figure = dict[str, Any]
+Trace = dict[str, Any]
 
 INK = "#1c2430"
 GREY = "#a3abb5"

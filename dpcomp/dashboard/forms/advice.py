@@ -3,7 +3,7 @@
 from django import forms
 from django.contrib.auth.models import User
 
-from dpcomp.dashboard.forms.fields import text_field
+from dpcomp.dashboard.forms.base import text_field
 from dpcomp.dashboard.forms.workload import WorkloadForm
 from dpcomp.experiments.advice import ask
 from dpcomp.experiments.models import Advice

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from dpcomp.catalog.models import Dataset
-from dpcomp.dashboard.forms.fields import offer, text_field
+from dpcomp.dashboard.forms.base import PlainForm, offer, text_field
 from dpcomp.errors import InputError
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
 
@@ -13,7 +13,7 @@ _GROUPS = {"number": "Numbers", "date": "Dates", "text": "Categories"}
 _TYPED = ("weight", "bounds", "domain", "epsilons", "trials", "scale", "seed")
 
 
-class BinningForm(forms.Form):
+class BinningForm(PlainForm):
     """The options that decide the histogram."""
 
     columns = forms.ChoiceField(label="Column")
@@ -26,7 +26,6 @@ class BinningForm(forms.Form):
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.label_suffix = ""
         self.dataset = dataset
         if dataset.is_counts:
             for name in ("columns", "second_column", "weight", "bounds"):
@@ -52,11 +51,11 @@ class BinningForm(forms.Form):
                 self.refuse(error)
 
     def refuse(self, error: InputError) -> None:
-        field = error.field
         second = self.cleaned_data.get("second_column")
-        if field == "columns" and second and str(error).startswith((second, f"Column {second!r}")):
-            field = "second_column"
-        self.add_error(field if field in self.fields else None, str(error))
+        is_about_second = second and str(error).startswith((second, f"Column {second!r}"))
+        if error.field == "columns" and is_about_second:
+            error.field = "second_column"
+        super().refuse(error)
 
     def options(self) -> Options:
         return Options.parse(**self._given())

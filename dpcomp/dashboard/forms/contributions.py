@@ -8,8 +8,7 @@ from django.contrib.auth.models import User
 from dpcomp.bench.ranges.workloads import RANDOM_DEFAULTS
 from dpcomp.catalog.contributions import MAX_NAME, share_file, share_generator
 from dpcomp.catalog.models import SharedWorkload
-from dpcomp.dashboard.forms.fields import text_field
-from dpcomp.errors import InputError
+from dpcomp.dashboard.forms.base import PlainForm, text_field
 from dpcomp.jobs.designs import KINDS, Design
 
 _FIRST_DESIGN: list[dict[str, Any]] = [
@@ -20,15 +19,8 @@ _FIRST_DESIGN: list[dict[str, Any]] = [
 ]
 
 
-class _NamedForm(forms.Form):
+class _NamedForm(PlainForm):
     name = forms.CharField(label="Name", required=False, max_length=MAX_NAME)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
-    def refuse(self, error: InputError) -> None:
-        self.add_error(error.field if error.field in self.fields else None, str(error))
 
 
 class GeneratorForm(_NamedForm):

@@ -14,7 +14,7 @@ from dpcomp.algorithms.ensembles.common.learners import LEARNERS as BINARY_LEARN
 from dpcomp.algorithms.resampling.kde import KERNELS
 from dpcomp.bench.resampling.learners import LEARNERS
 from dpcomp.catalog.models import Dataset
-from dpcomp.dashboard.forms.fields import offer, text_field
+from dpcomp.dashboard.forms.base import PlainForm, offer, text_field
 from dpcomp.dashboard.links import option_text
 from dpcomp.dashboard.words import title_of
 from dpcomp.errors import InputError
@@ -41,7 +41,7 @@ def _boxes(label: str, names: Iterable[str]) -> forms.MultipleChoiceField:
     )
 
 
-class LabelledForm(forms.Form):
+class LabelledForm(PlainForm):
     """Each field is the option of its name."""
 
     task_name: ClassVar[str]
@@ -59,7 +59,6 @@ class LabelledForm(forms.Form):
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.label_suffix = ""
         self.dataset, self._task = dataset, LABELLED[self.task_name]
         self._columns = [(each["name"], each["name"]) for each in dataset.summary["columns"]]
         offer(self.fields["target"], self._columns)
@@ -90,9 +89,6 @@ class LabelledForm(forms.Form):
                 self._task.options.parse(**{name: value})
             except InputError as error:
                 self.refuse(error)
-
-    def refuse(self, error: InputError) -> None:
-        self.add_error(error.field if error.field in self.fields else None, str(error))
 
     def job(self) -> LabelledJob:
         options = self._task.options.parse(**self.cleaned_data)

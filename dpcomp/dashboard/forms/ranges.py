@@ -11,8 +11,8 @@ from dpcomp.bench.plan import default_labels
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.catalog.entrants import ranked_submissions, resolve_on_site
 from dpcomp.catalog.models import Dataset
+from dpcomp.dashboard.forms.base import offer, text_field
 from dpcomp.dashboard.forms.binning import TrialsForm, initial_columns
-from dpcomp.dashboard.forms.fields import offer, text_field
 from dpcomp.dashboard.forms.workload import WorkloadForm
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment

@@ -1,9 +1,9 @@
 from django import forms
 
-from dpcomp.dashboard.forms.fields import text_field
+from dpcomp.dashboard.forms.base import PlainForm, text_field
 
 
-class SubmissionForm(forms.Form):
+class SubmissionForm(PlainForm):
     file = forms.FileField(
         label="Your program",
         help_text="One Python file, or a .zip or .tar.gz with a dpcomp.toml.",

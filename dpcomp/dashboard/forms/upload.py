@@ -5,8 +5,7 @@ from typing import Any
 from django import forms
 
 from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES, TOO_LARGE
-from dpcomp.dashboard.forms.fields import text_field
-from dpcomp.errors import InputError
+from dpcomp.dashboard.forms.base import PlainForm, text_field
 from dpcomp.jobs.reading import DATE_ORDERS, DECIMALS, OVERRIDES
 from dpcomp.tables.reading import OF_LINES, OF_TEXT
 
@@ -15,11 +14,10 @@ _LABELS = {"decimal": "Decimal mark", "dates": "Order of dates", "missing": "Mis
 _UNUSED = {"text": ("sheet",), "workbook": OF_TEXT, "parquet": ("sheet", *OF_TEXT, *OF_LINES)}
 
 
-class ReadingForm(forms.Form):
+class ReadingForm(PlainForm):
     def __init__(self, *args: Any, found: dict[str, Any] | None = None, **kwargs: Any) -> None:
         """`found` is how a stored file was read."""
         super().__init__(*args, **kwargs)
-        self.label_suffix = ""
         menus = {
             name: {word: f"{word}: {example}" for word, example in examples.items()}
             for name, examples in _MENUS.items()
@@ -44,9 +42,6 @@ class ReadingForm(forms.Form):
     @property
     def is_in_use(self) -> bool:
         return any(field.errors or field.value() for field in self.reading_fields())
-
-    def refuse(self, error: InputError) -> None:
-        self.add_error(error.field if error.field in self.fields else None, str(error))
 
 
 class UploadForm(ReadingForm):

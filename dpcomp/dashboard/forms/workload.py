@@ -10,8 +10,8 @@ from django.db.models import Q
 from dpcomp.bench.ranges.workloads import STANDARD
 from dpcomp.catalog.models import Dataset, SharedWorkload, WorkloadFile
 from dpcomp.catalog.uploads import store_workload
+from dpcomp.dashboard.forms.base import offer
 from dpcomp.dashboard.forms.binning import BinningForm
-from dpcomp.dashboard.forms.fields import offer
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs.workloads import Ranges, is_standard
 

@@ -18,8 +18,8 @@ from dpcomp.dashboard.views.common import public_experiment
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import csv_response
 from dpcomp.experiments.ranges import axes_of
-from dpcomp.tables.header import distinct_names
 from dpcomp.tables.histogram import Axis
+from dpcomp.tables.names import distinct_names
 
 
 @require_safe

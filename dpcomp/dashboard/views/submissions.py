@@ -21,10 +21,10 @@ from dpcomp.experiments.downloads import program_response
 def submit(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         initial = {"name": request.GET.get("name", "")}
-        return _page(request, SubmissionForm(initial=initial, label_suffix=""))
+        return _page(request, SubmissionForm(initial=initial))
     if not request.user.is_authenticated:
         return redirect_to_login(request.path)
-    form = SubmissionForm(request.POST, request.FILES, label_suffix="")
+    form = SubmissionForm(request.POST, request.FILES)
     if not form.is_valid():
         return _page(request, form, 400)
     given = form.cleaned_data
@@ -32,7 +32,7 @@ def submit(request: HttpRequest) -> HttpResponse:
         package, name = read_program(given["file"], given["name"])
         contestant, is_new = contestants.enter(package, name, request.user, draft=given["draft"])
     except InputError as error:
-        form.add_error(error.field, str(error))
+        form.refuse(error)
         return _page(request, form, error.http_status)
     if not is_new:
         messages.info(request, "You have submitted this very content before, as this version.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import kinds, quote
-from dpcomp.tables.header import UNIT_NAME
+from dpcomp.tables.text.header import UNIT_NAME
 
 SEPARATORS = "\t;|,"
 DECLARATION = re.compile(r'"?sep=([\t -~])"?[\t;|, ]*\n', re.I)

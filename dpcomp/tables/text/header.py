@@ -1,8 +1,6 @@
 """Finding the header and the first data row among the rows at the top of a file."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,21 +98,6 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
         )
 
     return max(candidates, key=merit, default=None), start
-
-
-def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
-    """Column names in which blanks are numbered and repeats get a suffix."""
-    given = [" ".join(cell.replace("\0", " ").split()) for cell in cells]
-    reserved = set(given)
-    names: dict[str, None] = {}
-    copies: Counter[str] = Counter()
-    for position, cell in enumerate(given, start=1):
-        name = stem = cell or f"column{position}"
-        while name in names or (name != cell and name in reserved):
-            copies[stem] += 1
-            name = f"{stem}_{copies[stem] + 1}"
-        names[name] = None
-    return tuple(names)
 
 
 def _is_detail(rows: Texts, row: int, body: NDArray[np.intp]) -> bool:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import LONGEST_VALUE, Texts, kinds, quote
-from dpcomp.tables.footer import TOTAL
-from dpcomp.tables.header import STAND_IN, distinct_names
+from dpcomp.tables.names import distinct_names
+from dpcomp.tables.text.footer import TOTAL
+from dpcomp.tables.text.header import STAND_IN
 
 SUBTOTAL = re.compile(r"sub-?total|zwischensumme", re.I)
 _OF_GROUP = re.compile(r".+ (?:total|ergebnis)", re.I)

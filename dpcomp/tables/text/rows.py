@@ -7,15 +7,15 @@ import numpy as np
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import NUMBER_STYLES, Floats, Texts, quote
-from dpcomp.tables.columns import counted
-from dpcomp.tables.footer import TAIL_ROWS, column_sums, find_footer
-from dpcomp.tables.layout import Layout, endless_cell, no_rows
 from dpcomp.tables.limits import MAX_LINE_LENGTH, MAX_LINES
-from dpcomp.tables.records import END, PADDING, Counts, Rows, split, too_wide, whole_records
-from dpcomp.tables.regular import Column, look_ahead, texts_of
-from dpcomp.tables.sections import check_one_table, find_headers, find_totals
 from dpcomp.tables.source import Source
 from dpcomp.tables.table import Chunk
+from dpcomp.tables.text.footer import TAIL_ROWS, column_sums, find_footer
+from dpcomp.tables.text.layout import Layout, endless_cell, no_rows
+from dpcomp.tables.text.records import END, PADDING, Counts, Rows, split, too_wide, whole_records
+from dpcomp.tables.text.regular import Column, look_ahead, texts_of
+from dpcomp.tables.text.sections import check_one_table, find_headers, find_totals
+from dpcomp.wording import counted
 
 # Each column of a block has a fixed cost, so wide tables take larger blocks.
 _BLOCK_PER_FIELD, _LARGEST_BLOCK = 2**14, 2**23

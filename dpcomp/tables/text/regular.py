@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from dpcomp.tables.cells import NUMBER_STYLES, Plain, Style, Texts
-from dpcomp.tables.footer import TOTAL_WORD
-from dpcomp.tables.layout import Layout
-from dpcomp.tables.records import END, PADDING
-from dpcomp.tables.sections import SUBTOTAL
+from dpcomp.tables.text.footer import TOTAL_WORD
+from dpcomp.tables.text.layout import Layout
+from dpcomp.tables.text.records import END, PADDING
+from dpcomp.tables.text.sections import SUBTOTAL
 
 _IN_TOTALS = (b"otal", b"OTAL", b"rgebnis")
 _THREADS, _AT_ONCE = 2, 2**20

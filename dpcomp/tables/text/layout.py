@@ -8,12 +8,14 @@ import numpy as np
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import Style, Texts, quote
-from dpcomp.tables.columns import counted, find_customs
-from dpcomp.tables.header import distinct_names, find_header
+from dpcomp.tables.columns import find_customs
 from dpcomp.tables.limits import MAX_LINE_LENGTH, check_width
+from dpcomp.tables.names import distinct_names
 from dpcomp.tables.reading import NO_HEADER, NO_SEPARATOR, Reading
-from dpcomp.tables.separator import DECLARATION, SEPARATORS, find_separator
 from dpcomp.tables.source import Source, empty_file
+from dpcomp.tables.text.header import find_header
+from dpcomp.tables.text.separator import DECLARATION, SEPARATORS, find_separator
+from dpcomp.wording import counted
 
 HEAD_LINES = 400
 HEAD_LENGTH = 2**19

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import Texts
-from dpcomp.tables.columns import counted
-from dpcomp.tables.layout import Layout
-from dpcomp.tables.separator import SEPARATORS
+from dpcomp.tables.text.layout import Layout
+from dpcomp.tables.text.separator import SEPARATORS
+from dpcomp.wording import counted
 
 CHUNK_CELLS = 1_000_000
 # Room for the commas of a footnote, which are not a fault as they would be in a data row.

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpcomp.tables.cells import LONGEST_VALUE, NUMBER_STYLES, Floats, Texts, kinds, read_cells
-from dpcomp.tables.header import column_kinds
+from dpcomp.tables.orders import is_step_among
+from dpcomp.tables.text.header import column_kinds
 
 MAX_FOOTER_ROWS = 100
 # A footer is judged against the data rows just above it.
@@ -43,7 +44,7 @@ def find_footer(rows: Texts, lines: list[int], earlier_sums: Callable[[], Floats
         in_summary = summaries[row] and sum(summaries[row - 1 : row + 2]) > 1
         if TOTAL.fullmatch(text) or in_summary or (summaries[row] and misplaced):
             # A label that also occurs further up is a category, as in male, female, total.
-            return bool(misplaced or text not in texts[:row])
+            return bool(misplaced or not (text in texts[:row] or is_step_among(text, texts[:row])))
         if FOOTNOTE.match(text):
             return not FOOTNOTE.match(texts[0])
         if not ((label == usual) & typed).any():

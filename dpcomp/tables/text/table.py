@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from dpcomp.tables.layout import find_layout
 from dpcomp.tables.reading import NO_SEPARATOR, Reading
-from dpcomp.tables.rows import Scan
 from dpcomp.tables.source import Source
 from dpcomp.tables.table import Chunk, Table
+from dpcomp.tables.text.layout import find_layout
+from dpcomp.tables.text.rows import Scan
 
 
 class TextTable(Table):

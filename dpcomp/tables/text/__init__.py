@@ -1,0 +1,1 @@
+"""Delimited text: finding the table among the lines, and splitting its rows."""
