@@ -26,11 +26,10 @@ def site(request, deploy):
 
 def forget(site, experiment):
     """Results are shared between experiments, and the next test must compute its own."""
-    count = "SELECT count(*) FROM experiments_batch"
-    own = len(database.batches(site.deployment, experiment))
-    [(before,)] = database.query(site.deployment, count)
+    own = ", ".join(str(batch.id) for batch in database.batches(site.deployment, experiment))
     site.post_form(f"/datasets/{site.state(experiment)['dataset']}/delete", {})
-    assert database.query(site.deployment, count) == [(before - own,)]
+    left = database.query(site.deployment, f"SELECT id FROM experiments_batch WHERE id IN ({own})")
+    assert own and not left
 
 
 def csv_figures(text):
