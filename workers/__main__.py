@@ -1,5 +1,6 @@
 """A Celery worker that lives only as long as the supervisor that started it."""
 
+import gc
 import os
 import signal
 import sys
@@ -22,6 +23,8 @@ def main(processes: str) -> None:
 
     from dpcomp.workers.app import CELERY_QUEUES, app
 
+    # The collector need never go through all that was loaded, nor copy it into each process.
+    gc.freeze()
     app.worker_main(
         [
             "--quiet",

@@ -1,7 +1,9 @@
 """The queue of batches. The database owns the work; broker messages only wake the workers."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
@@ -15,6 +17,7 @@ from dpcomp.experiments.models import Batch, Setting
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
 CLAIM_SECONDS = 0.5
 SLOW_BATCH_SECONDS = 0.25
+_LONGEST_GROUP_SECONDS = 3 * CLAIM_SECONDS
 _MOST_CLAIMED = 64
 
 UNFINISHED = (Batch.State.QUEUED, Batch.State.RUNNING)
@@ -55,15 +58,23 @@ def claim(pool: int | None = None, least_urgent: int = Batch.Priority.BACKGROUND
 
 
 def _one_sitting(urgent: list[Batch]) -> list[Batch]:
+    """One algorithm's epsilons on a sample stay together, or each worker would prepare for it."""
+    sitting: list[Batch] = []
     seconds = 0.0
-    for count, batch in enumerate(urgent):
-        seconds += batch.seconds
-        # A batch that was in a crash runs alone, so that it cannot take others down again.
-        # So does a slow one, which would hold back their scores.
-        is_alone = batch.crashes or batch.seconds > SLOW_BATCH_SECONDS
-        if is_alone or batch.priority != urgent[0].priority or seconds > CLAIM_SECONDS:
-            return urgent[: max(1, count)]
-    return urgent
+    shareable = itertools.takewhile(lambda batch: _may_share(batch, urgent[0]), urgent)
+    for _, alike in itertools.groupby(shareable, attrgetter("needs", "sample", "seconds")):
+        group = list(alike)
+        seconds += len(group) * group[0].seconds
+        if seconds > CLAIM_SECONDS:
+            return sitting or group[: int(_LONGEST_GROUP_SECONDS / group[0].seconds)]
+        sitting += group
+    return sitting or urgent[:1]
+
+
+def _may_share(batch: Batch, first: Batch) -> bool:
+    """One that was in a crash might take others down again. A slow one would hold back scores."""
+    is_alone = batch.crashes or batch.seconds > SLOW_BATCH_SECONDS
+    return not is_alone and batch.priority == first.priority
 
 
 @transaction.atomic

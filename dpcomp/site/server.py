@@ -1,5 +1,6 @@
 """The web server, on a thread beside the supervisor."""
 
+import gc
 import socket
 import threading
 from typing import Any
@@ -49,4 +50,6 @@ class Server:
             asyncore_use_poll=True,
             **(_BEHIND_A_PROXY if settings.HTTPS else {}),
         )
+        # A full collection of all that was loaded would add 0.2 s to some requests.
+        gc.freeze()
         threading.Thread(target=server.run, daemon=True).start()

@@ -13,7 +13,7 @@ ONE_BATCH = {"algorithms": "identity", "epsilons": 1}
 
 @pytest.fixture
 def claim_singly(monkeypatch):
-    monkeypatch.setattr(queue, "CLAIM_SECONDS", 0)
+    monkeypatch.setattr(queue, "_MOST_CLAIMED", 1)
     return lambda: [claim.batches[0] for claim in iter(queue.claim, None)]
 
 
@@ -45,6 +45,13 @@ def test_every_setting_gets_a_first_batch_and_cheap_ones_go_first(submit, claim_
     order = [(batch.setting.algorithm, batch.sample) for batch in claim_singly()]
     assert order[:4] == [("identity", 0)] * 2 + [("hb", 0)] * 2
     assert len(order) == 12
+
+
+def test_the_epsilons_of_one_sample_go_to_one_worker(submit):
+    submit(algorithms="sf", epsilons="0.1,1,10", trials=15)
+    Batch.objects.update(seconds=queue.SLOW_BATCH_SECONDS)
+    claims = [[batch.sample for batch in claim.batches] for claim in iter(queue.claim, None)]
+    assert claims == [[0] * 3, [1] * 3, [2] * 3]
 
 
 def test_status_follows_the_work(submit):
