@@ -19,7 +19,8 @@ from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.models import Summary
 
 _AT_ONCE = 200
-_OUT_OF_DATE = Q(summary=None) | ~Q(summary__revision=F("revision"))
+_STARTED = Q(revision__gt=0)
+_OUT_OF_DATE = _STARTED & (Q(summary=None) | ~Q(summary__revision=F("revision")))
 
 
 @dataclass(frozen=True)
@@ -43,21 +44,24 @@ def results_of(task: str, settings: QuerySet[Setting]) -> list[Result]:
         settings, "pk", "problem", "algorithm", "epsilon", "summary__trials", "summary__row"
     )
     return [
-        Result(setting, problem, short_label(task, label), epsilon, trials, row)
+        Result(setting, problem, short_label(task, label), epsilon, trials or 0, row or {})
         for setting, problem, label, epsilon, trials, row in found
     ]
 
 
 def read(settings: QuerySet[Setting], *fields: str) -> list[tuple[Any, ...]]:
-    """Fields of settings and of their summaries, which are first brought up to date."""
+    """Fields of settings and of their summaries, which are first brought up to date.
+
+    A setting has no summary before its first outcome.
+    """
     refresh(settings.filter(_OUT_OF_DATE).values_list("pk", flat=True))
-    return list(settings.exclude(summary=None).order_by("pk").values_list(*fields))
+    return list(settings.order_by("pk").values_list(*fields))
 
 
 def refresh_some() -> bool:
     """Finished settings, so that pages need not do it. Returns whether there was anything."""
     owed = Batch.objects.filter(setting=OuterRef("pk"), state__in=UNFINISHED)
-    known = Setting.objects.filter(problem__task__in=list(installed_tasks()), revision__gt=0)
+    known = Setting.objects.filter(problem__task__in=list(installed_tasks()))
     stale = list(known.filter(_OUT_OF_DATE, ~Exists(owed)).values_list("pk", flat=True)[:_AT_ONCE])
     refresh(stale)
     return bool(stale)

@@ -6,14 +6,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 
 import dpcomp
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.experiments import queue
-from dpcomp.experiments.models import Batch
+from dpcomp.experiments.models import Batch, Setting
 from dpcomp.explorer.looks import look_at
 from dpcomp.explorer.metrics import METRICS
-from dpcomp.explorer.models import Shape
+from dpcomp.explorer.models import Shape, Summary
 from dpcomp.explorer.survey import survey
 from dpcomp.workers.execute import run_next
 from tests.dashboard.support import figures, parse
@@ -43,6 +44,22 @@ def test_its_figures_are_those_of_the_command_line(computed):
         assert shown[name] == pytest.approx(run[name][0], rel=1e-12)
     backlog = look_at({}).backlog()
     assert (backlog.missing, backlog.is_live) == (0, False)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_results_stored_before_settings_had_revisions_are_shown(computed):
+    shown = ranking()
+    call_command("migrate", "experiments", "0005", verbosity=0)
+    Summary.objects.all().delete()
+    Setting.objects.update(revision=0)
+    call_command("migrate", verbosity=0)
+    assert ranking() == shown != {}
+
+
+def test_looking_at_work_that_has_not_started_writes_nothing(ramp, as_owner):
+    ask(as_owner)
+    assert look_at({}).backlog().awaited > 0
+    assert not Summary.objects.exists()
 
 
 def test_looking_queues_nothing_and_a_stranger_cannot(ramp, client):
