@@ -19,6 +19,8 @@ from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.models import Summary
 
 _AT_ONCE = 200
+# More than a worker finishes between two turns, or pages would be left to catch up.
+_IN_A_TURN = 1000
 _STARTED = Q(revision__gt=0)
 _OUT_OF_DATE = _STARTED & (Q(summary=None) | ~Q(summary__revision=F("revision")))
 
@@ -62,7 +64,9 @@ def refresh_some() -> bool:
     """Finished settings, so that pages need not do it. Returns whether there was anything."""
     owed = Batch.objects.filter(setting=OuterRef("pk"), state__in=UNFINISHED)
     known = Setting.objects.filter(problem__task__in=list(installed_tasks()))
-    stale = list(known.filter(_OUT_OF_DATE, ~Exists(owed)).values_list("pk", flat=True)[:_AT_ONCE])
+    stale = list(
+        known.filter(_OUT_OF_DATE, ~Exists(owed)).values_list("pk", flat=True)[:_IN_A_TURN]
+    )
     refresh(stale)
     return bool(stale)
 
