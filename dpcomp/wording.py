@@ -1,6 +1,13 @@
 """Turns of phrase that messages and labels share."""
 
 
+class PublicNote(str):
+    """A note that quotes nothing from a file but the names and bounds that its results show.
+
+    Any other note is for the file's owner alone.
+    """
+
+
 def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 

@@ -1,4 +1,5 @@
-// Shows the algorithms that fit the chosen columns, applies offered bounds, and loads a taxonomy.
+// Shows the algorithms that fit the chosen columns, applies offered bounds, loads a taxonomy,
+// and keeps the choices while the file is read again.
 
 const form = document.querySelector("form.evaluation");
 
@@ -30,7 +31,29 @@ async function fillFromFile({ target }) {
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+// Reading the file again loads the page anew. What was chosen in the form outlasts that.
+const keptKey = () => `form of ${form.action} ${form.querySelector("[name=task]")?.value}`;
+const keptFields = () => [...form.elements].filter((field) => field.name && !["hidden", "file"].includes(field.type));
+const nameOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
+
+function keepChoices() {
+  const choices = keptFields().map((field) => [nameOf(field), field.type === "checkbox" ? field.checked : field.value]);
+  sessionStorage.setItem(keptKey(), JSON.stringify(choices));
+}
+
+function restoreChoices() {
+  const choices = new Map(JSON.parse(sessionStorage.getItem(keptKey())));
+  sessionStorage.removeItem(keptKey());
+  for (const field of keptFields().filter((each) => choices.has(nameOf(each)))) {
+    const kept = choices.get(nameOf(field));
+    if (field.type === "checkbox") field.checked = kept;
+    else if (!field.options || [...field.options].some((option) => option.value === kept)) field.value = kept;
+  }
+}
+
 if (form) {
+  restoreChoices();
+  document.getElementById("reread")?.addEventListener("submit", keepChoices);
   form.addEventListener("change", fillFromFile);
   followColumns();
   form.addEventListener("change", followColumns);

@@ -22,6 +22,10 @@ function stopOf(slider) {
   return { value, title };
 }
 
+function labelSlider(slider) {
+  slider.previousElementSibling.value = slider.ariaValueText = stopOf(slider).title;
+}
+
 function valueOf(control) {
   if (control.type === "range") return stopOf(control).value;
   return new FormData(control.form).getAll(control.name).filter(Boolean).join(",");
@@ -32,10 +36,7 @@ explorer.addEventListener("change", ({ target }) => {
   if (target.name === "task") location.search = `task=${target.value}`;
   else change({ [target.name]: valueOf(target) });
 });
-explorer.addEventListener("input", ({ target }) => {
-  if (target.type !== "range") return;
-  target.previousElementSibling.value = target.ariaValueText = stopOf(target).title;
-});
+explorer.addEventListener("input", ({ target }) => target.type === "range" && labelSlider(target));
 explorer.addEventListener("submit", (event) => event.target.id === "controls" && event.preventDefault());
 explorer.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-view]");
@@ -44,8 +45,18 @@ explorer.addEventListener("click", (event) => {
   show(new URLSearchParams(link.search));
 });
 explorer.addEventListener("explore", (event) => change(event.detail));
+// After a change that was refused or lost, the controls go back to what the figures show.
+explorer.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.elt !== explorer || detail.xhr.getResponseHeader("HX-Push-Url")) return;
+  const controls = document.getElementById("controls");
+  const variants = controls.querySelector("#variants");
+  const typed = variants?.value;
+  pending = null;
+  controls.reset();
+  if (variants) variants.value = typed;
+  for (const slider of controls.querySelectorAll("[type=range]")) labelSlider(slider);
+});
 explorer.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target.id === "complaint") pending = null;
   if (target !== explorer) return;
   pending = null;
   document.getElementById("lists").open = listsAreOpen;

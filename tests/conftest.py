@@ -12,6 +12,7 @@ from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import UnavailableError
 from dpcomp.experiments import contestants
+from dpcomp.experiments.publishing import publish
 from dpcomp.experiments.ranges import submit_ranges
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges
@@ -88,13 +89,16 @@ def dataset(store):
 
 @pytest.fixture
 def submit(dataset, owner):
-    """Queue a small experiment. With `by=None` it is background work."""
+    """Queue a small experiment, and publish it. With `by=None` it is background work."""
 
-    def submit(on=dataset, by=owner, workload=None, **options):
+    def submit(on=dataset, by=owner, workload=None, public=True, **options):
         small = {"algorithms": "identity,uniform", "epsilons": "0.1,1", "trials": 5}
         columns = {} if on.is_counts else {"columns": "age"}
         job = plan_ranges(on.open(), Options.parse(**small | columns | options), workload)
-        return submit_ranges(job, on, by)
+        experiment = submit_ranges(job, on, by)
+        if public:
+            publish(on, [experiment])
+        return experiment
 
     return submit
 

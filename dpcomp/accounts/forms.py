@@ -17,3 +17,4 @@ class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="What the new token is for", max_length=60, required=False)
+    ticket = forms.CharField(widget=forms.HiddenInput, required=False, max_length=60)

@@ -1,3 +1,5 @@
+import secrets
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -6,16 +8,27 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 
-from dpcomp.accounts.access import issue_token, signed_in, user_of_link
+from dpcomp.accounts.access import (
+    digest_of,
+    issue_token,
+    own_unless_gone,
+    signed_in,
+    token_of,
+    user_of_link,
+    user_of_token,
+)
 from dpcomp.accounts.forms import PASSWORD_HELP, SignUpForm, TokenForm
+from dpcomp.accounts.models import ApiToken
+from dpcomp.errors import QuotaError
 
 MAX_TOKENS = 20
+_TICKETS_KEPT = 100
 
 
 def sign_in(request: HttpRequest) -> HttpResponse:
@@ -59,7 +72,11 @@ def change_password(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return _form_page(request, "accounts/password.html", form)
     update_session_auth_hash(request, form.save())
-    messages.success(request, "Your password is changed. Other browsers are signed out.")
+    messages.success(
+        request,
+        "Your password is changed. Other browsers are signed out, and earlier sign-in links no "
+        "longer work. API tokens stay until you revoke them.",
+    )
     return redirect("account")
 
 
@@ -74,13 +91,15 @@ def _form_page(request: HttpRequest, template: str, form: forms.BaseForm) -> Htt
 @never_cache
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    """A post makes a token, which this one answer shows and nothing stores."""
+    """A post makes a token, which only its own answer shows, and nothing stores."""
     user, token = signed_in(request), None
-    form = TokenForm(request.POST or None, label_suffix="")
-    if form.is_valid() and user.api_tokens.count() >= MAX_TOKENS:
-        form.add_error("name", f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one.")
+    fresh = TokenForm(initial={"ticket": secrets.token_urlsafe(32)}, label_suffix="")
+    form = TokenForm(request.POST, label_suffix="") if request.method == "POST" else fresh
     if form.is_valid():
-        token, form = issue_token(user, form.cleaned_data["name"]), TokenForm(label_suffix="")
+        try:
+            token, form = _token_for(request, **form.cleaned_data), fresh
+        except QuotaError as error:
+            form.add_error("name", str(error))
     context = {
         "form": form,
         "new_token": token,
@@ -91,9 +110,26 @@ def account(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/account.html", context, status=400 if form.errors else 200)
 
 
+def _token_for(request: HttpRequest, name: str, ticket: str) -> str | None:
+    """A form that is sent again shows its token again, unless that was revoked meanwhile."""
+    user, used = signed_in(request), request.session.get("token_tickets", [])
+    # The session holds no ticket itself, because a ticket gives its token.
+    if ticket and (mark := digest_of(ticket)) in used:
+        if user_of_token(token := token_of(user, ticket)):
+            return token
+        messages.info(request, "The token of that form is revoked. No new one was made.")
+        return None
+    if user.api_tokens.count() >= MAX_TOKENS:
+        raise QuotaError(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one.")
+    if ticket:
+        request.session["token_tickets"] = [*used[-_TICKETS_KEPT:], mark]
+    return issue_token(user, name, ticket)
+
+
 @login_required
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(signed_in(request).api_tokens, pk=pk).delete()
+    if token := own_unless_gone(request, ApiToken, pk, owner="user"):
+        token.delete()
     messages.success(request, "The token is revoked.")
     return redirect("account")

@@ -14,7 +14,7 @@ from dpcomp.api.shared import REFUSALS, Paging, TokenAuth, page_of, text_fields
 from dpcomp.api.workloads import chosen_workload
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import InputError
-from dpcomp.experiments.advice import ask, release_of
+from dpcomp.experiments.advice import ask, questions_of, release_of
 from dpcomp.experiments.models import Advice
 from dpcomp.jobs.advice import Question, plan_advice
 from dpcomp.jobs.options import Options
@@ -71,7 +71,7 @@ def ask_adviser(
 ) -> Status[dict[str, Any]]:
     """Find the smallest epsilon for an error, or the best algorithms for an epsilon.
 
-    A file is stored as a draft. Only you see it, and the answer.
+    A file is stored as a private dataset. Only you see it, and the answer.
     """
     owner, given = signed_in(request), text_fields(request, asked)
     if bool(file) == bool(asked.dataset):
@@ -85,23 +85,24 @@ def ask_adviser(
     dataset = (
         read_dataset(file, owner, given) if file else open_dataset(request, asked.dataset or 0)
     )
-    job, run = plan_advice(dataset.open(), options, question, chosen_workload(asked.workload)[0])
+    workload, workload_file = chosen_workload(asked.workload)
+    job, run = plan_advice(dataset.open(), options, question, workload)
     with transaction.atomic():
-        advice = ask(job, run, store_dataset(dataset) if file else dataset, owner)
+        advice = ask(job, run, store_dataset(dataset) if file else dataset, owner, workload_file)
     return Status(201, _state(advice))
 
 
 @router.get("/advice", response={200: page_of(AdviceState), **REFUSALS})
 def list_advice(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Your questions, newest first."""
-    own = signed_in(request).advice.defer("problem").order_by("-pk")
+    own = questions_of(signed_in(request)).order_by("-pk")
     return paging.of(own, lambda page: map(_state, page))
 
 
 @router.get("/advice/{int:advice_id}", response={200: AdviceState, **REFUSALS})
 def get_advice(request: HttpRequest, advice_id: int) -> dict[str, Any]:
     """A question's progress, and then its answer."""
-    return _state(get_object_or_404(signed_in(request).advice.defer("problem"), pk=advice_id))
+    return _state(get_object_or_404(questions_of(signed_in(request)), pk=advice_id))
 
 
 @router.delete("/advice/{int:advice_id}", response={204: None, **REFUSALS})
@@ -114,7 +115,7 @@ def delete_advice(request: HttpRequest, advice_id: int) -> Status[None]:
 @router.get("/advice/{int:advice_id}/release", response={200: Picture, **REFUSALS})
 def get_release(request: HttpRequest, advice_id: int) -> dict[str, Any]:
     """The release at the 95th percentile of an answer, beside the true counts."""
-    advice = get_object_or_404(signed_in(request).advice, pk=advice_id)
+    advice = get_object_or_404(questions_of(signed_in(request)), pk=advice_id)
     if not advice.answer:
         raise InputError("This question has no answer yet.")
     truth, estimate = release_of(advice, advice.answer["candidates"][0])

@@ -15,10 +15,20 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from dpcomp.accounts.access import signed_in
 from dpcomp.api.options import JobOptions, ReadingOptions, labelled_task
 from dpcomp.api.shared import OPEN, REFUSALS, Paging, TokenAuth, check_fields, page_of, text_fields
+from dpcomp.api.visibility import (
+    ExperimentVisibility,
+    Seen,
+    UploadVisibility,
+    Visibility,
+    seen,
+    visibility_of,
+)
 from dpcomp.api.workloads import chosen_workload
+from dpcomp.catalog.contributions import read_design
 from dpcomp.catalog.entrants import resolve_on_site
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_again, read_dataset, store_dataset
+from dpcomp.experiments import publishing
 from dpcomp.experiments.downloads import dataset_response
 from dpcomp.experiments.examples import evaluate_design
 from dpcomp.experiments.labelled import submit_labelled
@@ -33,7 +43,7 @@ from dpcomp.jobs.reading import OVERRIDES
 router = Router(tags=["Datasets"])
 
 
-class Created(Schema):
+class Created(Seen):
     id: int = Field(description="The dataset's.")
     experiment: int
 
@@ -44,7 +54,8 @@ class DatasetFacts(Schema):
     description: str
     credit: str
     owner: str | None = Field(description="Null for an example.")
-    draft: bool
+    visibility: str
+    draft: bool = Field(description="Whether it is private.")
     records: int
     columns: list[str]
     domain: list[int] | None = Field(description="That of a file of counts.")
@@ -52,7 +63,7 @@ class DatasetFacts(Schema):
     page: str
 
 
-class Designed(Schema):
+class Designed(UploadVisibility):
     parts: str = Field(
         description=f"As in bell:x=30:width=10,spikes:weight=0.2. Shapes: {', '.join(KINDS)}."
     )
@@ -65,6 +76,7 @@ class Designed(Schema):
 def _facts(dataset: Dataset) -> dict[str, Any]:
     return {name: getattr(dataset, name) for name in ("id", "title", "description", "credit")} | {
         "owner": dataset.owner and dataset.owner.username,
+        "visibility": visibility_of(dataset),
         "draft": not dataset.public,
         "records": dataset.summary["rows"],
         "columns": [column["name"] for column in dataset.summary["columns"]],
@@ -90,30 +102,47 @@ def create_dataset(
     file: File[UploadedFile],
     options: Form[JobOptions],
     reading: Form[ReadingOptions],
+    shown: Form[UploadVisibility],
 ) -> Status[Created]:
-    """Store a table or a .npy of counts, publish it, and start its evaluation."""
-    owner = signed_in(request)
+    """Store a table or a .npy of counts, and start its evaluation.
+
+    Both are public, unless `visibility` is private. The answer says what anyone can now see.
+    """
+    owner, is_public = signed_in(request), shown.wants_public(default=True)
     prepare = _read_options(request, options, *OVERRIDES)
     dataset = read_dataset(file, owner, reading.model_dump())
     submit = prepare(dataset)
     with transaction.atomic():
-        experiment = submit(store_dataset(dataset), owner)
-    return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
+        return _created(submit(store_dataset(dataset), owner), publish=is_public)
+
+
+def _created(experiment: Experiment, *, publish: bool) -> Status[Created]:
+    if publish:
+        publishing.publish_experiment(experiment)
+    dataset = experiment.dataset
+    return Status(
+        201, Created(id=dataset.pk, experiment=experiment.pk, **seen(dataset, experiment))
+    )
 
 
 @router.get("/datasets", response={200: page_of(DatasetFacts), **REFUSALS}, **OPEN)
 def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
-    """Newest first. With a token, your drafts too."""
+    """Newest first. With a token, your private ones too."""
     visible = Dataset.objects.visible_to(request.user).select_related("owner").order_by("-pk")
     return paging.of(visible, lambda page: map(_facts, page))
 
 
 @router.post("/datasets/synthetic", auth=TokenAuth(), response={201: Created, **REFUSALS})
 def design_dataset(request: HttpRequest, options: Form[Designed]) -> Status[Created]:
-    """Draw a histogram from a mix of shapes, publish it, and start its evaluation."""
-    given = text_fields(request, options)
-    experiment = evaluate_design(given.pop("name"), Design.parse(**given), signed_in(request))
-    return Status(201, Created(id=experiment.dataset_id, experiment=experiment.pk))
+    """Draw a histogram from a mix of shapes, and start its evaluation.
+
+    Both are public, unless `visibility` is private.
+    """
+    given, is_public = text_fields(request, options), options.wants_public(default=True)
+    name, _ = given.pop("name"), given.pop("visibility")
+    dataset = read_design(name, Design.parse(**given), signed_in(request))
+    with transaction.atomic():
+        return _created(evaluate_design(store_dataset(dataset)), publish=is_public)
 
 
 @router.get("/datasets/{int:dataset_id}", response={200: DatasetFacts, **REFUSALS}, **OPEN)
@@ -127,6 +156,19 @@ def remove_dataset(request: HttpRequest, dataset_id: int) -> Status[None]:
     """Delete a dataset of yours, with its experiments."""
     delete_dataset(get_object_or_404(signed_in(request).datasets, pk=dataset_id))
     return Status(204, None)
+
+
+@router.post(
+    "/datasets/{int:dataset_id}/visibility", auth=TokenAuth(), response={200: Seen, **REFUSALS}
+)
+def set_dataset_visibility(
+    request: HttpRequest, dataset_id: int, shown: Form[Visibility]
+) -> dict[str, Any]:
+    """Publish a dataset of yours without its experiments, or make it private with them."""
+    dataset = get_object_or_404(signed_in(request).datasets, pk=dataset_id)
+    check_fields(request, ["visibility"])
+    (publishing.publish if shown.wants_public() else publishing.unpublish)(dataset)
+    return seen(dataset)
 
 
 _READING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: dict[str, Any], **REFUSALS}}
@@ -159,12 +201,27 @@ def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
     "/datasets/{int:dataset_id}/experiments", auth=TokenAuth(), response={201: Created, **REFUSALS}
 )
 def evaluate_dataset(
-    request: HttpRequest, dataset_id: int, options: Form[JobOptions]
+    request: HttpRequest,
+    dataset_id: int,
+    options: Form[JobOptions],
+    shown: Form[ExperimentVisibility],
 ) -> Status[Created]:
-    """Start an experiment on an example, on any counts, or on a table of yours."""
-    dataset = open_dataset(request, dataset_id)
-    experiment = _read_options(request, options)(dataset)(dataset, signed_in(request))
-    return Status(201, Created(id=dataset.pk, experiment=experiment.pk))
+    """Start an experiment on an example, on any counts, or on a table of yours.
+
+    It is public if its dataset is, unless `visibility` says otherwise. Publishing it publishes a
+    private dataset too. An experiment that you started before stays as it is, unless you say.
+    """
+    dataset, owner = open_dataset(request, dataset_id), signed_in(request)
+    is_public = shown.wants_public(default=dataset.public)
+    submit = _read_options(request, options)(dataset)
+    with transaction.atomic():
+        earlier = set(owner.experiments.filter(dataset=dataset).values_list("pk", flat=True))
+        experiment = submit(dataset, owner)
+        if not shown.visibility.strip() and experiment.pk in earlier:
+            return _created(experiment, publish=False)
+        if not is_public:
+            publishing.unpublish_experiment(experiment)
+        return _created(experiment, publish=is_public)
 
 
 def _read_options(
@@ -174,7 +231,7 @@ def _read_options(
     task = labelled_task(options)
     known = (task.options if task else Options).parsers()
     parsers = [name for name in known if name in JobOptions.model_fields]
-    check_fields(request, ["task", *parsers, *([] if task else ["workload"]), *more])
+    check_fields(request, ["task", "visibility", *parsers, *([] if task else ["workload"]), *more])
     given = options.model_dump(include=set(parsers))
     if task:
         wanted = task.options.parse(**given)

@@ -8,8 +8,6 @@ from django.shortcuts import render
 from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 
-from dpcomp.api.shared import MAY_BE_ANONYMOUS
-
 Node = dict[str, Any]
 
 
@@ -38,7 +36,7 @@ def _describe(operation: Node, models: Node) -> Node:
         answered |= {f"items[].{k}": v for k, v in _properties(item, models).items()}
     return {
         "paragraphs": operation["description"].split("\n\n"),
-        "needs_token": "security" in operation and MAY_BE_ANONYMOUS not in operation,
+        "needs_token": all(operation.get("security", [{}])),
         "statuses": sorted(answers),
         "tables": {"Request": _rows(given), "Answer": _rows(answered)},
     }

@@ -5,13 +5,24 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Form, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.api.shared import OPEN, REFUSALS, Paging, Refusal, TokenAuth, page_of
+from dpcomp.api.shared import (
+    OPEN,
+    REFUSALS,
+    WIDE_OPEN,
+    Paging,
+    Refusal,
+    TokenAuth,
+    check_fields,
+    page_of,
+)
+from dpcomp.api.visibility import Seen, Visibility, seen, visibility_of
 from dpcomp.experiments import control, downloads, overview, progress
 from dpcomp.experiments.labelled import companions_of
 from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.publishing import publish_experiment, unpublish_experiment
 
 router = Router(tags=["Experiments"])
 
@@ -19,6 +30,7 @@ router = Router(tags=["Experiments"])
 class ExperimentState(Schema):
     id: int
     dataset: int
+    visibility: str
     status: progress.Status
     trials_done: int
     trials_total: int
@@ -34,6 +46,7 @@ class ListedExperiment(Schema):
     dataset: int
     task: str
     owner: str | None
+    visibility: str
     options: dict[str, Any]
     status: progress.Status
     trials_done: int = Field(description="With those of its companions.")
@@ -67,27 +80,37 @@ def _listed(state: overview.Listed) -> dict[str, Any]:
         **{name: getattr(each, name) for name in ("id", "task", "options", "created")},
         "dataset": each.dataset_id,
         "owner": each.owner and each.owner.username,
+        "visibility": visibility_of(each),
         "page": each.get_absolute_url(),
     }
 
 
-def _public(experiment_id: int, **only: Any) -> Experiment:
-    return get_object_or_404(Experiment.objects.readable(), pk=experiment_id, **only)
+def _visible(request: HttpRequest, experiment_id: int, **only: Any) -> Experiment:
+    return get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id, **only)
 
 
-@router.get("/experiments", response={200: page_of(ListedExperiment), 400: Refusal})
+@router.get("/experiments", response={200: page_of(ListedExperiment), 400: Refusal}, **WIDE_OPEN)
 def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
-    """Newest first."""
+    """Newest first. With a token, your private ones too."""
     wanted = {"dataset": asked.dataset, "owner__username": asked.owner}
-    found = overview.listed_experiments().filter(**{k: v for k, v in wanted.items() if v})
+    found = overview.listed_experiments(request.user).filter(
+        **{k: v for k, v in wanted.items() if v}
+    )
     return asked.of(found, lambda page: map(_listed, overview.states_of(page)))
 
 
-@router.get("/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal})
+@router.get(
+    "/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal}, **WIDE_OPEN
+)
 def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
-    """An experiment's progress, and its results so far."""
-    experiment = _public(experiment_id)
-    facts = {"id": experiment.pk, "dataset": experiment.dataset_id, "notes": experiment.notes}
+    """An experiment's progress, and its results so far. A private one takes its owner's token."""
+    experiment = _visible(request, experiment_id)
+    facts = {
+        "id": experiment.pk,
+        "dataset": experiment.dataset_id,
+        "visibility": visibility_of(experiment),
+        "notes": experiment.notes_for(request.user),
+    }
     companions = {name: each.pk for name, each in companions_of(experiment).items()}
     return facts | vars(progress.progress_of(experiment)) | {"companions": companions}
 
@@ -98,27 +121,45 @@ _CHANGING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: ExperimentSt
 @router.post("/experiments/{int:experiment_id}/cancel", **_CHANGING)
 def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Stop an experiment of yours. Its finished trials stay."""
-    control.cancel(_public(experiment_id, owner=signed_in(request)))
+    control.cancel(_visible(request, experiment_id, owner=signed_in(request)))
     return get_experiment(request, experiment_id)
 
 
 @router.post("/experiments/{int:experiment_id}/retry", **_CHANGING)
 def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Queue the failed or cancelled trials of an experiment of yours."""
-    control.retry(_public(experiment_id, owner=signed_in(request)))
+    control.retry(_visible(request, experiment_id, owner=signed_in(request)))
     return get_experiment(request, experiment_id)
 
 
-@router.get("/experiments/{int:experiment_id}/results.csv")
+@router.post(
+    "/experiments/{int:experiment_id}/visibility",
+    auth=TokenAuth(),
+    response={200: Seen, **REFUSALS},
+)
+def set_experiment_visibility(
+    request: HttpRequest, experiment_id: int, shown: Form[Visibility]
+) -> dict[str, Any]:
+    """Publish an experiment of yours, or make it private.
+
+    A dataset of yours is published with it, and is private again after its last public experiment.
+    """
+    experiment = _visible(request, experiment_id, owner=signed_in(request), explored=False)
+    check_fields(request, ["visibility"])
+    (publish_experiment if shown.wants_public() else unpublish_experiment)(experiment)
+    return seen(experiment.dataset, experiment)
+
+
+@router.get("/experiments/{int:experiment_id}/results.csv", **WIDE_OPEN)
 def download_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """The results so far, as CSV."""
-    return downloads.results_response(_public(experiment_id))
+    return downloads.results_response(_visible(request, experiment_id))
 
 
 @router.get("/experiments/{int:experiment_id}/bundle", **OPEN)
 def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """A zip file for dpcomp replay. A labelled table is in it only for its owner."""
-    return downloads.bundle_response(_public(experiment_id, lead=None), request.user)
+    return downloads.bundle_response(_visible(request, experiment_id, lead=None), request.user)
 
 
 @router.get("/status", response=SiteStatus)

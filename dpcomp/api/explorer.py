@@ -1,12 +1,13 @@
 """The explorer's figures and findings, at the addresses that its pages use."""
 
+from itertools import starmap
 from typing import Any
 
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.api.shared import REFUSALS, Paging, Refusal, TokenAuth, check_fields, page_of
+from dpcomp.api.shared import REFUSALS, WIDE_OPEN, Paging, Refusal, TokenAuth, check_fields, page_of
 from dpcomp.errors import InputError
 from dpcomp.explorer.findings import Findings
 from dpcomp.explorer.gaps import stop_filling
@@ -15,6 +16,7 @@ from dpcomp.explorer.looks import look_at
 from dpcomp.explorer.metrics import METRICS
 from dpcomp.explorer.models import Shape
 from dpcomp.explorer.range_scene import RangeLook
+from dpcomp.explorer.spots import counted_domains
 from dpcomp.explorer.view import read_view
 
 router = Router(tags=["Explorer"])
@@ -41,6 +43,7 @@ class Address(Schema):
 class Explored(Schema):
     view: dict[str, str] = Field(description="The address, with what was chosen by default.")
     results: list[dict[str, Any]] = Field(description="The points of the three figures.")
+    notes: list[str] = Field(description="What the address asked for and the view lacks.")
     awaited: int = Field(0, description="Points that are queued ahead of the background.")
     background: int = 0
     missing: int = Field(0, description="Points that are neither computed nor queued.")
@@ -56,6 +59,7 @@ class ListedShape(Schema):
 
 class Found(Schema):
     contests: int = Field(description="The stored cases that were read.")
+    notes: list[str] = Field(description="What the address asked for and the view lacks.")
     epsilons: list[float]
     winners: list[dict[str, Any]] = Field(description="For each dataset, a cell for each epsilon.")
     losses: list[dict[str, Any]] = Field(description="Where Identity and Uniform win.")
@@ -71,12 +75,13 @@ def _asked(request: HttpRequest, address: Address) -> dict[str, str]:
     return address.model_dump()
 
 
-@router.get("/explorer", response={200: Explored, (400, 404): Refusal})
+@router.get("/explorer", response={200: Explored, (400, 404): Refusal}, **WIDE_OPEN)
 def explore(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """The points of a view, each with its number of trials."""
-    look = look_at(_asked(request, address))
+    look = look_at(_asked(request, address), request.user)
     backlog = vars(look.backlog()) if isinstance(look, RangeLook) else {}
-    return backlog | {"view": look.scene.address, "results": look.scene.rows()}
+    scene = look.scene
+    return backlog | {"view": scene.address, "results": scene.rows(), "notes": scene.notes}
 
 
 _QUEUEING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: Explored, **REFUSALS}}
@@ -85,14 +90,14 @@ _QUEUEING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: Explored, **
 @router.post("/explorer/compute", **_QUEUEING)
 def compute(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Queue what a view of range queries lacks, ahead of background work."""
-    RangeLook(read_view(_asked(request, address))).compute(signed_in(request))
+    RangeLook(read_view(_asked(request, address), request.user)).compute(signed_in(request))
     return explore(request, address)
 
 
 @router.post("/explorer/settle", **_QUEUEING)
 def settle(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Run more trials of the algorithms that are too close to call at the held values."""
-    RangeLook(read_view(_asked(request, address))).settle(signed_in(request))
+    RangeLook(read_view(_asked(request, address), request.user)).settle(signed_in(request))
     return explore(request, address)
 
 
@@ -103,22 +108,24 @@ def stop(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     return explore(request, address)
 
 
-@router.get("/shapes", response={200: page_of(ListedShape), 400: Refusal})
+@router.get("/shapes", response={200: page_of(ListedShape), 400: Refusal}, **WIDE_OPEN)
 def list_shapes(request: HttpRequest, paging: Query[Paging]) -> Any:
     """The histograms that views of range queries compare, newest first."""
     index_new()
-    shapes = Shape.objects.filter(dataset__public=True).select_related("dataset").order_by("-pk")
-    return paging.of(shapes, lambda page: map(_listed, page))
+    shapes = Shape.objects.visible_to(request.user).select_related("dataset").order_by("-pk")
+    return paging.of(
+        shapes, lambda page: starmap(_listed, counted_domains(page, request.user).items())
+    )
 
 
-def _listed(shape: Shape) -> dict[str, Any]:
+def _listed(shape: Shape, domains: list[tuple[int, ...]]) -> dict[str, Any]:
     facts = {"id": shape.pk, "dataset": shape.dataset_id, "title": str(shape)}
-    return facts | {"columns": shape.columns, "domain": shape.cells}
+    return facts | {"columns": shape.columns, "domain": domains[-1]}
 
 
-@router.get("/findings", response={200: Found, (400, 404): Refusal})
+@router.get("/findings", response={200: Found, (400, 404): Refusal}, **WIDE_OPEN)
 def get_findings(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Who wins where, who loses to the baselines, exchangeability, and the hard cases."""
     if address.metric not in ("", "rmse"):
         raise InputError("Findings are about the mean error. Leave the metric out.", "metric")
-    return Findings(read_view(_asked(request, address))).all()
+    return Findings(read_view(_asked(request, address), request.user)).all()

@@ -1,4 +1,4 @@
-"""Anyone may read. Changing anything takes a token, from your account's page or `dpcomp token`.
+"""Anyone may read what is public. The rest takes a token, from your account or `dpcomp token`.
 
 Options go in as form fields. A list answers with `items` and their `count`, and takes `limit` and
 `offset`. A refusal has a `detail` that names the cause, and the `field` at fault.

@@ -65,6 +65,8 @@ def page_of(item: type[Schema]) -> type[Schema]:
     return create_model(f"{item.__name__}Page", __base__=Schema, items=items, count=int)
 
 
-MAY_BE_ANONYMOUS = "x-token-is-optional"
-OPEN: dict[str, Any] = {"auth": [TokenAuth(), anyone], "openapi_extra": {MAY_BE_ANONYMOUS: True}}
+# In OpenAPI, an empty requirement among the others makes a token optional.
+OPEN: dict[str, Any] = {"auth": [TokenAuth(), anyone], "openapi_extra": {"security": [{}]}}
+# For routes that pass over a wrong token, where `OPEN` ones refuse it.
+WIDE_OPEN: dict[str, Any] = OPEN | {"auth": [TokenAuth(), lambda request: True]}
 REFUSALS = {frozenset([400, 401, 403, 404, 429]): Refusal}

@@ -9,9 +9,10 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from dpcomp.accounts.access import signed_in
 from dpcomp.api.shared import REFUSALS, Paging, Refusal, TokenAuth, page_of, text_fields
 from dpcomp.catalog.contributions import share_file, share_generator
-from dpcomp.catalog.models import SharedWorkload
+from dpcomp.catalog.models import VISITOR, SharedWorkload
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import workload_response
+from dpcomp.experiments.workloads import listed_ranges, stop_sharing
 from dpcomp.jobs.workloads import Ranges
 
 router = Router(tags=["Workloads"])
@@ -45,7 +46,7 @@ def chosen_workload(key: str) -> tuple[str | Ranges, int | None]:
     shared = SharedWorkload.objects.filter(file=int(number[:18])).first()
     if not shared or not shared.file:
         raise InputError(f"No shared workload has the key “{key}”.", "workload")
-    return shared.file.ranges(), shared.file_id
+    return listed_ranges(VISITOR, shared.file.pk), shared.file_id
 
 
 @router.get("/workloads", response={200: page_of(Shared), 400: Refusal})
@@ -59,7 +60,7 @@ def list_workloads(request: HttpRequest, paging: Query[Paging]) -> Any:
 def share_workload(
     request: HttpRequest, offer: Form[Offer], file: File[UploadedFile | None] = None
 ) -> Status[dict[str, Any]]:
-    """Share a file of ranges, or a generator. Every dataset then meets it in the background."""
+    """Share a file of ranges, or a generator. Public datasets meet it in the background."""
     owner = signed_in(request)
     text_fields(request, offer)
     if bool(file) == bool(offer.generator) or (offer.generator and offer.domain):
@@ -71,8 +72,8 @@ def share_workload(
 
 @router.delete("/workloads/{int:workload_id}", auth=TokenAuth(), response={204: None, **REFUSALS})
 def remove_workload(request: HttpRequest, workload_id: int) -> Status[None]:
-    """Stop sharing a workload of yours. Its results stay."""
-    get_object_or_404(signed_in(request).shared_workloads, pk=workload_id).delete()
+    """Stop sharing a workload of yours. Experiments that people started with it stay."""
+    stop_sharing(get_object_or_404(signed_in(request).shared_workloads, pk=workload_id))
     return Status(204, None)
 
 

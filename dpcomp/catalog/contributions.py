@@ -1,4 +1,4 @@
-"""Workloads and synthetic datasets that users share with everyone."""
+"""Workloads that users share with everyone, and synthetic datasets that they design."""
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
@@ -14,7 +14,7 @@ from dpcomp.bench.ranges.workloads import (
 )
 from dpcomp.catalog.models import Dataset, SharedWorkload
 from dpcomp.catalog.quotas import take_turn
-from dpcomp.catalog.uploads import read_dataset, store_dataset, store_workload
+from dpcomp.catalog.uploads import read_dataset, read_workload
 from dpcomp.errors import InputError, QuotaError, blame
 from dpcomp.jobs.designs import Design
 from dpcomp.jobs.export import npy_bytes
@@ -28,6 +28,7 @@ MAX_NAME = 60
 
 @transaction.atomic
 def share_generator(name: str, generator: str, owner: User) -> SharedWorkload:
+    take_turn(owner)
     with blame("generator"):
         if split_label(generator)[0] != "random":
             raise InputError("The generator is random, as in random:queries=500:longest=10.")
@@ -45,22 +46,23 @@ def share_generator(name: str, generator: str, owner: User) -> SharedWorkload:
 def share_file(
     name: str, upload: "UploadedFile[bytes]", domain: str, owner: User
 ) -> SharedWorkload:
+    """A request that is sent twice finds what it shared the first time."""
     with blame("file"):
-        file = store_workload(upload, owner)
+        file = read_workload(upload, owner)
         ranges = file.ranges()
     with blame("domain"):
         if not domain.strip():
             raise InputError("Say how many cells these ranges are for, as in 256 or 32x32.")
         shape = fit_domain(parse_domain(domain), ranges.lo.shape[1])
+    about = {"name": _name(name or file.name[:MAX_NAME]), "domain": domain_text(shape)}
+    take_turn(owner)
+    if twin := owner.shared_workloads.filter(file__content=file.content, **about).first():
+        return twin
     with blame("file"):
         queries = len(listed_workload(ranges.lo, ranges.hi, shape))
         _check(queries, owner)
-    return owner.shared_workloads.create(
-        name=_name(name or file.name[:MAX_NAME]),
-        file=file,
-        domain=domain_text(shape),
-        queries=queries,
-    )
+    file.save()
+    return owner.shared_workloads.create(file=file, queries=queries, **about)
 
 
 def ranges_of(shared: SharedWorkload, domain: str) -> Workload:
@@ -82,18 +84,17 @@ def _check(queries: int, owner: User) -> None:
         raise InputError(
             f"A shared workload has up to {MAX_SHARED_QUERIES:,} queries, not {queries:,}."
         )
-    take_turn(owner)
     if owner.shared_workloads.count() >= MAX_WORKLOADS:
         raise QuotaError(f"You share {MAX_WORKLOADS} workloads, which is the limit. Remove one.")
 
 
-def store_design(name: str, design: Design, owner: User) -> Dataset:
-    """A draft, until it is evaluated."""
+def read_design(name: str, design: Design, owner: User) -> Dataset:
+    """Not stored yet, as from `read_dataset`."""
     title = _name(name or "Synthetic data")
     dataset = read_dataset(SimpleUploadedFile("synthetic.npy", npy_bytes(design.counts())), owner)
     dataset.title, dataset.description = title, str(design)
     dataset.credit = f"Designed by {owner.username}. CC BY 4.0."
-    return store_dataset(dataset)
+    return dataset
 
 
 def _name(given: str) -> str:

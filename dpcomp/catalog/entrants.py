@@ -30,12 +30,23 @@ def is_submission(label: str) -> bool:
 
 
 def ranked_submissions() -> dict[str, Contestant]:
-    """Those that are public and passed their review. Of equal programs, the first counts."""
+    """Those that are public and passed their review, oldest first."""
     ranked = Contestant.objects.filter(
         task="ranges", public=True, withdrawn=False, review__status="ranked"
     ).exclude(owner=None)
-    firsts = {each.digest: each for each in ranked.order_by("-pk")}
+    return {label_of(each): each for each in ranked.order_by("pk")}
+
+
+def distinct_submissions() -> dict[str, Contestant]:
+    """Copies of one program share their results, so menus offer the first alone."""
+    firsts = {each.digest: each for each in reversed(ranked_submissions().values())}
     return {label_of(each): each for each in firsts.values()}
+
+
+def first_copies() -> dict[str, str]:
+    """For each ranked submission's label, that of the first with the same program."""
+    ranked, firsts = ranked_submissions(), dict[str, str]()
+    return {label: firsts.setdefault(each.digest, label) for label, each in ranked.items()}
 
 
 def resolve_on_site(task: str, label: str) -> Algorithm:

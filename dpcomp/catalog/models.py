@@ -11,15 +11,19 @@ from dpcomp.jobs.sources import Data, open_content
 from dpcomp.jobs.workloads import Ranges, read_ranges
 from dpcomp.tables.histogram import Axis, Histogram
 
+Viewer = User | AnonymousUser
+VISITOR = AnonymousUser()
 
-def _public_or_own(user: User | AnonymousUser) -> models.Q:
-    own = models.Q(owner=user) if user.is_authenticated else models.Q(pk__in=[])
-    return models.Q(public=True) | own
+
+def public_or_own(viewer: Viewer, prefix: str = "") -> models.Q:
+    """With a `prefix` such as `dataset__`, it is about that related row."""
+    public = models.Q((f"{prefix}public", True))
+    return public | models.Q((f"{prefix}owner", viewer)) if viewer.is_authenticated else public
 
 
 class DatasetQuerySet(models.QuerySet["Dataset"]):
-    def visible_to(self, user: User | AnonymousUser) -> Self:
-        return self.filter(_public_or_own(user))
+    def visible_to(self, viewer: Viewer) -> Self:
+        return self.filter(public_or_own(viewer))
 
 
 class Dataset(models.Model):
@@ -29,7 +33,7 @@ class Dataset(models.Model):
     description = models.TextField(blank=True)
     credit = models.TextField(blank=True)
     owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="datasets")
-    public = models.BooleanField(default=False, help_text="A draft until it is first evaluated.")
+    public = models.BooleanField(default=False, help_text="Its owner has published it.")
     summary = models.JSONField(help_text="How the file was read, as `dpcomp inspect` reports it.")
     overrides = models.JSONField(
         db_default={}, default=dict, help_text="Of that reading, as they were typed."
@@ -56,13 +60,13 @@ class Dataset(models.Model):
     def is_counts(self) -> bool:
         return "domain" in self.summary
 
-    def is_open_to(self, user: User | AnonymousUser) -> bool:
+    def is_open_to(self, viewer: Viewer) -> bool:
         """Evaluating a table shows any column of it, so that is for its owner alone."""
-        return user.is_authenticated and self.is_downloadable_by(user)
+        return viewer.is_authenticated and self.is_downloadable_by(viewer)
 
-    def is_downloadable_by(self, user: User | AnonymousUser) -> bool:
+    def is_downloadable_by(self, viewer: Viewer) -> bool:
         """Of a user's table, others get only the counts that its experiments published."""
-        return self.is_counts or self.example or self.owner == user
+        return self.is_counts or self.example or self.owner == viewer
 
     @property
     def table_example(self) -> TableExample | None:
@@ -126,8 +130,8 @@ class SharedWorkload(models.Model):
 
 
 class ContestantQuerySet(models.QuerySet["Contestant"]):
-    def visible_to(self, user: User | AnonymousUser) -> Self:
-        return self.filter(_public_or_own(user))
+    def visible_to(self, viewer: Viewer) -> Self:
+        return self.filter(public_or_own(viewer))
 
 
 class Contestant(models.Model):

@@ -10,6 +10,7 @@ from dpcomp.bench.programs import package
 from dpcomp.bundled import Example, dpbench
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
+from dpcomp.catalog.quotas import take_turn
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs.reading import Overrides, given_overrides
 from dpcomp.jobs.sources import describe, open_content
@@ -52,10 +53,35 @@ def store_dataset(dataset: Dataset) -> Dataset:
     return dataset
 
 
+@transaction.atomic
+def store_dataset_once(dataset: Dataset) -> Dataset:
+    """A form that is sent twice finds the dataset that it made the first time."""
+    assert dataset.owner
+    take_turn(dataset.owner)
+    alike = dataset.owner.datasets.filter(
+        title=dataset.title, description=dataset.description, overrides=dataset.overrides
+    )
+    for each in alike.filter(summary__rows=dataset.summary["rows"]):
+        if bytes(each.file.content) == dataset.file.content:
+            return each
+    return store_dataset(dataset)
+
+
+def read_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
+    """Not stored yet."""
+    return WorkloadFile(name=upload.name or "upload", owner=owner, content=_content(upload))
+
+
 def store_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
-    workload = WorkloadFile(name=upload.name or "upload", owner=owner, content=_content(upload))
+    """A form that is sent twice finds the file that it brought the first time."""
+    workload = read_workload(upload, owner)
     workload.ranges()
-    workload.save()
+    with transaction.atomic():
+        take_turn(owner)
+        copies = owner.workloads.filter(name=workload.name, content=workload.content, shared=None)
+        if known := copies.first():
+            return known
+        workload.save()
     return workload
 
 

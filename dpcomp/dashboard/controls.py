@@ -96,7 +96,7 @@ def range_controls(look: RangeLook) -> dict[str, Any]:
             _one(address, "domain", "Cells", domains, "Other datasets take their nearest size."),
         ],
         "lists": [
-            Control("shapes", "Datasets", shapes, [str(shape.pk) for shape in view.shapes]),
+            Control("shapes", "Datasets", shapes, [str(shape.pk) for shape in view.ticked]),
             Control(
                 "algorithms",
                 "Algorithms",

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
 from dpcomp.jobs.options import number_text
+from dpcomp.jobs.workloads import is_standard
 
 
 def release_query(label: str, epsilon: float | None, **more: int | str) -> str:
@@ -34,6 +35,12 @@ def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
             flag = f"--{name.replace('_', '-')}"
             words += [flag] if value is True else [flag, option_text(value)]
     return shlex.join(words)
+
+
+def with_workload_path(options: Mapping[str, Any], file: int | None) -> dict[str, Any]:
+    """A file of ranges may have the name of a standard workload."""
+    is_ambiguous = file and is_standard(options["workload"])
+    return {**options, "workload": "./" * bool(is_ambiguous) + options["workload"]}
 
 
 def option_text(value: Any) -> str:

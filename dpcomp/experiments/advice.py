@@ -17,7 +17,7 @@ from dpcomp.bench.advice.trials import Runner
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import content_key
-from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.models import Dataset, public_or_own
 from dpcomp.catalog.quotas import take_turn
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments import abilities, leases
@@ -38,7 +38,9 @@ class _WithdrawnError(Exception):
 
 
 @transaction.atomic
-def ask(job: AdviceJob, run: RangeJob, dataset: Dataset, owner: User) -> Advice:
+def ask(
+    job: AdviceJob, run: RangeJob, dataset: Dataset, owner: User, workload_file: int | None = None
+) -> Advice:
     """Queue the question, unless it was asked before. The dataset stays as private as it is."""
     _check_size(job)
     stored = {
@@ -65,10 +67,15 @@ def ask(job: AdviceJob, run: RangeJob, dataset: Dataset, owner: User) -> Advice:
         needs=abilities.need_of_advice(),
         dataset=dataset,
         problem=job.problem.to_bytes(),
-        job=stored,
+        job=stored | {"workload_file": workload_file},
         options=options,
         axes=[dataclasses.asdict(axis) for axis in run.binned.histogram.axes],
     )
+
+
+def questions_of(owner: User) -> QuerySet[Advice]:
+    """An answer shows its dataset's counts, so it is hidden while the dataset is."""
+    return owner.advice.filter(public_or_own(owner, "dataset__")).defer("problem")
 
 
 def _options(job: AdviceJob, run: RangeJob) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from dpcomp.bench.programs.contestants import as_algorithm
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.sandbox import Sandbox
-from dpcomp.catalog.entrants import label_of
+from dpcomp.catalog.entrants import label_of, ranked_submissions
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.catalog.quotas import take_turn
@@ -26,6 +26,7 @@ from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entran
 LICENCE = "MIT"
 MAX_NAME = 60
 MAX_UNFINISHED, MAX_PER_DAY = 5, 50
+_UNDECLARED = {"summary": "", "citation": "", "public": [], "parameters": {}, "suffix": ""}
 
 
 def check_sandbox() -> None:
@@ -115,11 +116,10 @@ def publish(contestant: Contestant) -> None:
 def withdraw(contestant: Contestant) -> None:
     """The row stays, so that its version number and its address never come to mean other code."""
     contestant.withdrawn = True
-    contestant.save(update_fields=["withdrawn"])
+    contestant.about = _UNDECLARED | {"dimensions": contestant.about["dimensions"]}
+    contestant.save(update_fields=["withdrawn", "about"])
     ProgramFile.objects.filter(pk=contestant.pk).delete()
-    its_settings = Setting.objects.filter(algorithm=label_of(contestant))
-    Entry.objects.filter(setting__in=its_settings).delete()
-    its_settings.delete()
+    _delete_results(contestant)
     Review.objects.filter(pk=contestant.pk).update(
         status=Review.Status.WITHDRAWN,
         reason="It was withdrawn, and its code, logs and results were deleted.",
@@ -128,6 +128,19 @@ def withdraw(contestant: Contestant) -> None:
         audit=None,
         results={},
     )
+
+
+def _delete_results(withdrawn: Contestant) -> None:
+    """Those that a ranked copy of the program shares pass to that copy."""
+    label = label_of(withdrawn)
+    Entry.objects.filter(label=label).delete()
+    its_settings = Setting.objects.filter(algorithm=label)
+    copies = [name for name, x in ranked_submissions().items() if x.digest == withdrawn.digest]
+    if copies:
+        its_settings.update(algorithm=copies[0])
+    else:
+        Entry.objects.filter(setting__in=its_settings).delete()
+        its_settings.delete()
 
 
 @transaction.atomic

@@ -1,7 +1,9 @@
 """Cancelling and retrying experiments. Batches are shared, so nobody else's work is stopped."""
 
+import contextlib
+
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from dpcomp.bench.task import get_task
 from dpcomp.errors import InputError
@@ -29,6 +31,16 @@ def cancel(experiment: Experiment) -> None:
         update_batches(unawaited, priority=Batch.Priority.BACKGROUND)
 
 
+def cancel_all(experiments: QuerySet[Experiment]) -> None:
+    """Those of them that have not ended."""
+    waiting = Batch.objects.filter(
+        setting__entries__experiment=OuterRef("pk"), state__in=UNFINISHED
+    )
+    for experiment in experiments.filter(Exists(waiting), cancelled=False):
+        with contextlib.suppress(InputError):
+            cancel(experiment)
+
+
 @transaction.atomic
 def retry(experiment: Experiment) -> None:
     """Queue what failed or was cancelled, and nothing that has a result."""
@@ -43,8 +55,7 @@ def retry(experiment: Experiment) -> None:
 
 def _lock_family(experiment: Experiment) -> QuerySet[Experiment]:
     """The experiment and its companions. Their problems' rows make requests take turns."""
-    lead = experiment.lead_id or experiment.pk
-    family = Experiment.objects.filter(Q(pk=lead) | Q(lead=lead))
+    family = experiment.family
     problems = Problem.objects.filter(key__in=family.values("problem")).order_by("key")
     list(problems.select_for_update(no_key=True).values_list("key"))
     return family

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -16,7 +15,7 @@ from dpcomp.bench.programs.package import Package
 from dpcomp.bench.ranges.workloads import MAX_QUERIES, STANDARD
 from dpcomp.catalog.contributions import generated, ranges_of
 from dpcomp.catalog.entrants import is_submission, ranked_submissions
-from dpcomp.catalog.models import Contestant, Dataset, SharedWorkload
+from dpcomp.catalog.models import Contestant, Dataset, SharedWorkload, Viewer
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
@@ -28,8 +27,6 @@ from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import OF_TABLES, bin_data
 from dpcomp.jobs.tasks import LABELLED
 from dpcomp.tables.histogram import domain_text
-
-Visitor = User | AnonymousUser
 
 
 def csv_response(rows: Sequence[Mapping[str, Any]], filename: str) -> HttpResponse:
@@ -61,8 +58,8 @@ def source_response(contestant: Contestant) -> HttpResponse:
     return program_response(contestant.package(), file_stem(contestant))
 
 
-def dataset_response(dataset: Dataset, visitor: Visitor) -> HttpResponse:
-    if not dataset.is_downloadable_by(visitor):
+def dataset_response(dataset: Dataset, viewer: Viewer) -> HttpResponse:
+    if not dataset.is_downloadable_by(viewer):
         raise PermissionDenied
     if example := dataset.table_example:
         return _download(example.csv(), f"{example.name}.csv", "text/csv; charset=utf-8")
@@ -97,11 +94,11 @@ def _ranges(workload: Workload) -> list[dict[str, int]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def bundle_response(experiment: Experiment, visitor: Visitor) -> HttpResponse:
+def bundle_response(experiment: Experiment, viewer: Viewer) -> HttpResponse:
     dataset, options, files = experiment.dataset, dict(experiment.options), {}
     if experiment.task not in LABELLED:
         files = _counted_files(experiment, options)
-    elif not dataset.example and dataset.is_downloadable_by(visitor):
+    elif not dataset.example and dataset.is_downloadable_by(viewer):
         files[bundles.TABLE] = bytes(dataset.file.content)
         options |= experiment.overrides
     example = dataset.source if dataset.table_example and experiment.task in LABELLED else ""

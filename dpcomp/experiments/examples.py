@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 
-from django.contrib.auth.models import User
-from django.db import transaction
-
 from dpcomp.bundled import examples
 from dpcomp.bundled.labelled import table_examples
-from dpcomp.catalog.contributions import store_design
+from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import store_example, store_table_example
 from dpcomp.experiments.labelled import submit_labelled
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.ranges import submit_ranges
-from dpcomp.jobs.designs import Design
 from dpcomp.jobs.options import Options
 from dpcomp.jobs.ranges import plan_ranges
 from dpcomp.jobs.tasks import LABELLED
@@ -37,7 +33,5 @@ def evaluate_table_examples(give_way: Callable[[], None] = lambda: None) -> None
             submit_labelled(job, dataset, owner=None)
 
 
-@transaction.atomic
-def evaluate_design(name: str, design: Design, owner: User) -> Experiment:
-    dataset = store_design(name, design, owner)
-    return submit_ranges(plan_ranges(dataset.open(), Options()), dataset, owner)
+def evaluate_design(dataset: Dataset) -> Experiment:
+    return submit_ranges(plan_ranges(dataset.open(), Options()), dataset, dataset.owner)

@@ -8,6 +8,7 @@ from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.submit import MAX_SECONDS, MAX_TOTAL_TRIALS, submit
 from dpcomp.jobs.labelled import LabelledJob
 from dpcomp.tables.taxonomy import Tree
+from dpcomp.wording import PublicNote
 
 # All of an experiment's companions together stay within the limits of one experiment.
 _MOST_COMPANIONS = 8
@@ -33,14 +34,14 @@ def submit_labelled(job: LabelledJob, dataset: Dataset, owner: User | None) -> E
             for name, tree in data.features.items()
         ],
     }
-    notes = [*job.notes, skipped] if costly else job.notes
+    notes = [*job.notes, PublicNote(skipped)] if costly else job.notes
     lead = submit(
         job.plan, dataset, owner, options=job.stored_options, details=details, notes=notes
     )
     for name, plan in job.sweeps.items():
         if name not in costly:
-            varies = {"varies": name}
-            submit(plan, dataset, owner, options=varies, details={}, notes=plan.notes, lead=lead)
+            varies, notes = {"varies": name}, [*map(PublicNote, plan.notes)]
+            submit(plan, dataset, owner, options=varies, details={}, notes=notes, lead=lead)
     return lead
 
 

@@ -9,8 +9,14 @@ from django.urls import reverse
 from dpcomp.algorithms.base import Guarantee
 from dpcomp.bench import setting, task
 from dpcomp.catalog.entrants import resolve_on_site
-from dpcomp.catalog.models import Contestant, Dataset
+from dpcomp.catalog.models import Contestant, Dataset, Viewer, public_or_own
 from dpcomp.errors import InputError
+
+_PUBLIC_OVERRIDES = {
+    *("encoding", "separator", "decimal", "dates", "types"),
+    *("header_line", "first_data_line", "last_data_line"),
+}
+_NOTES_WITHHELD = "Further notes on how the file was read are for its owner alone."
 
 
 class Problem(models.Model):
@@ -142,10 +148,10 @@ class Batch(models.Model):
 
 
 class ExperimentQuerySet(models.QuerySet["Experiment"]):
-    def readable(self) -> Self:
-        """Public ones. Those of a task whose package was removed wait for it to return."""
-        known = self.filter(dataset__public=True, task__in=list(task.installed_tasks()))
-        return known.select_related("dataset")
+    def visible_to(self, viewer: Viewer) -> Self:
+        """Those of a task whose package was removed wait for it to return."""
+        seen = self.filter(public_or_own(viewer), public_or_own(viewer, "dataset__"))
+        return seen.filter(task__in=list(task.installed_tasks())).select_related("dataset")
 
 
 class Experiment(models.Model):
@@ -166,6 +172,12 @@ class Experiment(models.Model):
     details = models.JSONField(help_text="What the task's pages need, such as the axes.")
     headings = models.JSONField(default=dict, help_text="Names for numbered figures.")
     notes = models.JSONField()
+    public_notes = models.JSONField(
+        db_default=[], default=list, help_text="Those that quote nothing of the file."
+    )
+    public = models.BooleanField(
+        db_default=False, help_text="Others see it, if they see its dataset."
+    )
     explored = models.BooleanField(db_default=False, help_text="It fills gaps in the explorer.")
     cancelled = models.BooleanField(db_default=False)
     created = models.DateTimeField(auto_now_add=True)
@@ -182,6 +194,26 @@ class Experiment(models.Model):
     def overrides(self) -> dict[str, str]:
         """How its dataset was read at the time."""
         return dict(self.details.get("reading", {}))
+
+    @property
+    def family(self) -> "models.QuerySet[Experiment]":
+        """The experiments that share its page: the lead and its companions."""
+        lead = self.lead_id or self.pk
+        return Experiment.objects.filter(models.Q(pk=lead) | models.Q(lead=lead))
+
+    def notes_for(self, viewer: Viewer) -> list[str]:
+        if self.dataset.is_downloadable_by(viewer):
+            return list(self.notes)
+        withheld = len(self.notes) > len(self.public_notes)
+        return [*self.public_notes, *[_NOTES_WITHHELD] * withheld]
+
+    def overrides_for(self, viewer: Viewer) -> dict[str, str]:
+        """Others get an ellipsis for any that may quote the file, such as a sheet's name."""
+        sees_file = self.dataset.is_downloadable_by(viewer)
+        return {
+            name: value if sees_file or name in _PUBLIC_OVERRIDES else "…"
+            for name, value in self.overrides.items()
+        }
 
 
 class Entry(models.Model):

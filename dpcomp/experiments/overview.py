@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import Case, Count, F, IntegerField, Q, QuerySet, Sum, When
 from django.db.models.functions import Least
 
 from dpcomp.bench.task import installed_tasks
+from dpcomp.catalog.models import Viewer
 from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Advice, Batch, Entry, Experiment, Lease, Review
 from dpcomp.experiments.pools import broker_state, live_workers
@@ -29,11 +29,10 @@ class Listed:
         return self.status in ("queued", "running")
 
 
-def listed_experiments(owner: User | None = None) -> QuerySet[Experiment]:
+def listed_experiments(viewer: Viewer) -> QuerySet[Experiment]:
     """Newest first. What the explorer queued to fill its gaps is not listed."""
-    leads = Experiment.objects.readable().filter(lead=None, explored=False)
-    chosen = leads.filter(owner=owner) if owner else leads
-    return chosen.select_related("owner").order_by("-pk")
+    leads = Experiment.objects.visible_to(viewer).filter(lead=None, explored=False)
+    return leads.select_related("owner").order_by("-pk")
 
 
 def states_of(experiments: Sequence[Experiment]) -> list[Listed]:

@@ -1,5 +1,6 @@
 """Turning a plan into an experiment and the batches that it is still owed."""
 
+import json
 import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from dpcomp.errors import InputError
 from dpcomp.experiments.abilities import need_of
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
 from dpcomp.experiments.queue import AGAIN, SLOW_BATCH_SECONDS, STOPPED, update_batches
+from dpcomp.wording import PublicNote
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
@@ -33,15 +35,21 @@ def submit(
     lead: Experiment | None = None,
     explored: bool = False,
 ) -> Experiment:
-    """Queue whatever no earlier experiment has computed. Work without an owner goes last."""
+    """Queue whatever no earlier experiment has computed. Work without an owner goes last.
+
+    A new experiment is private, unless it is an example's own.
+    """
     _check_size(plan)
+    # Deleting the dataset now waits for this, and one that is gone is noticed at once.
+    Dataset.objects.select_for_update(no_key=True).values("pk").get(pk=dataset.pk)
     problem = _lock_problem(plan)
     settings = _store_settings(plan, problem)
     entries = [(label, each.key) for label, each in settings]
     asked_by = [dataset.pk, owner and owner.pk, lead and lead.pk]
     key = content_key(*asked_by, entries, options, *(["explored"] if explored else []))
+    details = json.loads(json.dumps({**details, "reading": dataset.overrides}))
     experiment, is_new = Experiment.objects.get_or_create(
-        key=key,
+        key=_telling_apart(key, details),
         defaults={
             "dataset": dataset,
             "owner": owner,
@@ -51,8 +59,10 @@ def submit(
             "headings": plan.headings,
             "trials": plan.trials,
             "options": options,
-            "details": {**details, "reading": dataset.overrides},
+            "details": details,
             "notes": notes,
+            "public_notes": [note for note in notes if isinstance(note, PublicNote)],
+            "public": lead.public if lead else not (owner or explored),
             "explored": explored,
         },
     )
@@ -63,13 +73,22 @@ def submit(
         )
     Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
     _owe(experiment, plan, settings, Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND)
-    Dataset.objects.filter(pk=dataset.pk).update(public=True)
     return experiment
+
+
+def _telling_apart(key: str, details: Mapping[str, Any]) -> str:
+    """Equal counts may come from another reading of the file, or lie on other axes.
+
+    The first experiment keeps the plain key, so those that are stored are found again.
+    """
+    first = Experiment.objects.filter(key=key).values_list("details", flat=True).first()
+    return key if first in (None, details) else content_key(key, details)
 
 
 @transaction.atomic
 def delete_dataset(dataset: Dataset) -> None:
     """Remove a dataset with its experiments, and the counts and results that only they used."""
+    list(Dataset.objects.filter(pk=dataset.pk).select_for_update().values("pk"))
     used = Problem.objects.filter(key__in=dataset.experiments.values("problem"))
     keys = list(used.select_for_update().order_by("key").values_list("key", flat=True))
     dataset.delete()

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dpcomp.catalog.entrants import first_copies
 from dpcomp.experiments.models import Setting
 from dpcomp.explorer.labels import BASELINES, RANGES, short_label
 from dpcomp.explorer.metrics import Score
@@ -49,11 +50,12 @@ class Findings:
         records = {case.problem_id: case.records for case in cases.values()}
         settings = Setting.objects.filter(problem__in=list(records) or [""], seed=view.seed)
         scores: dict[str, dict[float, dict[str, Score]]] = defaultdict(lambda: defaultdict(dict))
-        labels = set(view.labels)
+        labels, firsts = set(view.labels), first_copies()
         for problem, algorithm, epsilon, error, margin in read(
             settings, "problem", "algorithm", "epsilon", "summary__score", "summary__margin"
         ):
-            if error and margin is not None and (label := short_label(RANGES, algorithm)) in labels:
+            label = short_label(RANGES, firsts.get(algorithm, algorithm))
+            if error and margin is not None and label in labels:
                 size = records[problem]
                 scores[problem][epsilon][label] = Score(error / size, margin / size)
         self._contests = {
@@ -175,6 +177,7 @@ class Findings:
 
     def all(self) -> dict[str, Any]:
         return {
+            "notes": list(self._view.notes),
             "contests": len(self._contests),
             "epsilons": list(LADDER),
             "winners": self.winners(),

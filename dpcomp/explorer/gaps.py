@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models import Q, Sum
 
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.catalog.entrants import resolve_on_site
-from dpcomp.catalog.models import WorkloadFile
-from dpcomp.errors import InputError
+from dpcomp.catalog.models import Viewer
 from dpcomp.experiments import control
 from dpcomp.experiments.models import Batch, load_problem
 from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.experiments.ranges import submit_ranges
+from dpcomp.experiments.workloads import listed_ranges
 from dpcomp.explorer.index import case_of
 from dpcomp.explorer.models import Case
-from dpcomp.explorer.spots import Atlas, Spot, Want, file_of
+from dpcomp.explorer.spots import Atlas, Spot, Want, cells_in, file_of, merges_into
 from dpcomp.jobs.options import Options, parse_bounds, parse_domain
 from dpcomp.jobs.ranges import RangeJob, plan_ranges
 from dpcomp.tables.histogram import Axis, Histogram
@@ -32,8 +32,8 @@ class Gap:
     def fill(self, owner: User | None) -> None:
         """Work with an owner goes ahead of the background."""
         dataset, file = self.spot.shape.dataset, file_of(self.spot.workload)
-        case = case_of(submit_ranges(self.job, dataset, owner, file, explored=True))
-        _note_declined(case, self.job.plan)
+        experiment = submit_ranges(self.job, dataset, owner, file, explored=True)
+        _note_declined(case_of(experiment, self.spot.shape), self.job.plan)
 
 
 def find_gaps(
@@ -42,7 +42,8 @@ def find_gaps(
     """`options` gives the algorithms, the trials and the seed. Raises `InputError`."""
     for want in wants:
         spot, case = want.spot, atlas.cases.get(want.spot)
-        job = _plan(spot, case, replace(options, epsilons=tuple(want.epsilons), scale=spot.scale))
+        wanted = replace(options, epsilons=tuple(want.epsilons), scale=spot.scale)
+        job = _plan(spot, case, wanted, atlas.viewer)
         if case:
             _note_declined(case, job.plan)
         covered = _covered(job.plan, owner)
@@ -59,9 +60,9 @@ def find_gaps(
             yield Gap(spot, job)
 
 
-def _plan(spot: Spot, case: Case | None, options: Options) -> RangeJob:
+def _plan(spot: Spot, case: Case | None, options: Options, viewer: Viewer) -> RangeJob:
     shape, file = spot.shape, file_of(spot.workload)
-    workload = WorkloadFile.objects.get(pk=file).ranges() if file else spot.workload
+    workload = listed_ranges(viewer, file) if file else spot.workload
     job = plan_ranges(_histogram(spot, case), options, workload, resolve_on_site)
     # Spelt out as the command line would make the same counts from the table.
     bounds = parse_bounds(shape.bounds) if shape.bounds else None
@@ -76,7 +77,7 @@ def _plan(spot: Spot, case: Case | None, options: Options) -> RangeJob:
 
 def _histogram(spot: Spot, case: Case | None) -> Histogram:
     shape = spot.shape
-    if key := (case.problem_id if case else _problem_at_domain(spot) or shape.finest_id):
+    if key := (case.problem_id if case else _problem_to_merge(spot)):
         problem = load_problem(key)
         assert isinstance(problem, RangeProblem)
         sides = zip(shape.axes, problem.counts.shape, strict=True)
@@ -89,9 +90,11 @@ def _histogram(spot: Spot, case: Case | None) -> Histogram:
     return histogram.coarsened(parse_domain(spot.domain))
 
 
-def _problem_at_domain(spot: Spot) -> str | None:
-    same = spot.shape.cases.filter(domain=spot.domain).order_by("pk")
-    return same.values_list("problem", flat=True).first()
+def _problem_to_merge(spot: Spot) -> str | None:
+    """The smallest stored one whose counts give the spot's."""
+    stored = spot.shape.cases.values_list("domain", "problem")
+    fitting = [each for each in stored if merges_into(parse_domain(each[0]), spot.domain)]
+    return min(fitting, key=lambda each: cells_in(each[0]))[1] if fitting else None
 
 
 def _covered(plan: Plan, owner: User | None) -> set[str]:
@@ -118,11 +121,4 @@ def _note_declined(case: Case, plan: Plan) -> None:
 
 def stop_filling(owner: User) -> None:
     """Cancel all that this person's views have queued."""
-    waiting = Batch.objects.filter(
-        setting__entries__experiment=OuterRef("pk"), state__in=UNFINISHED
-    )
-    for experiment in owner.experiments.filter(Exists(waiting), explored=True, cancelled=False):
-        try:
-            control.cancel(experiment)
-        except InputError:
-            continue
+    control.cancel_all(owner.experiments.filter(explored=True))

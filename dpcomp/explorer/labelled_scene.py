@@ -8,13 +8,21 @@ from typing import Any
 from django.db.models import Max, Q
 
 from dpcomp.bench.task import get_task
+from dpcomp.catalog.models import Viewer
 from dpcomp.errors import blame
 from dpcomp.experiments.models import Entry, Experiment, Setting
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.metrics import METRICS
 from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.summaries import Result, results_of
-from dpcomp.explorer.view import MAX_SHAPES, Asked, NothingStoredError, chosen, keys_in
+from dpcomp.explorer.view import (
+    MAX_SHAPES,
+    Asked,
+    NothingStoredError,
+    chosen,
+    keys_named,
+    named_data,
+)
 from dpcomp.jobs.options import GREATEST_EPSILON, LEAST_EPSILON, nearest_level, number_text
 from dpcomp.jobs.typed import number
 
@@ -45,16 +53,15 @@ class _Placed:
 
 
 class LabelledLook:
-    """Each table's newest experiment on each target. New points come from a dataset's form."""
+    """Each person's newest experiment on each table and target. New points come from a form."""
 
-    def __init__(self, asked: Asked) -> None:
+    def __init__(self, asked: Asked, viewer: Viewer) -> None:
         self.task = asked["task"]
         self.lens, metrics = LENSES[self.task], METRICS[self.task]
         metric = chosen(metrics, asked.get("metric") or next(iter(metrics)), "metric")
-        self.titles = _offered(self.task, keys_in(asked, "data")[:1])
-        by_key = {each.pk: each for each in self.titles}
-        self.focus = chosen(by_key, [*keys_in(asked, "data"), *by_key][0], "data")
-        named = [chosen(by_key, key, "shapes") for key in keys_in(asked, "shapes")]
+        self.titles = _offered(self.task, keys_named(asked), viewer)
+        held, named, notes = named_data(asked, self.titles)
+        self.focus = held or (named or list(self.titles))[0]
         self.shown = list(dict.fromkeys([*(named or self.titles), self.focus]))
 
         placed = _placed(self.task, self.shown, self.focus)
@@ -79,13 +86,12 @@ class LabelledLook:
             "metric": metric.name,
             self.lens.level: number_text(self.level),
             "learner": self.learner,
-            "shapes": "" if len(self.shown) == len(self.titles) else asked.get("shapes"),
+            "shapes": ",".join(str(each.pk) for each in named),
             "algorithms": "" if self.labels == self.offered_labels else ",".join(self.labels),
             "pick": asked.get("pick") if asked.get("pick") in self.labels else "",
         }
-        scene = Scene(
-            self.task, metric, {k: v for k, v in address.items() if v}, self._panels(), set()
-        )
+        given = {name: value for name, value in address.items() if value}
+        scene = Scene(self.task, metric, given, self._panels(), set(), notes)
         # A task that trades two figures has no single winner.
         if scene.held and not get_task(self.task).traded_against:
             scene = replace(scene, competitive=too_close_to_call(scene.held.results, metric))
@@ -101,11 +107,9 @@ class LabelledLook:
         first = _places(learned, name, lambda x: {name: number_text(x)}, self.level)
         at_level = [each for each in self._own if each.where[name] == self.level]
         if self.learner:
-            second = _places(at_level, "learner", lambda x: {"learner": x}, self.learner)
+            second, note = _places(at_level, "learner", lambda x: {"learner": x}, self.learner), ""
         else:
-            second = _places(
-                self._of(self.focus, companions=True) or at_level, "size", lambda x: {}, None
-            )
+            second, note = self._by_size(at_level)
         third = []
         for experiment in self.shown:
             held = (self.level, self.learner)
@@ -121,9 +125,27 @@ class LabelledLook:
                 lens.level_title,
                 first,
             ),
-            Panel("domain", f"Against the {lens.second_title.lower()}", lens.second_title, second),
+            Panel(
+                "domain",
+                f"Against the {lens.second_title.lower()}",
+                lens.second_title,
+                second,
+                note,
+            ),
             Panel("shape", "Across datasets", "", third),
         ]
+
+    def _by_size(self, at_level: Sequence[_Placed]) -> tuple[list[Place], str]:
+        """At the held epsilon. A companion varies the size at one epsilon alone."""
+        swept = self._of(self.focus, companions=True)
+        epsilon = swept[0].result.epsilon if swept else None
+        places = _places(swept if epsilon == self.level else at_level, "size", lambda x: {}, None)
+        if len(places) > 1:
+            return places, f"At ε = {self.level:g}."
+        note = f"At ε = {self.level:g}, this experiment does not vary the number of records."
+        if epsilon not in (None, self.level):
+            note += f" It does at ε = {epsilon:g}."
+        return places, note
 
 
 def _places(
@@ -152,22 +174,23 @@ def _results(placed: Sequence[_Placed]) -> list[Result]:
     return list({each.result.label: each.result for each in sorted(placed, key=extent)}.values())
 
 
-def _offered(task: str, named: Sequence[int]) -> dict[Experiment, str]:
-    leads = Experiment.objects.filter(task=task, lead=None, dataset__public=True)
-    newest = leads.values("dataset", "details__target").annotate(newest=Max("pk")).values("newest")
-    found = leads.select_related("dataset").order_by("-dataset__example", "dataset", "pk")
-    listed = dict.fromkeys(
-        [*found.filter(pk__in=newest)[: MAX_SHAPES - 1], *found.filter(pk__in=named or [0])]
-    )
+def _offered(task: str, named: Sequence[int], viewer: Viewer) -> dict[Experiment, str]:
+    """The examples' own come first, so that nobody's experiment takes the place of one."""
+    leads = Experiment.objects.visible_to(viewer).filter(task=task, lead=None)
+    groups = leads.values("dataset", "owner", "details__target")
+    newest = leads.filter(pk__in=groups.annotate(newest=Max("pk")).values("newest"))
+    examples = [*newest.filter(owner=None).order_by("dataset", "pk")[: MAX_SHAPES - 1]]
+    others = newest.exclude(owner=None).select_related("owner").order_by("-pk")
+    asked_for = leads.filter(pk__in=named or [0]).select_related("owner").order_by("pk")
+    listed = dict.fromkeys([*examples, *others[: MAX_SHAPES - 1 - len(examples)], *asked_for])
     if not listed:
         raise NothingStoredError("No table has been evaluated for this task on this site yet.")
-    return distinct_titles(
-        {
-            each: each.dataset.title
-            + ("" if each.dataset.example else f": {each.details['target']}")
-            for each in listed
-        }
-    )
+    return distinct_titles({each: _title(each) for each in listed})
+
+
+def _title(experiment: Experiment) -> str:
+    title, owner = experiment.dataset.title, experiment.owner
+    return f"{title}: {experiment.details['target']}, by {owner.username}" if owner else title
 
 
 def _placed(task: str, shown: Sequence[Experiment], focus: Experiment) -> list[_Placed]:

@@ -5,7 +5,7 @@ import functools
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import ParameterValue
 from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.catalog.entrants import ranked_submissions
+from dpcomp.catalog.entrants import distinct_submissions
 from dpcomp.errors import InputError
 from dpcomp.jobs.options import number_text
 from dpcomp.jobs.ranges import default_algorithms, range_algorithms
@@ -48,7 +48,7 @@ def offered_labels(dimensions: int) -> dict[str, bool]:
     installed = [name for name, each in range_algorithms().items() if dimensions in each.dimensions]
     submitted = [
         label
-        for label, each in ranked_submissions().items()
+        for label, each in distinct_submissions().items()
         if dimensions in each.about["dimensions"]
     ]
     return {name: name in private for name in installed} | dict.fromkeys(sorted(submitted), True)

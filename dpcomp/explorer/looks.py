@@ -1,9 +1,9 @@
 """From an address to what the explorer shows there, and from an experiment to its address."""
 
+from dpcomp.catalog.models import VISITOR, Viewer
 from dpcomp.experiments.models import Experiment
 from dpcomp.explorer.index import case_of
 from dpcomp.explorer.labelled_scene import LENSES, LabelledLook
-from dpcomp.explorer.labels import offered_labels
 from dpcomp.explorer.range_scene import RangeLook
 from dpcomp.explorer.spots import EPSILON
 from dpcomp.explorer.view import MAX_LABELS, OWN_SCALE, RANGE_TASKS, Asked, chosen, read_view
@@ -12,10 +12,10 @@ from dpcomp.jobs.options import nearest_level, number_text, parse_epsilons
 Look = RangeLook | LabelledLook
 
 
-def look_at(asked: Asked) -> Look:
+def look_at(asked: Asked, viewer: Viewer = VISITOR) -> Look:
     if task := asked.get("task"):
         chosen(RANGE_TASKS | LENSES, task, "task")
-    return LabelledLook(asked) if task in LENSES else RangeLook(read_view(asked))
+    return LabelledLook(asked, viewer) if task in LENSES else RangeLook(read_view(asked, viewer))
 
 
 def address_of(experiment: Experiment) -> dict[str, str]:
@@ -23,8 +23,6 @@ def address_of(experiment: Experiment) -> dict[str, str]:
         return {"task": experiment.task, "data": str(experiment.pk)}
     case, options = case_of(experiment), experiment.options
     epsilon = nearest_level(parse_epsilons(options["epsilons"]), EPSILON)
-    offered = offered_labels(case.shape.dimensions)
-    labels = [each for each in options["algorithms"] if each in offered or "@" not in each]
     return {
         "task": f"ranges-{case.shape.dimensions}d",
         "data": str(case.shape_id),
@@ -32,6 +30,6 @@ def address_of(experiment: Experiment) -> dict[str, str]:
         "scale": str(case.scale or OWN_SCALE),
         "epsilon": number_text(epsilon),
         "domain": case.domain,
-        "algorithms": ",".join(labels[: MAX_LABELS - 2]),
+        "algorithms": ",".join(options["algorithms"][: MAX_LABELS - 2]),
         "seed": options["seed"],
     }

@@ -23,16 +23,21 @@ class Metric:
     column: str
     """Of a row of results."""
     is_squared: bool = False
+    may_be_chance: bool = False
+    """Noise alone gives it a value, so it is shown only once it has an interval."""
     has_baselines: bool = False
     """Whether the sampling error and the lower bound are in its terms."""
     higher_is_better: bool = False
 
     def of(self, row: Row) -> float | None:
         value: float | None = row.get(self.column)
-        if not value or not self.is_squared:
+        if value is None or not self.is_squared:
             return value
+        margin = self._own_margin(row) if self.may_be_chance else 0
+        if margin is None:
+            return None
         # A root would make much of an estimate that chance alone explains.
-        return math.sqrt(value) if value > (self._own_margin(row) or 0) else 0.0
+        return math.sqrt(value) if value > margin else 0.0
 
     def margin_of(self, row: Row) -> float | None:
         margin = self._own_margin(row)
@@ -65,7 +70,7 @@ METRICS = {
             "population_rmse_p95",
             has_baselines=True,
         ),
-        Metric("bias", "Bias", "squared_bias", is_squared=True),
+        Metric("bias", "Bias", "squared_bias", is_squared=True, may_be_chance=True),
         Metric("variance", "Root of the variance", "variance", is_squared=True, has_baselines=True),
         Metric("mae", "Mean absolute error", "mae"),
         Metric("max", "Largest error", "max_error"),
@@ -74,6 +79,6 @@ METRICS = {
     "resampling": _by_name(
         Metric("phi", "Added error, φ", "phi_mean"),
         Metric("auc", "Membership attack, AUC", "membership_auc"),
-        Metric("dapl", "Privacy loss, DAPL", "dapl"),
+        Metric("dapl", "Distance from the true density, DAPL", "dapl"),
     ),
 }

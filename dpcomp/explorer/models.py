@@ -1,9 +1,20 @@
 """An index of the experiments' tables. All of it can be derived from them again."""
 
+from typing import Self
+
 from django.db import models
 
-from dpcomp.catalog.models import Dataset
-from dpcomp.experiments.models import Problem, Setting
+from dpcomp.catalog.models import Dataset, Viewer, public_or_own
+from dpcomp.experiments.models import Experiment, Problem, Setting
+
+
+class ShapeQuerySet(models.QuerySet["Shape"]):
+    def visible_to(self, viewer: Viewer) -> Self:
+        """A file of counts is seen whole. Of a table, only what a visible experiment counted."""
+        counted = Experiment.objects.visible_to(viewer).filter(cases__shape=models.OuterRef("pk"))
+        return self.filter(
+            public_or_own(viewer, "dataset__"), models.Q(key="") | models.Exists(counted)
+        )
 
 
 class Shape(models.Model):
@@ -15,17 +26,12 @@ class Shape(models.Model):
     columns = models.JSONField(default=list)
     weight = models.TextField(blank=True)
     bounds = models.TextField(blank=True, help_text="As they were typed.")
-    axes = models.JSONField(help_text="At the finest domain.")
-    finest = models.ForeignKey(
-        Problem,
-        null=True,
-        on_delete=models.CASCADE,
-        related_name="+",
-        help_text="A table's published counts. Its records are never read again.",
-    )
+    axes = models.JSONField(help_text="A table's cases may have other numbers of cells.")
     surveyed = models.CharField(
         max_length=64, blank=True, help_text="Of the algorithms and workloads that it has met."
     )
+
+    objects = ShapeQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="one_per_binning")]
@@ -34,8 +40,8 @@ class Shape(models.Model):
         return ": ".join(filter(None, [self.dataset.title, " × ".join(self.columns)]))
 
     @property
-    def cells(self) -> tuple[int, ...]:
-        return tuple(axis["cells"] for axis in self.axes)
+    def is_of_table(self) -> bool:
+        return bool(self.key)
 
 
 class Case(models.Model):
@@ -50,6 +56,9 @@ class Case(models.Model):
     sampling_error = models.FloatField()
     lower_bound = models.FloatField(null=True, help_text="At ε = 1.")
     declined = models.JSONField(default=list, help_text="The algorithms that do not take it.")
+    experiments = models.ManyToManyField(
+        Experiment, related_name="cases", help_text="Without those that only fill gaps."
+    )
 
     class Meta:
         constraints = [

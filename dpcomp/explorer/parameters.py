@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.catalog.models import VISITOR
 from dpcomp.experiments.models import Setting
 from dpcomp.explorer.labels import RANGES, value_text
 from dpcomp.explorer.models import Shape
@@ -16,8 +17,10 @@ from dpcomp.jobs.options import SEED
 def parameter_panels(algorithm: type[RangeAlgorithm]) -> list[Panel]:
     """One for each parameter that has been varied. A result's label is its dataset's title."""
     dimensions = algorithm.dimensions[0]
-    shapes = Shape.objects.select_related("dataset").filter(
-        dataset__example=True, dataset__source__in=SWEPT_EXAMPLES, dimensions=dimensions
+    shapes = (
+        Shape.objects.visible_to(VISITOR)
+        .select_related("dataset")
+        .filter(dataset__example=True, dataset__source__in=SWEPT_EXAMPLES, dimensions=dimensions)
     )
     atlas, workload = Atlas(shapes), WorkloadChoice(usual_workload(dimensions), "")
     spots = (atlas.spot(shape, DOMAINS[dimensions], workload, SCALE) for shape in shapes)

@@ -87,7 +87,7 @@ class RangeLook:
         ]
         contest = list(self._at(held, view.epsilon).values())
         leaders = too_close_to_call(contest, METRICS[RANGES]["rmse"])
-        return Scene(RANGES, view.metric, view.address, panels, leaders)
+        return Scene(RANGES, view.metric, view.address, panels, leaders, view.notes)
 
     def _place(self, spot: Spot, level: float, x: float | str, title: str, **holds: str) -> Place:
         case, baselines = self.view.atlas.cases.get(spot), {}

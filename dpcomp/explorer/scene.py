@@ -1,5 +1,6 @@
 """What the explorer shows for any task: three panels, and a ranking at the held values."""
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,10 +35,21 @@ class Panel:
     title: str
     x_title: str
     places: Sequence[Place]
+    note: str = ""
 
     @property
     def is_categorical(self) -> bool:
         return any(isinstance(place.x, str) for place in self.places)
+
+
+@dataclass(frozen=True)
+class Reign:
+    """Neighbouring places at which one algorithm comes first."""
+
+    label: str
+    places: Sequence[Place]
+    is_clear: bool
+    """At one of them or more, it is clearly better than all others."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class Scene:
     panels: Sequence[Panel]
     competitive: set[str]
     """At the held values, by the task's ranking score."""
+    notes: Sequence[str] = ()
 
     @property
     def held(self) -> Place | None:
@@ -61,17 +74,19 @@ class Scene:
         return [*ranked, *(each for each in results if each not in ranked)]
 
     @property
-    def reigns(self) -> list[tuple[str, Place]]:
-        """The leaders along the first panel. Each stays until another is clearly better."""
-        reigns: list[tuple[str, Place]] = []
-        for place in self.panels[0].places:
+    def reigns(self) -> list[Reign]:
+        """Who heads the ranking, along the first panel."""
+
+        def first_at(place: Place) -> str | None:
             ranked = in_order(place.results, self.metric)
-            if len(ranked) < 2 or self.metric.margin_of(ranked[0].row) is None:
-                continue
-            best, *others = ranked
-            ousted = (each.label for each in others if is_clearly_better(best, each, self.metric))
-            if not reigns or reigns[-1][0] in ousted:
-                reigns.append((best.label, place))
+            return ranked[0].label if len(ranked) > 1 else None
+
+        reigns = []
+        for label, run in itertools.groupby(self.panels[0].places, first_at):
+            if label:
+                places = list(run)
+                is_clear = any(too_close_to_call(x.results, self.metric) == {label} for x in places)
+                reigns.append(Reign(label, places, is_clear))
         return reigns
 
     def rows(self) -> list[dict[str, Any]]:

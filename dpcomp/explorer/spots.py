@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dpcomp.bench.ranges.workloads import STANDARD, default_workload
-from dpcomp.catalog.models import SharedWorkload, WorkloadFile
+from dpcomp.catalog.models import VISITOR, SharedWorkload, Viewer
+from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.workloads import workload_names
 from dpcomp.explorer.models import Case, Shape
 from dpcomp.jobs.options import EPSILONS, parse_domain
 from dpcomp.tables.histogram import domain_text
@@ -54,25 +56,43 @@ def usual_workload(dimensions: int) -> str:
     return default_workload((1,) * dimensions)
 
 
-class Atlas:
-    """The stored cases of some shapes."""
+def merges_into(fine: Sequence[int], domain: str) -> bool:
+    """Whether counts with these sides can be summed evenly into the domain."""
+    return not any(have % want for have, want in zip(fine, parse_domain(domain), strict=True))
 
-    def __init__(self, shapes: Iterable[Shape]) -> None:
-        self._shapes = {shape.pk: shape for shape in shapes}
+
+class Atlas:
+    """The stored cases of some shapes, as far as a viewer may see them.
+
+    A table's records are never read again. A viewer gets the counts of the experiments that they
+    see, and what merging those cells gives.
+    """
+
+    def __init__(self, shapes: Iterable[Shape], viewer: Viewer = VISITOR) -> None:
+        self.viewer, self._shapes = viewer, {shape.pk: shape for shape in shapes}
+        self._counted = counted_domains(self._shapes.values(), viewer)
         self.cases: dict[Spot, Case] = {}
         self._stored: dict[Shape, set[str]] = {shape: set() for shape in self._shapes.values()}
         for case in Case.objects.filter(shape__in=list(self._shapes)).order_by("pk"):
             shape = self._shapes[case.shape_id]
-            self.cases.setdefault(Spot(shape, case.domain, case.workload, case.scale), case)
-            self._stored[shape].add(case.domain)
+            if case.domain in self._stored[shape] or self._gives(shape, case.domain):
+                self.cases.setdefault(Spot(shape, case.domain, case.workload, case.scale), case)
+                self._stored[shape].add(case.domain)
+
+    def has(self, shape: Shape) -> bool:
+        """False if it was deleted or made private a moment ago."""
+        return bool(self._counted[shape])
+
+    def _gives(self, shape: Shape, domain: str) -> bool:
+        return any(merges_into(sides, domain) for sides in self._counted[shape])
 
     def domains(self, shape: Shape) -> list[str]:
         """Those that are stored, and those that halving the finest gives. Smallest first."""
-        halved = [shape.cells]
+        halved = self._counted[shape][-1:]
         while not any(side % 2 for side in halved[-1]):
             halved.append(tuple(side // 2 for side in halved[-1]))
         usual = [each for each in halved if math.prod(each) in _CELLS[shape.dimensions]]
-        found = {*map(domain_text, usual or [shape.cells]), *self._stored[shape]}
+        found = {*map(domain_text, usual or halved[:1]), *self._stored[shape]}
         return sorted(found, key=lambda domain: (cells_in(domain), domain))
 
     def nearest(self, shape: Shape, domain: str) -> str:
@@ -83,10 +103,7 @@ class Atlas:
         )
 
     def fits(self, shape: Shape, workload: WorkloadChoice) -> bool:
-        if not workload.domain or workload.domain in self._stored.get(shape, ()):
-            return True
-        sides = zip(shape.cells, parse_domain(workload.domain), strict=True)
-        return not any(have % want for have, want in sides)
+        return not workload.domain or self._gives(shape, workload.domain)
 
     def spot(self, shape: Shape, domain: str, workload: WorkloadChoice, scale: int | None) -> Spot:
         return Spot(shape, workload.domain or self.nearest(shape, domain), workload.key, scale)
@@ -101,15 +118,32 @@ def shared_workloads(dimensions: int) -> dict[str, WorkloadChoice]:
     return found
 
 
-def all_workloads(dimensions: int, atlas: Atlas) -> dict[str, WorkloadChoice]:
-    """With those that some experiment on the atlas's shapes has used."""
-    found = shared_workloads(dimensions)
-    used = {spot.workload: spot.domain for spot in atlas.cases if spot.workload not in found}
-    files = WorkloadFile.objects.filter(pk__in=[file_of(key) or 0 for key in used] or [0])
-    names = dict(files.values_list("pk", "name"))
+def offered_workloads(dimensions: int, atlas: Atlas, asked: str) -> dict[str, WorkloadChoice]:
+    """With those of the viewer's own experiments, and the one that their address names."""
+    found, viewer = shared_workloads(dimensions), atlas.viewer
+    own = Case.objects.filter(experiments__owner=viewer.pk or 0).values_list("workload", flat=True)
+    wanted = {*own, asked} - found.keys()
+    used = {spot.workload: spot.domain for spot in atlas.cases if spot.workload in wanted}
+    names = workload_names(viewer, [file for key in used if (file := file_of(key))])
     for key, domain in used.items():
         if (file := file_of(key)) is None:
             found[key] = WorkloadChoice(key, key)
         elif file in names:
             found[key] = WorkloadChoice(key, names[file], domain)
     return found
+
+
+def counted_domains(shapes: Iterable[Shape], viewer: Viewer) -> dict[Shape, list[tuple[int, ...]]]:
+    """The sides of the counts that a viewer has of each shape, the finest last."""
+    by_key = {shape.pk: shape for shape in shapes}
+    found = {
+        shape: [] if shape.is_of_table else [tuple(axis["cells"] for axis in shape.axes)]
+        for shape in by_key.values()
+    }
+    seen = Case.objects.filter(
+        shape__in=[key for key, shape in by_key.items() if shape.is_of_table] or [0],
+        experiments__in=Experiment.objects.visible_to(viewer),
+    )
+    for key, domain in seen.values_list("shape", "domain").distinct():
+        found[by_key[key]].append(parse_domain(domain))
+    return {shape: sorted(sides, key=lambda x: (math.prod(x), x)) for shape, sides in found.items()}

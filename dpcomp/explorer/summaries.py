@@ -13,6 +13,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from dpcomp.bench.results import Measured, Row, summarise, units_of
 from dpcomp.bench.statistics import margin
 from dpcomp.bench.task import get_task, installed_tasks
+from dpcomp.catalog.entrants import first_copies
 from dpcomp.experiments.models import Batch, Setting
 from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.explorer.labels import short_label
@@ -45,8 +46,16 @@ def results_of(task: str, settings: QuerySet[Setting]) -> list[Result]:
     found = read(
         settings, "pk", "problem", "algorithm", "epsilon", "summary__trials", "summary__row"
     )
+    firsts = first_copies()
     return [
-        Result(setting, problem, short_label(task, label), epsilon, trials or 0, row or {})
+        Result(
+            setting,
+            problem,
+            short_label(task, firsts.get(label, label)),
+            epsilon,
+            trials or 0,
+            row or {},
+        )
         for setting, problem, label, epsilon, trials, row in found
     ]
 

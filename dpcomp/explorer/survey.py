@@ -1,17 +1,16 @@
-"""Background work that lets every shape meet every algorithm and every shared workload."""
+"""Background work that lets every public shape meet every algorithm and every shared workload."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
-
 from dpcomp.algorithms.base import Algorithm, ParameterValue
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.entrants import resolve_on_site
+from dpcomp.catalog.models import VISITOR
 from dpcomp.errors import InputError
 from dpcomp.explorer.gaps import find_gaps
-from dpcomp.explorer.index import index_new
+from dpcomp.explorer.index import index_new, unless_deleted
 from dpcomp.explorer.labels import RANGES, offered_labels, short_label, value_text
 from dpcomp.explorer.models import Shape
 from dpcomp.explorer.spots import (
@@ -50,18 +49,21 @@ def survey(give_way: Callable[[], None] = lambda: None) -> None:
         workloads = shared_workloads(dimensions)
         versions = [each.version for each in range_algorithms().values()]
         key = content_key(labels, versions, sorted(workloads))
-        unmet = Shape.objects.filter(dimensions=dimensions).exclude(surveyed=key)
-        for shape in unmet.select_related("dataset").order_by("pk"):
+        public = Shape.objects.visible_to(VISITOR).filter(dimensions=dimensions)
+        for shape in public.exclude(surveyed=key).select_related("dataset").order_by("pk"):
             for want, algorithms in _wants(shape, workloads, labels):
                 give_way()
-                _fill(want, algorithms)
-            Shape.objects.filter(pk=shape.pk).update(surveyed=key)
+                with unless_deleted():
+                    _fill(want, algorithms)
+            public.filter(pk=shape.pk).update(surveyed=key)
 
 
 def _wants(
     shape: Shape, workloads: dict[str, WorkloadChoice], labels: Sequence[str]
 ) -> Iterator[tuple[Want, Sequence[str]]]:
     atlas, domain = Atlas([shape]), DOMAINS[shape.dimensions]
+    if not atlas.has(shape):
+        return
     usual = workloads[usual_workload(shape.dimensions)]
     held = atlas.spot(shape, domain, usual, SCALE)
     yield Want(held, LADDER), labels
@@ -91,7 +93,7 @@ def _fill(want: Want, labels: Sequence[str]) -> None:
         for gap in find_gaps(Atlas([want.spot.shape]), [want], options, None):
             if gap.job.plan.seconds <= _MOST_SECONDS:
                 gap.fill(None)
-    except (InputError, ObjectDoesNotExist) as error:
+    except InputError as error:
         logger.info("The survey passes over %s: %s", want.spot, error)
 
 

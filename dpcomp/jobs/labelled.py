@@ -23,6 +23,7 @@ from dpcomp.jobs.options import (
 from dpcomp.jobs.sources import Data
 from dpcomp.jobs.typed import Parsers, TypedOptions, choices, several
 from dpcomp.tables.histogram import Histogram
+from dpcomp.wording import PublicNote
 
 if TYPE_CHECKING:
     from dpcomp.tables.labelled import Labelled
@@ -63,7 +64,7 @@ class LabelledJob:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.labelled.notes, *self.remarks, *self.plan.notes]
+        return [*self.labelled.notes, *map(PublicNote, [*self.remarks, *self.plan.notes])]
 
     @property
     def headline(self) -> str:

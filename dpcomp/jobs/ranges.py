@@ -14,6 +14,7 @@ from dpcomp.jobs.sources import Data
 from dpcomp.jobs.workloads import Ranges
 from dpcomp.tables.binning import bin_records, tighter_bounds
 from dpcomp.tables.histogram import Histogram, domain_text
+from dpcomp.wording import PublicNote
 
 if TYPE_CHECKING:
     from dpcomp.tables.table import Table
@@ -48,7 +49,7 @@ class RangeJob:
 
     @property
     def notes(self) -> list[str]:
-        return self.binned.notes + self.plan.notes
+        return [*self.binned.notes, *map(PublicNote, self.plan.notes)]
 
     @property
     def binning(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -57,8 +57,13 @@ def refusal(request: HttpRequest, message: str, status: int, retry_after: int) -
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message, "field": None}, status=status, headers=headers)
     if "HX-Request" in request.headers:
-        headers |= {"HX-Retarget": "#alert", "HX-Reswap": "innerHTML", "HX-Reselect": "p"}
-        page = format_html('<p class="caution">{}</p>', message)
-    else:
-        page = render_to_string("later.html", {"message": message})
+        return alert(message, status, headers)
+    page = render_to_string("later.html", {"message": message})
     return HttpResponse(page, status=status, headers=headers)
+
+
+def alert(message: str, status: int, headers: Mapping[str, str] | None = None) -> HttpResponse:
+    """For htmx: the message goes to the top of the page, and the rest stays as it is."""
+    place = {"HX-Retarget": "#alert", "HX-Reswap": "innerHTML", "HX-Reselect": "p"}
+    page = format_html('<p class="caution">{}</p>', message)
+    return HttpResponse(page, status=status, headers={**place, **(headers or {})})

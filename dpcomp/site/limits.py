@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 _WINDOW_SECONDS = 60
 # The first that fits decides. Stopping work and leaving are never limited.
 _KINDS = {
-    "": r"(POST \S*/(sign-out/|cancel|stop|delete|withdraw|revoke|remove)|DELETE .*)",
+    "": r"(POST \S*/(sign-out/|cancel|stop|delete|withdraw|revoke|remove|unpublish)|DELETE .*)",
     "sign-in": r"POST /(accounts/(sign-in|sign-up|password)|admin/login)/",
     "uploads": r"POST /(datasets/(\d+/read)?|submit/|workloads/share"
     r"|api/v1/(datasets(/\d+/reading)?|algorithms|workloads|advice))",

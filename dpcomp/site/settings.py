@@ -13,6 +13,7 @@ import dj_database_url
 
 from dpcomp.errors import InputError
 from dpcomp.folders import data_folder
+from dpcomp.tables.limits import MAX_COLUMNS
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -128,7 +129,12 @@ MIDDLEWARE = [
     "dpcomp.site.limits.rate_limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "dpcomp.site.stale.stale_pages",
+    "dpcomp.site.races.RepeatAfterRace",
 ]
+# A form may tick every column of the widest table, and carry a taxonomy that escaping has tripled.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = MAX_COLUMNS + 1000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2**23
 ROOT_URLCONF = "dpcomp.site.urls"
 TEMPLATES = [
     {

@@ -12,7 +12,7 @@ from dpcomp.errors import InputError
 from dpcomp.tables.axes import Bounds, Extent, Values, Variable, in_unit, unit_of_dates
 from dpcomp.tables.counts import MAX_RECORDS
 from dpcomp.tables.histogram import Axis, Histogram, fit_domain
-from dpcomp.wording import counted
+from dpcomp.wording import PublicNote, counted
 
 DEFAULT_CELLS_PER_AXIS = {1: 512, 2: 64}
 _CROWDED_SHARE = 0.9
@@ -88,12 +88,11 @@ def bin_records(
 
     notes = list(records.notes)
     if dropped := sum(len(run[0]) for run in records.runs()) - rows:
-        notes.append(
-            f"Dropped {counted(dropped, 'row')} with a missing, unreadable or infinite value."
-        )
+        note = f"Dropped {counted(dropped, 'row')} with a missing, unreadable or infinite value."
         if records.weight:
             weighed = sum(run[-1][np.isfinite(run[-1])].sum() for run in records.runs())
-            notes[-1] += f" By their weights, that is {weighed - counts.sum():,.0f} records."
+            note += f" By their weights, that is {weighed - counts.sum():,.0f} records."
+        notes.append(PublicNote(note))
     for facts in zip(axes, extents, sizes, clamped, strict=True):
         notes += _notes(*facts, rows)
     return Histogram(counts.reshape(shape), axes, tuple(notes))
@@ -156,18 +155,22 @@ def _notes(axis: Axis, extent: Extent, size: int | None, clamped: int, rows: int
         str(axis.end(end)) if axis.unit else f"{end:,.15g}" for end in (axis.lo, axis.hi)
     )
     if not extent.given and not axis.labels:
-        yield f"The bounds of {axis.name}, {span}, were read from the data, which is not private."
+        yield PublicNote(
+            f"The bounds of {axis.name}, {span}, were read from the data, which is not private."
+        )
     elif clamped:
         moved = counted(clamped, "row")
-        yield f"Clamped {moved} with {axis.name} outside {span} into the nearest cell."
+        yield PublicNote(f"Clamped {moved} with {axis.name} outside {span} into the nearest cell.")
     if size and axis.cells < size:
-        yield (
+        yield PublicNote(
             f"{axis.name} has one cell for each value it can take: {axis.cells:,} in place of "
             f"{size:,}."
         )
     elif axis.step and axis.values % axis.cells and (each := axis.values // axis.cells) < 10:
         what = "categories" if axis.labels else _PERIODS.get(axis.unit, "whole numbers")
-        yield f"{axis.name} takes {what}, and each cell holds {each} or {each + 1} of them."
+        yield PublicNote(
+            f"{axis.name} takes {what}, and each cell holds {each} or {each + 1} of them."
+        )
     elif axis.cells > axis.hi - axis.lo + 1 and 0 < extent.fractions < _STRAY_SHARE * rows:
         yield (
             f"{axis.name} holds whole numbers but for {counted(extent.fractions, 'row')}, such as "

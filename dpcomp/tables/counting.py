@@ -13,6 +13,7 @@ from dpcomp.tables.cells import NUMBER_STYLES, Floats, fold, quote
 from dpcomp.tables.orders import in_order
 from dpcomp.tables.table import Spooled, Table
 from dpcomp.tables.taxonomy import MAX_CATEGORIES
+from dpcomp.wording import PublicNote
 
 _NAMES_OF_COUNTS = {"count", "counts", "n", "freq", "frequency", "records", "anzahl"}
 _LABELS_LISTED = 6
@@ -53,8 +54,10 @@ def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable
     first = [*map(quote, labels[:_LABELS_LISTED]), *["…"] * (len(labels) > _LABELS_LISTED)]
     notes += found.notes
     notes.append(
-        f"Column {name!r} holds text. Its {len(labels):,} categories stand in {order} order: "
-        f"{', '.join(first)}. They were read from the data, which is not private."
+        PublicNote(
+            f"Column {name!r} holds text. Its {len(labels):,} categories stand in {order} order: "
+            f"{', '.join(first)}. They were read from the data, which is not private."
+        )
     )
     runs = functools.partial(_places, found, labels, column.spool.lengths)
     return Variable(name, labels=labels), runs

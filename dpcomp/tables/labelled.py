@@ -14,7 +14,7 @@ from dpcomp.tables.features import SPLIT_PARTS, Column, filled, read_columns, wh
 from dpcomp.tables.names import listed
 from dpcomp.tables.table import Table
 from dpcomp.tables.taxonomy import LARGEST_NUMBER, MAX_CATEGORIES, Taxonomy, Tree
-from dpcomp.wording import counted
+from dpcomp.wording import PublicNote, counted
 
 MAX_CLASSES = 50
 MAX_VALUES = 50_000_000
@@ -93,7 +93,7 @@ def read_labelled(table: Table, roles: Roles) -> Labelled:
             features[name] = tree, tree.attribute, _leaf_numbers(name, column, tree)
         else:
             features[name] = None, *_bounded(name, column, bounds.get(name), notes)
-    left_out = [f"Column {name!r} is left out: {why}." for name, why in poor.items()]
+    left_out = [PublicNote(f"Column {name!r} is left out: {why}.") for name, why in poor.items()]
     if not features:
         raise InputError(" ".join(["No column is left to learn from.", *left_out]), "features")
     own_trees, attributes, values = zip(*features.values(), strict=True)
@@ -147,10 +147,8 @@ def _complete_rows(columns: dict[str, Floats | Categories], notes: list[str]) ->
     if not complete.any():
         raise InputError(f"Every row lacks a value, most often in {where}. Leave those out.")
     if gaps:
-        notes.append(
-            f"Dropped {(~complete).sum():,} of {counted(len(complete), 'row')} that lack a value, "
-            f"most often in {where}."
-        )
+        dropped = f"{(~complete).sum():,} of {counted(len(complete), 'row')}"
+        notes.append(PublicNote(f"Dropped {dropped} that lack a value, most often in {where}."))
     return np.flatnonzero(complete)
 
 
@@ -198,9 +196,8 @@ def _bounded(
             "ignore",
         )
     if outside := int(((values < lo) | (values > hi)).sum()):
-        notes.append(
-            f"Moved {counted(outside, 'value')} of {name!r} into its bounds {lo:g}:{hi:g}."
-        )
+        moved = counted(outside, "value")
+        notes.append(PublicNote(f"Moved {moved} of {name!r} into its bounds {lo:g}:{hi:g}."))
     return Attribute(lo, hi), values.clip(lo, hi)
 
 

@@ -22,7 +22,7 @@ def test_a_visitor_can_change_nothing(client, dataset, submit, people):
     assert (Dataset.objects.count(), Experiment.objects.count()) == (1, 1)
 
 
-def test_a_draft_is_for_its_owner_alone(client, as_owner, as_outsider, dataset):
+def test_a_private_table_is_for_its_owner_alone(client, as_owner, as_outsider, dataset):
     page = dataset.get_absolute_url()
     assert "people.csv" in as_owner.get("/").text
     assert as_owner.get(page).status_code == 200

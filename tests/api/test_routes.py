@@ -93,8 +93,9 @@ def test_what_is_missing_is_a_404_in_json(client, path):
 
 def test_openapi_describes_the_routes(client):
     paths = client.get("/api/v1/openapi.json").json()["paths"]
-    assert paths["/api/v1/datasets"]["post"]["security"]
-    assert "security" not in paths["/api/v1/experiments/{experiment_id}"]["get"]
+    needed = {"TokenAuth": []}
+    assert paths["/api/v1/datasets"]["post"]["security"] == [needed]
+    assert paths["/api/v1/experiments/{experiment_id}"]["get"]["security"] == [needed, {}]
 
 
 def test_healthz_follows_the_database(client, monkeypatch):

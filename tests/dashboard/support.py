@@ -26,6 +26,21 @@ def entered(response):
     return values | {"algorithms": [box["value"] for box in form.select("[checked]")]}
 
 
+def sent(form):
+    """What a browser sends for this form, untouched."""
+    values = {}
+    for each in form.select("input[name]"):
+        if each["type"] == "checkbox":
+            if each.has_attr("checked"):
+                values.setdefault(each["name"], []).append(each.get("value", "on"))
+        elif each["type"] != "file":
+            values[each["name"]] = each.get("value", "")
+    values |= {each["name"]: each.text.removeprefix("\n") for each in form.select("textarea")}
+    for menu in form.select("select"):
+        values[menu["name"]] = (menu.select_one("[selected]") or menu.option)["value"]
+    return values
+
+
 def figures(response):
     scripts = parse(response).select("script[id^=figure-]")
     return {each["id"].removeprefix("figure-"): json.loads(each.string) for each in scripts}

@@ -138,7 +138,7 @@ def test_change_the_options_finds_the_workload_among_newer_namesakes(
     ("changes", "workload"), [({}, None), (IN_2D, None), ({}, "my ranges.csv"), ({}, "prefix")]
 )
 def test_the_command_shown_gives_the_pages_figures(
-    evaluate, client, drain, people, tmp_path, monkeypatch, changes, workload
+    evaluate, as_owner, drain, people, tmp_path, monkeypatch, changes, workload
 ):
     monkeypatch.chdir(tmp_path)
     Path("people.csv").write_bytes(people)
@@ -147,11 +147,11 @@ def test_the_command_shown_gives_the_pages_figures(
         changes = {"workload_file": ranges_file(name=workload)}
     page = evaluate(**changes).url
     drain()
-    _, *words = shlex.split(parse(client.get(page)).select_one("pre code").text)
+    _, *words = shlex.split(parse(as_owner.get(page)).select_one("pre code").text)
     printed = CliRunner().invoke(main, [*words, "--format", "csv"]).stdout
     on_site, by_command = (
         [row | {"cpu_seconds": None} for row in csv.DictReader(io.StringIO(text))]
-        for text in (client.get(f"{page}results.csv").text, printed)
+        for text in (as_owner.get(f"{page}results.csv").text, printed)
     )
     assert on_site == by_command != []
 

@@ -40,7 +40,10 @@ def post(store, flowers, as_owner):
     def post(changes, content=flowers, to="evaluate"):
         address = store(content, "flowers.csv").get_absolute_url()
         form = untouched(as_owner.get(address, {"task": changes["task"]}))
-        return as_owner.post(address + to, form | changes)
+        response = as_owner.post(address + to, form | changes)
+        if response.status_code == 302:
+            as_owner.post(f"{response.url}publish")
+        return response
 
     return post
 

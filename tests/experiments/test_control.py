@@ -83,3 +83,14 @@ def test_lists_are_paged_and_narrowed(submit, outsider, client, as_outsider):
 def test_the_status_page_says_that_no_worker_runs(submit, client):
     submit()
     assert "No worker is running" in client.get("/status/").text
+
+
+def test_a_cancelled_experiment_warns_of_its_advice(submit, as_owner, client, monkeypatch):
+    monkeypatch.setattr("dpcomp.experiments.queue.CLAIM_SECONDS", 0)
+    page = submit(trials=25).get_absolute_url()
+    run_next()
+    assert "cancelled" not in client.get(page).text + client.get("/").text
+    as_owner.post(f"{page}cancel")
+    for path in (page, f"{page}progress"):
+        assert "do not rely on its advice" in client.get(path).text
+        assert "It rests on 5 of 100 trials" in client.get(path).text

@@ -24,7 +24,8 @@ def dpcomp(*arguments):
 @pytest.fixture
 def bundle(api, drain, tmp_path):
     def bundle(dataset, options, by=api):
-        started = api.post(f"/api/v1/datasets/{dataset.pk}/experiments", options).json()
+        asked = options | {"visibility": "public"}
+        started = api.post(f"/api/v1/datasets/{dataset.pk}/experiments", asked).json()
         drain()
         path = tmp_path / "bundle.zip"
         path.write_bytes(by.get(f"/api/v1/experiments/{started['experiment']}/bundle").content)

@@ -119,12 +119,13 @@ def test_a_close_call_gets_more_trials_of_the_leaders_alone(ramp, as_owner, drai
     assert trials == {"identity": 100, "partition:width=1": 100, "uniform": 25}
 
 
-def test_chance_is_neither_a_bias_nor_a_change_of_leader(ramp, as_owner, drain):
+def test_chance_is_neither_a_bias_nor_a_clear_change_of_leader(ramp, as_owner, drain):
     address = {"algorithms": "partition:width=1", "workload": "identity"}
     ask(as_owner, **address)
     drain()
     scene = look_at(address).scene
-    assert [label == "uniform" for label, _ in scene.reigns] == [True, False]
+    assert [reign.label for reign in scene.reigns if reign.is_clear] == ["uniform"]
+    assert scene.reigns[0].label == "uniform" != scene.reigns[-1].label
     biases = look_at(address | {"metric": "bias"}).scene.panels[0].places
     zeros = [
         METRICS["ranges"]["bias"].of(x.row) == 0
@@ -180,7 +181,7 @@ def test_an_algorithm_that_gives_no_number_is_unranked_everywhere(
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        *[("task", "x"), ("data", "999"), ("data", "²"), ("shapes", "1,a"), ("metric", "x")],
+        *[("task", "x"), ("data", "²"), ("shapes", "1,a"), ("metric", "x")],
         *[("epsilon", "0"), ("epsilon", "nan"), ("scale", "-1"), ("domain", "3x3x3")],
         *[
             ("algorithms", "nobody"),
@@ -200,7 +201,7 @@ def test_an_empty_site_says_so(db, client):
         assert "on this site yet" in client.get(path).text
 
 
-def test_a_draft_is_not_offered_and_a_name_stays_text(publish, store, client):
+def test_a_private_table_is_not_offered_and_a_name_stays_text(publish, store, client):
     store(b"secret\n1\n2\n", "draft.csv")
     shape = publish(np.arange(16), "<b>x<i>.npy")
     assert Shape.objects.get() == shape
@@ -237,7 +238,8 @@ def test_a_deleted_dataset_leaves_the_explorer(computed, as_owner):
 def test_labelled_tasks_are_explored_too(store, flowers, api, client, drain, task, options):
     dataset = store(flowers, "flowers.csv")
     started = api.post(
-        f"/api/v1/datasets/{dataset.pk}/experiments", options | {"target": "kind", "trials": "2"}
+        f"/api/v1/datasets/{dataset.pk}/experiments",
+        options | {"target": "kind", "trials": "2", "visibility": "public"},
     )
     drain()
     drawn = figures(client.get(f"/experiments/{started.json()['experiment']}/explore", follow=True))

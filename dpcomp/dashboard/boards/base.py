@@ -19,7 +19,8 @@ class Board:
     """The trial that an address names."""
     card: Callable[[Experiment], Context]
     """A summary for the home page, with `is_live` among it."""
-    command: Callable[[Experiment], str]
+    command: Callable[[Experiment, Mapping[str, str]], str]
+    """The one that repeats it, with these overrides of how its file is read."""
 
     def release_panel(self, experiment: Experiment, asked: Mapping[str, str]) -> Context:
         try:

@@ -1,6 +1,6 @@
 """What the dashboards on labelled tables share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from dpcomp.bench.results import Row
@@ -29,7 +29,7 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if not row["unranked"]]
 
 
-def command(experiment: Experiment) -> str:
+def command(experiment: Experiment, overrides: Mapping[str, str]) -> str:
     task, example = LABELLED[experiment.task], experiment.dataset.table_example
     defaults = vars(task.options())
     changed = {
@@ -40,4 +40,4 @@ def command(experiment: Experiment) -> str:
     if taxonomy := changed.pop("taxonomy", None):
         is_own = example and taxonomy.split() == (example.taxonomy_text() or "").split()
         changed["taxonomy"] = None if is_own else "taxonomy.json"
-    return command_line(task.command, experiment.dataset.source, changed | experiment.overrides)
+    return command_line(task.command, experiment.dataset.source, {**changed, **overrides})

@@ -28,11 +28,11 @@ def release(experiment: Experiment, asked: Mapping[str, str]) -> dict[str, Any]:
     raise InputError("This task has no picture of a release.")
 
 
-def command(experiment: Experiment) -> str:
+def command(experiment: Experiment, overrides: Mapping[str, str]) -> str:
     return command_line(
         "run",
         experiment.dataset.source,
-        experiment.options | experiment.overrides | {"task": experiment.task},
+        {**experiment.options, **overrides, "task": experiment.task},
     )
 
 

@@ -11,7 +11,7 @@ from dpcomp.dashboard.figures.counts import is_merged, release_figures
 from dpcomp.dashboard.figures.errors import error_figure
 from dpcomp.dashboard.figures.frontier import frontier_figure
 from dpcomp.dashboard.figures.thumbnail import thumbnail
-from dpcomp.dashboard.links import command_line
+from dpcomp.dashboard.links import command_line, with_workload_path
 from dpcomp.dashboard.replay import Replay, replay_trial
 from dpcomp.dashboard.trials import number_in
 from dpcomp.experiments.models import Experiment
@@ -19,7 +19,6 @@ from dpcomp.experiments.progress import progress_of
 from dpcomp.experiments.ranges import axes_of, problem_of
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text
 from dpcomp.jobs.ranges import default_algorithms
-from dpcomp.jobs.workloads import is_standard
 from dpcomp.tables.histogram import Axis
 
 _HEADLINE_EPSILON = 0.1
@@ -77,18 +76,16 @@ def _query_facts(replay: Replay, axes: Sequence[Axis], index: int) -> dict[str, 
     }
 
 
-def command(experiment: Experiment) -> str:
+def command(experiment: Experiment, overrides: Mapping[str, str]) -> str:
     defaults = {
         "algorithms": default_algorithms(len(experiment.details["axes"])),
         "epsilons": epsilons_text(EPSILONS),
         "trials": str(TRIALS),
         "seed": str(SEED),
     }
-    options = dict(experiment.options)
-    if experiment.details["workload_file"] and is_standard(options["workload"]):
-        options["workload"] = f"./{options['workload']}"
+    options = with_workload_path(experiment.options, experiment.details["workload_file"])
     changed = {name: value for name, value in options.items() if value != defaults.get(name)}
-    return command_line("run", experiment.dataset.source, changed | experiment.overrides)
+    return command_line("run", experiment.dataset.source, {**changed, **overrides})
 
 
 def card(experiment: Experiment) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def scene_figures(scene: Scene) -> dict[str, Figure]:
     """The leaders along the first, and at the held values, have their colours in all three."""
     places = [place for panel in scene.panels for place in panel.places]
     is_ranges = scene.task == "ranges"
-    leaders = {label for label, _ in scene.reigns} | {
+    leaders = {reign.label for reign in scene.reigns} | {
         each.label for each in scene.ranking[:_LEADERS]
     }
     everyone = {result.label for place in places for result in place.results}

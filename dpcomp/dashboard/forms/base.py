@@ -12,6 +12,20 @@ class PlainForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
 
+    def __getitem__(self, name: str) -> forms.BoundField:
+        """A choice that is no longer on offer stays chosen, and is refused if it is sent.
+
+        A browser would otherwise choose a menu's first entry without a word.
+        """
+        bound = super().__getitem__(name)
+        if isinstance(field := bound.field, forms.ChoiceField):
+            chosen = value if isinstance(value := bound.value(), list | tuple) else [value]
+            lost = [each for each in chosen if each and not field.valid_value(each)]
+            offered: Any = field.choices
+            field.widget.choices = [*offered, *((x, f"{x} (not available now)") for x in lost)]
+            field.error_messages["invalid_choice"] = "“%(value)s” is not available. Choose again."
+        return bound
+
     def refuse(self, error: InputError) -> None:
         """Show the message beside the field at fault, if the form has it."""
         self.add_error(error.field if error.field in self.fields else None, str(error))

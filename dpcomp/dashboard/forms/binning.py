@@ -10,7 +10,7 @@ from dpcomp.errors import InputError
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
 
 _GROUPS = {"number": "Numbers", "date": "Dates", "text": "Categories"}
-_TYPED = ("weight", "bounds", "domain", "epsilons", "trials", "scale", "seed")
+_TYPED = ("weight", "bounds", "domain", "algorithms", "epsilons", "trials", "scale", "seed")
 
 
 class BinningForm(PlainForm):
@@ -76,5 +76,7 @@ class TrialsForm(BinningForm):
     seed = text_field("Seed", "The same seed gives the same figures.", initial=str(SEED))
 
 
-def initial_columns(options: dict[str, Any]) -> dict[str, str]:
-    return dict(zip(["columns", "second_column"], options["columns"], strict=False))
+def initial_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Stored options, as these forms spell them."""
+    columns = dict(zip(["columns", "second_column"], options["columns"], strict=False))
+    return options | columns | {"algorithms": ", ".join(options["algorithms"])}

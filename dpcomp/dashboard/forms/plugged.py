@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from dpcomp.catalog.models import Dataset
+from dpcomp.dashboard.forms.base import text_field
 from dpcomp.dashboard.forms.binning import TrialsForm
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.ranges import submit_ranges
@@ -13,6 +14,8 @@ from dpcomp.jobs.plugged import plan_counts
 
 class PluggedForm(TrialsForm):
     task_name = "plugged"
+
+    algorithms = text_field("Algorithms", "Their names, with commas.", "All that apply")
 
     def __init__(self, task: str, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(dataset, *args, **kwargs)

@@ -6,13 +6,12 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
-from dpcomp.algorithms import registry
 from dpcomp.bench.plan import default_labels
 from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.catalog.entrants import ranked_submissions, resolve_on_site
+from dpcomp.catalog.entrants import distinct_submissions, resolve_on_site
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.forms.base import offer, text_field
-from dpcomp.dashboard.forms.binning import TrialsForm, initial_columns
+from dpcomp.dashboard.forms.binning import TrialsForm, initial_options
 from dpcomp.dashboard.forms.workload import WorkloadForm
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
@@ -43,7 +42,7 @@ class EvaluationForm(WorkloadForm, TrialsForm):
         try:
             labels = list(parse_algorithms(typed))
             for label in labels:
-                registry.resolve(RangeProblem.task_name, label)
+                resolve_on_site(RangeProblem.task_name, label)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
         return labels
@@ -52,9 +51,7 @@ class EvaluationForm(WorkloadForm, TrialsForm):
         job = plan_ranges(
             self.dataset.open(), self.options(), self.chosen_workload(), resolve_on_site
         )
-        return submit_ranges(
-            job, self.dataset, owner, self.chosen_file.pk if self.chosen_file else None
-        )
+        return submit_ranges(job, self.dataset, owner, self.chosen_file)
 
     def algorithm_boxes(self) -> list[dict[str, Any]]:
         ticked = self["algorithms"].value()
@@ -77,7 +74,7 @@ class EvaluationForm(WorkloadForm, TrialsForm):
 def _known_algorithms() -> dict[str, Any]:
     """Each has `dimensions` and a `summary`."""
     submitted = {
-        label: SimpleNamespace(**each.about) for label, each in ranked_submissions().items()
+        label: SimpleNamespace(**each.about) for label, each in distinct_submissions().items()
     }
     return {**range_algorithms(), **submitted}
 
@@ -92,12 +89,8 @@ def initial_from(earlier: Experiment) -> dict[str, Any]:
         for name in default_labels(RangeProblem.task_name)
         if dimensions and dimensions not in known[name].dimensions
     ]
-    return (
-        options
-        | initial_columns(options)
-        | {
-            "workload": str(earlier.details["workload_file"] or options["workload"]),
-            "algorithms": [label for label in options["algorithms"] if label in known] + hidden,
-            "variants": ", ".join(label for label in options["algorithms"] if label not in known),
-        }
-    )
+    return initial_options(options) | {
+        "workload": str(earlier.details["workload_file"] or options["workload"]),
+        "algorithms": [label for label in options["algorithms"] if label in known] + hidden,
+        "variants": ", ".join(label for label in options["algorithms"] if label not in known),
+    }

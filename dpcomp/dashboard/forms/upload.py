@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES, TOO_LARGE
 from dpcomp.dashboard.forms.base import PlainForm, text_field
 from dpcomp.jobs.reading import DATE_ORDERS, DECIMALS, OVERRIDES
@@ -15,9 +16,10 @@ _UNUSED = {"text": ("sheet",), "workbook": OF_TEXT, "parquet": ("sheet", *OF_TEX
 
 
 class ReadingForm(PlainForm):
-    def __init__(self, *args: Any, found: dict[str, Any] | None = None, **kwargs: Any) -> None:
-        """`found` is how a stored file was read."""
-        super().__init__(*args, **kwargs)
+    def __init__(self, *args: Any, stored: Dataset | None = None, **kwargs: Any) -> None:
+        """With a `stored` dataset, the fields that apply to its file, as they were last sent."""
+        super().__init__(*args, initial=stored and stored.overrides, **kwargs)
+        found = stored.summary.get("reading") if stored else None
         menus = {
             name: {word: f"{word}: {example}" for word, example in examples.items()}
             for name, examples in _MENUS.items()
@@ -28,12 +30,20 @@ class ReadingForm(PlainForm):
             if found and name in _UNUSED.get(found.get("format", "text"), ()):
                 continue
             label = _LABELS.get(name, name.replace("_", " ").capitalize())
-            self.fields[name] = (
-                forms.ChoiceField(
-                    label=label, choices=[("", "Automatic"), *menus[name].items()], required=False
-                )
-                if name in menus
-                else text_field(label, override.meaning, "Automatic")
+            if name not in menus:
+                self.fields[name] = field = text_field(label, override.meaning, "Automatic")
+                field.strip = name != "separator"
+                continue
+            # An entry keeps the spelling that chose it, such as 3 for the third sheet.
+            typed = self.initial.get(name)
+            meant = typed and (
+                found["sheet"] if found and name == "sheet" else override.parse(typed)
+            )
+            entries = [
+                (typed if word == meant else word, text) for word, text in menus[name].items()
+            ]
+            self.fields[name] = forms.ChoiceField(
+                label=label, choices=[("", "Automatic"), *entries], required=False
             )
 
     def reading_fields(self) -> list[forms.BoundField]:

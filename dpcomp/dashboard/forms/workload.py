@@ -1,18 +1,17 @@
 """The fields that choose a workload."""
 
-import functools
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
-from django.db.models import Q
 
 from dpcomp.bench.ranges.workloads import STANDARD
-from dpcomp.catalog.models import Dataset, SharedWorkload, WorkloadFile
+from dpcomp.catalog.models import Dataset, SharedWorkload
 from dpcomp.catalog.uploads import store_workload
 from dpcomp.dashboard.forms.base import offer
 from dpcomp.dashboard.forms.binning import BinningForm
 from dpcomp.errors import InputError, blame
+from dpcomp.experiments.workloads import listed_ranges, workload_names
 from dpcomp.jobs.workloads import Ranges, is_standard
 
 _OFFERED = 20
@@ -34,17 +33,17 @@ class WorkloadForm(BinningForm):
         self._offer_workloads()
 
     def _offer_workloads(self) -> None:
-        names = self._user.workloads.order_by("-pk").values_list("pk", "name")
-        files = dict(names[:_OFFERED])
-        # An earlier experiment's choice stays on offer, however old it is.
-        if (chosen := self.data.get("workload") or self.initial.get("workload", "")).isdecimal():
-            files |= dict(names.filter(pk=chosen[:18]))
+        own = self._user.workloads.order_by("-pk").values_list("pk", "name")[:_OFFERED]
         choices = {"": "Automatic: prefix in 1D, random in 2D"}
         choices |= {name: f"{name}: {meaning}" for name, meaning in STANDARD.items()}
-        choices |= {str(pk): f"Your file {name}" for pk, name in files.items()}
+        choices |= {str(pk): f"Your file {name}" for pk, name in own}
         for shared in SharedWorkload.objects.order_by("-pk")[:_OFFERED]:
             cells = f", for {shared.domain} cells" if shared.domain else ""
             choices[shared.generator or str(shared.file_id)] = f"Shared: {shared}{cells}"
+        # An earlier experiment's choice stays on offer, however old it is.
+        if (chosen := self.data.get("workload") or self.initial.get("workload", "")).isdecimal():
+            for pk, name in workload_names(self._user, [int(chosen[:18])]).items():
+                choices.setdefault(str(pk), name)
         if is_standard(chosen):
             choices.setdefault(chosen, chosen)
         offer(self.fields["workload"], choices)
@@ -60,12 +59,12 @@ class WorkloadForm(BinningForm):
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data["workload"] = self.cleaned_data["workload"] = chosen
 
-    @functools.cached_property
-    def chosen_file(self) -> WorkloadFile | None:
+    @property
+    def chosen_file(self) -> int | None:
         chosen = self.cleaned_data["workload"]
-        usable = WorkloadFile.objects.filter(Q(owner=self._user) | Q(shared__isnull=False))
-        return usable.get(pk=chosen) if chosen.isdecimal() else None
+        return int(chosen) if chosen.isdecimal() else None
 
     def chosen_workload(self) -> str | Ranges:
         with blame("workload"):
-            return self.chosen_file.ranges() if self.chosen_file else self.cleaned_data["workload"]
+            file = self.chosen_file
+            return listed_ranges(self._user, file) if file else self.cleaned_data["workload"]

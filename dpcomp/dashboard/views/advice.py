@@ -9,14 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.bench.setting import TrialError
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import release_figures
 from dpcomp.dashboard.forms.upload import UploadForm
-from dpcomp.dashboard.links import command_line
+from dpcomp.dashboard.links import command_line, with_workload_path
 from dpcomp.errors import InputError
-from dpcomp.experiments.advice import release_of
+from dpcomp.experiments.advice import questions_of, release_of
 from dpcomp.experiments.models import Advice
 from dpcomp.experiments.pools import live_workers
 from dpcomp.tables.histogram import Axis
@@ -31,11 +31,11 @@ def start(request: HttpRequest) -> HttpResponse:
 
 def start_page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResponse:
     user = request.user
-    asked = user.advice.all() if isinstance(user, User) else Advice.objects.none()
+    asked = questions_of(user) if isinstance(user, User) else Advice.objects.none()
     context = {
         "form": form,
         "examples": Dataset.objects.filter(example=True, summary__has_key="domain").order_by("pk"),
-        "earlier": asked.defer("problem").select_related("dataset").order_by("-pk")[:_EARLIER],
+        "earlier": asked.select_related("dataset").order_by("-pk")[:_EARLIER],
     }
     return render(request, "advice/start.html", context, status=status)
 
@@ -55,18 +55,20 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(signed_in(request).advice, pk=pk).delete()
+    if advice := own_unless_gone(request, Advice, pk):
+        advice.delete()
     return redirect("adviser")
 
 
 def _state(request: HttpRequest, pk: int) -> dict[str, Any]:
-    own = signed_in(request).advice.defer("problem").select_related("dataset")
+    own = questions_of(signed_in(request)).select_related("dataset")
     advice = get_object_or_404(own, pk=pk)
+    options = with_workload_path(advice.options, advice.job.get("workload_file"))
     context = {
         "advice": advice,
         "answer": advice.answer,
         "has_no_worker": advice.is_live and not live_workers(),
-        "command": command_line("recommend", advice.dataset.source, advice.options),
+        "command": command_line("recommend", advice.dataset.source, options),
     }
     return context | (_picture(advice, advice.key) if advice.answer else {})
 

@@ -9,8 +9,8 @@ from dpcomp.experiments.models import Experiment
 PAGE_SIZE = 25
 
 
-def public_experiment(pk: int, **only: Any) -> Experiment:
-    return get_object_or_404(Experiment.objects.readable().filter(**only), pk=pk)
+def visible_experiment(request: HttpRequest, pk: int, **only: Any) -> Experiment:
+    return get_object_or_404(Experiment.objects.visible_to(request.user).filter(**only), pk=pk)
 
 
 def refusal(request: HttpRequest, error: InputError, way_back: str) -> HttpResponse:

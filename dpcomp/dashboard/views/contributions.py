@@ -5,20 +5,25 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.bench.ranges.workloads import STANDARD
-from dpcomp.catalog.models import Dataset, SharedWorkload
+from dpcomp.catalog.contributions import read_design
+from dpcomp.catalog.models import VISITOR, Dataset, SharedWorkload
+from dpcomp.catalog.uploads import store_dataset_once
 from dpcomp.dashboard.figures.counts import true_figure
 from dpcomp.dashboard.forms.contributions import DesignForm, GeneratorForm, RangesFileForm
 from dpcomp.dashboard.views.common import PAGE_SIZE, refusal
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import workload_response
 from dpcomp.experiments.examples import evaluate_design
+from dpcomp.experiments.workloads import stop_sharing
+from dpcomp.explorer.index import fitting_domains
 from dpcomp.explorer.spots import DOMAINS
 from dpcomp.tables.histogram import Axis
 
@@ -36,9 +41,9 @@ def design(request: HttpRequest) -> HttpResponse:
     form = DesignForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            return redirect(
-                evaluate_design(form.cleaned_data["name"], form.design(), signed_in(request))
-            )
+            dataset = read_design(form.cleaned_data["name"], form.design(), signed_in(request))
+            with transaction.atomic():
+                return redirect(evaluate_design(store_dataset_once(dataset)))
         except InputError as error:
             form.refuse(error)
     return render(
@@ -75,7 +80,7 @@ def workloads(request: HttpRequest) -> HttpResponse:
 @login_required
 def share_workload(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return redirect("workloads")
+        return redirect(reverse("workloads", query=request.GET))
     is_file = request.POST.get("kind") == "file"
     generator = GeneratorForm(None if is_file else request.POST)
     file = RangesFileForm(request.POST, request.FILES) if is_file else RangesFileForm()
@@ -85,18 +90,25 @@ def share_workload(request: HttpRequest) -> HttpResponse:
         except InputError as error:
             form.refuse(error)
         else:
-            messages.info(
-                request,
-                f"“{shared}” is shared. Every dataset that it fits now meets it in the background.",
-            )
+            messages.info(request, f"“{shared}” is shared. {_what_follows(shared)}")
             return redirect("workloads")
     return _workloads(request, generator, file, status=400)
+
+
+def _what_follows(shared: SharedWorkload) -> str:
+    if not shared.domain or fitting_domains([shared.domain], VISITOR):
+        return "Every public dataset that it fits now meets it in the background."
+    return (
+        f"No public dataset can be merged into {shared.domain} cells, so it has no results yet. "
+        "Evaluate a table with that many cells, and choose it there."
+    )
 
 
 @require_POST
 @login_required
 def remove_workload(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(signed_in(request).shared_workloads, pk=pk).delete()
+    if shared := own_unless_gone(request, SharedWorkload, pk):
+        stop_sharing(shared)
     return redirect("workloads")
 
 
@@ -112,9 +124,11 @@ def _workloads(
     request: HttpRequest, generator: GeneratorForm, file: RangesFileForm, status: int = 200
 ) -> HttpResponse:
     shared = SharedWorkload.objects.select_related("owner").order_by("-pk")
+    page = Paginator(shared, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "standard": STANDARD,
-        "page": Paginator(shared, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "fitting": fitting_domains([each.domain for each in page if each.domain], request.user),
         "generator": generator,
         "file": file,
     }

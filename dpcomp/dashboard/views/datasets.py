@@ -3,19 +3,20 @@
 from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_again
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
 from dpcomp.dashboard.figures.labelled import class_figure
-from dpcomp.dashboard.forms.advice import AdviceForm
-from dpcomp.dashboard.forms.binning import BinningForm, initial_columns
+from dpcomp.dashboard.forms.advice import AdviceForm, advice_initial
+from dpcomp.dashboard.forms.binning import BinningForm, initial_options
 from dpcomp.dashboard.forms.labelled import FORMS, LabelledForm, labelled_initial
 from dpcomp.dashboard.forms.plugged import PluggedForm
 from dpcomp.dashboard.forms.ranges import EvaluationForm, initial_from
@@ -26,6 +27,7 @@ from dpcomp.experiments.overview import listed_experiments
 from dpcomp.experiments.submit import delete_dataset
 from dpcomp.jobs.plugged import plugged_tasks
 from dpcomp.jobs.ranges import bin_data
+from dpcomp.jobs.reading import given_overrides
 from dpcomp.tables.histogram import Histogram
 
 _EXPERIMENTS_LISTED = 50
@@ -62,7 +64,7 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def read(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(signed_in(request).datasets, pk=pk)
-    reading = ReadingForm(request.POST, found=dataset.summary.get("reading"))
+    reading = ReadingForm(request.POST, stored=dataset)
     task = request.GET.get("task", "")
     if reading.is_valid():
         try:
@@ -123,10 +125,11 @@ def histogram(request: HttpRequest, pk: int) -> HttpResponse:
 
 @login_required
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = get_object_or_404(Dataset, pk=pk, owner=request.user)
-    if request.method != "POST":
-        return render(request, "dataset/delete.html", {"dataset": dataset})
-    delete_dataset(dataset)
+    if dataset := own_unless_gone(request, Dataset, pk):
+        if request.method != "POST":
+            return render(request, "dataset/delete.html", {"dataset": dataset})
+        delete_dataset(dataset)
+    messages.success(request, "The dataset is deleted, with its experiments.")
     return redirect("home")
 
 
@@ -135,12 +138,35 @@ def _starting_point(request: HttpRequest, dataset: Dataset) -> tuple[str, dict[s
     like, task = request.GET.get("like", ""), request.GET.get("task")
     named = like[:18] if like.isdecimal() else "0"
     if task == AdviceForm.task_name:
-        asked = dataset.advice.filter(pk=named, owner=signed_in(request)).first()
-        return task, asked.options | initial_columns(asked.options) if asked else {}
-    if earlier := dataset.experiments.filter(lead=None, pk=named).first():
-        return earlier.task, (labelled_initial if earlier.task in FORMS else initial_from)(earlier)
+        if asked := dataset.advice.filter(pk=named, owner=signed_in(request)).first():
+            _note_other_reading(request, dataset, given_overrides(asked.options))
+            return task, advice_initial(asked)
+    elif (
+        earlier := dataset.experiments.visible_to(request.user).filter(lead=None, pk=named).first()
+    ):
+        _note_other_reading(request, dataset, earlier.overrides)
+        if earlier.task in FORMS:
+            return earlier.task, labelled_initial(earlier)
+        is_plugged = earlier.task in plugged_tasks()
+        return earlier.task, initial_options(earlier.options) if is_plugged else initial_from(
+            earlier
+        )
+    if like:
+        messages.info(
+            request, "The earlier options are deleted or private. These are the defaults."
+        )
     example = dataset.table_example
     return task or ([*example.tasks, "ensembles"][0] if example else "ranges"), {}
+
+
+def _note_other_reading(request: HttpRequest, dataset: Dataset, earlier: dict[str, str]) -> None:
+    if earlier != dataset.overrides:
+        then = ", ".join(f"{name.replace('_', ' ')} “{value}”" for name, value in earlier.items())
+        messages.info(
+            request,
+            f"The file was read another way then ({then or 'automatically'}). What you start now "
+            "uses the reading below.",
+        )
 
 
 def _form(request: HttpRequest, dataset: Dataset, task: str, **given: Any) -> Form:
@@ -178,12 +204,13 @@ def _page(
         "form": form,
         "is_owner": is_owner,
         "sees_records": data is not None,
-        "reading_form": reading
-        or ReadingForm(initial=dataset.overrides, found=dataset.summary.get("reading")),
+        "reading_form": reading or ReadingForm(stored=dataset),
         "has_doubt": any(column.get("problem") for column in dataset.summary["columns"]),
         "first_rows": [] if data is None or isinstance(data, Histogram) else data.preview(5),
         "may_download": dataset.is_downloadable_by(request.user),
         "plugged_tasks": plugged_tasks(),
-        "experiments": listed_experiments().filter(dataset=dataset)[:_EXPERIMENTS_LISTED],
+        "experiments": listed_experiments(request.user).filter(dataset=dataset)[
+            :_EXPERIMENTS_LISTED
+        ],
     }
     return render(request, "dataset/page.html", context, status=status)

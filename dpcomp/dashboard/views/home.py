@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.catalog.models import Dataset
-from dpcomp.catalog.uploads import read_dataset, store_dataset
+from dpcomp.catalog.uploads import read_dataset, store_dataset_once
 from dpcomp.dashboard.boards import BOARDS, board_of
 from dpcomp.dashboard.forms.upload import UploadForm
 from dpcomp.dashboard.views import advice
@@ -37,7 +37,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     wants_advice = "advice" in request.POST
     if form.is_valid():
         try:
-            dataset = store_dataset(
+            dataset = store_dataset_once(
                 read_dataset(form.cleaned_data["file"], owner, form.cleaned_data)
             )
             return redirect(dataset.get_absolute_url() + "?task=advice" * wants_advice)
@@ -47,7 +47,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResponse:
-    experiments = listed_experiments()
+    experiments = listed_experiments(request.user)
     newest = (
         experiments.filter(owner=None)
         .order_by()
@@ -70,7 +70,7 @@ def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResp
         "imported": [dataset for dataset in unevaluated if dataset.is_counts],
         "tables": [dataset for dataset in unevaluated if not dataset.is_counts],
         "is_live": any(card["is_live"] for card in example_cards + recent_cards),
-        "drafts": user.datasets.filter(public=False) if isinstance(user, User) else [],
+        "private_datasets": user.datasets.filter(public=False) if isinstance(user, User) else [],
     }
     return render(request, "home.html", context, status=status)
 

@@ -14,7 +14,7 @@ from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.dashboard.boards import BOARDS
 from dpcomp.dashboard.published import replay_table
 from dpcomp.dashboard.replay import Replay, replay_trial
-from dpcomp.dashboard.views.common import public_experiment
+from dpcomp.dashboard.views.common import visible_experiment
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import csv_response
 from dpcomp.experiments.ranges import axes_of
@@ -24,7 +24,7 @@ from dpcomp.tables.names import distinct_names
 
 @require_safe
 def show(request: HttpRequest, pk: int) -> HttpResponse:
-    experiment = public_experiment(pk, lead=None, task__in=BOARDS)
+    experiment = visible_experiment(request, pk, lead=None, task__in=BOARDS)
     context = BOARDS[experiment.task].release_panel(experiment, request.GET.dict())
     response = render(
         request, f"{experiment.task}/release.html", {"experiment": experiment} | context
@@ -54,7 +54,9 @@ def queries_csv(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def table_csv(request: HttpRequest, pk: int) -> HttpResponse:
     with _found():
-        table = replay_table(public_experiment(pk, task="ensembles"), request.GET.dict())
+        table = replay_table(
+            visible_experiment(request, pk, lead=None, task="ensembles"), request.GET.dict()
+        )
     rows = table.rows(np.arange(table.published.cut.cells))
     header = [*table.attributes, *(f"simulated count of {name}" for name in table.classes)]
     names = distinct_names(header)
@@ -63,7 +65,7 @@ def table_csv(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _downloadable(request: HttpRequest, pk: int) -> tuple[Sequence[Axis], Replay]:
-    experiment = public_experiment(pk, task="ranges")
+    experiment = visible_experiment(request, pk, task="ranges")
     with _found():
         return axes_of(experiment), replay_trial(experiment, request.GET.dict())
 

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from dpcomp.accounts.access import signed_in
 from dpcomp.bench.programs.package import open_package
 from dpcomp.bundled.starters import STARTERS, starter_path
+from dpcomp.catalog.models import Contestant
 from dpcomp.catalog.uploads import read_program
 from dpcomp.dashboard.forms.submission import SubmissionForm
 from dpcomp.errors import InputError, UnavailableError
@@ -20,8 +21,10 @@ from dpcomp.experiments.downloads import program_response
 
 def submit(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        initial = {"name": request.GET.get("name", "")}
-        return _page(request, SubmissionForm(initial=initial))
+        name = request.GET.get("name", "")
+        return _page(
+            request, SubmissionForm(initial={"name": name, "draft": _is_draft(request, name)})
+        )
     if not request.user.is_authenticated:
         return redirect_to_login(request.path)
     form = SubmissionForm(request.POST, request.FILES)
@@ -35,8 +38,18 @@ def submit(request: HttpRequest) -> HttpResponse:
         form.refuse(error)
         return _page(request, form, error.http_status)
     if not is_new:
-        messages.info(request, "You have submitted this very content before, as this version.")
+        state = "It is public." if contestant.public else "It is still a draft."
+        messages.info(
+            request, f"You have submitted this very content before, as this version. {state}"
+        )
     return redirect(contestant)
+
+
+def _is_draft(request: HttpRequest, name: str) -> bool:
+    """A new version starts as a draft if the link says so, or if the last version is one."""
+    own = Contestant.objects.filter(owner=request.user.pk or 0, name__iexact=name)
+    last = own.order_by("version").last()
+    return "draft" in request.GET or bool(last and not last.public)
 
 
 def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> HttpResponse:
@@ -63,16 +76,20 @@ def starter(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 @require_POST
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
-    contestant = get_object_or_404(signed_in(request).submissions, pk=pk, withdrawn=False)
-    contestants.publish(contestant)
-    messages.success(request, f"{contestant} is published.")
+    contestant = get_object_or_404(signed_in(request).submissions, pk=pk)
+    try:
+        contestants.publish(contestant)
+        messages.success(request, f"{contestant} is published.")
+    except InputError as error:
+        messages.info(request, str(error))
     return redirect(contestant)
 
 
 @login_required
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
-    contestant = get_object_or_404(signed_in(request).submissions, pk=pk, withdrawn=False)
-    if request.method != "POST":
+    contestant = get_object_or_404(signed_in(request).submissions, pk=pk)
+    if request.method == "POST":
+        contestants.withdraw(contestant)
+    if not contestant.withdrawn:
         return render(request, "algorithm/withdraw.html", {"contestant": contestant})
-    contestants.withdraw(contestant)
     return redirect(contestant)

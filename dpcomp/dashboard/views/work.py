@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.dashboard.views.common import PAGE_SIZE, public_experiment
+from dpcomp.dashboard.views.common import PAGE_SIZE, visible_experiment
 from dpcomp.errors import InputError
 from dpcomp.experiments import control
 from dpcomp.experiments.models import Experiment
@@ -20,7 +20,8 @@ from dpcomp.experiments.overview import listed_experiments, site_status, states_
 def experiments(request: HttpRequest) -> HttpResponse:
     user = request.user
     owner = user if "mine" in request.GET and isinstance(user, User) else None
-    page = Paginator(listed_experiments(owner), PAGE_SIZE).get_page(request.GET.get("page"))
+    listed = listed_experiments(user).filter(owner=owner) if owner else listed_experiments(user)
+    page = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = states_of(list(page))
     context = {"page": page, "rows": rows, "mine": owner, "is_live": any(x.is_live for x in rows)}
     return render(request, "work/experiments.html", context)
@@ -29,7 +30,7 @@ def experiments(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    experiment = public_experiment(pk, owner=signed_in(request))
+    experiment = visible_experiment(request, pk, owner=signed_in(request))
     try:
         control.cancel(experiment)
     except InputError as error:
@@ -40,7 +41,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @login_required
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    experiment = public_experiment(pk, owner=signed_in(request))
+    experiment = visible_experiment(request, pk, owner=signed_in(request))
     control.retry(experiment)
     return _back(request, experiment)
 

@@ -1,0 +1,42 @@
+"""What becomes of an account's work when the operator blocks or deletes the account."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from dpcomp.experiments import control
+from dpcomp.experiments.contestants import withdraw
+from dpcomp.experiments.models import Advice, Review
+from dpcomp.experiments.submit import delete_dataset
+
+_BLOCKED = "Its owner's account was blocked."
+
+
+@receiver(post_save, sender=User)
+def _stop_if_blocked(instance: User, **_: Any) -> None:
+    if not instance.is_active:
+        stop_work(instance)
+
+
+@transaction.atomic
+def stop_work(owner: User) -> None:
+    """Without its lease, work that is running can store nothing more."""
+    reviews = Review.objects.filter(contestant__owner=owner, status__in=Review.LIVE)
+    reviews.update(status=Review.Status.FAILED, reason=_BLOCKED, lease=None)
+    questions = owner.advice.filter(status__in=Advice.LIVE)
+    questions.update(status=Advice.Status.FAILED, reason=_BLOCKED, lease=None)
+    control.cancel_all(owner.experiments.all())
+
+
+@transaction.atomic
+def delete_account(owner: User) -> None:
+    """Deleting the row alone would leave its counts and results behind."""
+    stop_work(owner)
+    for submission in owner.submissions.filter(withdrawn=False):
+        withdraw(submission)
+    for dataset in owner.datasets.all():
+        delete_dataset(dataset)
+    owner.delete()

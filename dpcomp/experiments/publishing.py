@@ -1,0 +1,91 @@
+"""Making datasets and experiments public or private, and saying what others then see."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from dpcomp.catalog.models import Dataset
+from dpcomp.experiments.models import Experiment
+from dpcomp.tables.names import listed
+
+LICENCE = "CC BY 4.0"
+_OF_RECORDS = {
+    "ensembles": (
+        "The classes of {target} with their sizes, the features' bounds and categories, and "
+        "simulated tables of counts. Their noise comes from a known seed, so it protects nobody."
+    ),
+    "resampling": "The records themselves, as points: every feature's value, with its {target}.",
+}
+
+
+@transaction.atomic
+def publish(dataset: Dataset, experiments: Iterable[Experiment] = ()) -> None:
+    """Experiments that are started later are private again."""
+    Dataset.objects.filter(pk=dataset.pk).update(public=True)
+    dataset.public = True
+    for experiment in experiments:
+        _set_public(experiment, True)
+
+
+@transaction.atomic
+def publish_experiment(experiment: Experiment) -> None:
+    """With its dataset, if the same person owns that."""
+    _set_public(experiment, True)
+    if experiment.dataset.owner_id == experiment.owner_id:
+        publish(experiment.dataset)
+
+
+@transaction.atomic
+def unpublish(dataset: Dataset) -> None:
+    """Other people's experiments on it are hidden with it, and return if it does."""
+    Dataset.objects.filter(pk=dataset.pk).update(public=False)
+    dataset.public = False
+    dataset.experiments.filter(owner=dataset.owner).update(public=False)
+
+
+@transaction.atomic
+def unpublish_experiment(experiment: Experiment) -> None:
+    """A person's last public experiment on their dataset takes the dataset with it."""
+    was_public, dataset = experiment.public, experiment.dataset
+    _set_public(experiment, False)
+    others = dataset.experiments.filter(owner=dataset.owner, public=True, explored=False)
+    if was_public and dataset.owner_id == experiment.owner_id and not others.exists():
+        unpublish(dataset)
+
+
+def _set_public(experiment: Experiment, public: bool) -> None:
+    experiment.family.update(public=public)
+    experiment.public = public
+
+
+def shown_of_dataset(dataset: Dataset) -> list[str]:
+    """What others see of it once it is public, in sentences."""
+    if dataset.is_counts:
+        return [f"The file “{dataset.title}”, whole: anyone may download and evaluate its counts."]
+    names = listed([column["name"] for column in dataset.summary["columns"]])
+    return [
+        f"The name “{dataset.title}”, the number of rows, and each column's name, type and number "
+        f"of missing values. The columns are {names}."
+    ]
+
+
+def shown_of_experiment(experiment: Experiment) -> list[str]:
+    """The same, beyond what its dataset shows."""
+    details, options = experiment.details, experiment.options
+    shown = ["The experiment's options and results, with your user name."]
+    if not experiment.dataset.example and not experiment.dataset.is_counts:
+        shown.append(_shown_of_records(experiment))
+    if details.get("workload_file"):
+        shown.append(f"The name and the ranges of its workload, “{options['workload']}”.")
+    if options.get("taxonomy") and not experiment.dataset.example:
+        shown.append("Its taxonomy.")
+    return shown
+
+
+def _shown_of_records(experiment: Experiment) -> str:
+    details = experiment.details
+    if experiment.task in _OF_RECORDS:
+        return _OF_RECORDS[experiment.task].format(target=details["target"])
+    names = " by ".join(axis["name"] for axis in details["axes"])
+    has_categories = any(axis.get("labels") for axis in details["axes"])
+    return f"The true counts of {names}, with the bounds{' and categories' * has_categories}."
