@@ -11,7 +11,7 @@ import numpy as np
 from dpcomp.algorithms.base import Guarantee
 from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.setting import NOT_FINITE, all_finite
-from dpcomp.bench.statistics import Units, competitive_set, margin, pareto_set
+from dpcomp.bench.statistics import Units, competitive_set, margin, p_value, pareto_set
 from dpcomp.bench.task import Conditions, Figures, Scores, Task
 
 Row = dict[str, Any]
@@ -74,6 +74,7 @@ def summarise(
         winners = _winners(task, contest, paired=samples != 1)
         for row, _ in contest:
             row["competitive"] = row["algorithm"] in winners
+        _test_rivals(task, contest, paired=samples != 1)
     # A figure that only some settings have is undefined in the others.
     keys = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
     return [keys | row for row in rows]
@@ -89,6 +90,14 @@ def _winners(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) 
         )
     entries = {row["algorithm"]: units for row, units in contest}
     return competitive_set(entries, min(losses, key=losses.__getitem__), paired=paired)
+
+
+def _test_rivals(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) -> None:
+    """Two entries that differ from the best in different ways need not differ from each other."""
+    entries = {row["algorithm"]: units for row, units in contest}
+    for row, units in contest:
+        if task.rival_of and (rival := task.rival_of(row["algorithm"])) in entries:
+            row["rival_p_value"] = p_value(units, entries[rival], paired=paired)
 
 
 def _without_invalid_batches(setting: Measured) -> Measured:
@@ -136,6 +145,7 @@ def _row(task: Task, setting: Measured, units: Units, unranked: str | None) -> R
         "public": ", ".join(setting.algorithm.public) or None,
         "unranked": unranked,
         "versions": "; ".join(sorted(setting.versions)) or None,
+        **({"rival_p_value": None} if task.rival_of else {}),
     }
 
 

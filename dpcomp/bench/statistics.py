@@ -38,8 +38,16 @@ def competitive_set(entries: Mapping[str, Units], best: str, *, paired: bool) ->
     The level is Bonferroni-corrected for the number of rivals, as in DPBench (Hay et al., 2016).
     """
     level = SIGNIFICANCE / max(1, len(entries) - 1)
-    test = _paired_p_value if paired else _welch_p_value
-    return {name for name, units in entries.items() if test(units, entries[best]) >= level}
+    return {
+        name
+        for name, units in entries.items()
+        if p_value(units, entries[best], paired=paired) >= level
+    }
+
+
+def p_value(first: Units, second: Units, *, paired: bool) -> float:
+    """Of a two-sided t test that two means are equal."""
+    return (_paired_p_value if paired else _welch_p_value)(first, second)
 
 
 def pareto_set(entries: Mapping[str, tuple[float, float]]) -> set[str]:
@@ -56,7 +64,7 @@ def _paired_p_value(first: Units, second: Units) -> float:
     differences = np.array([first[unit] - second[unit] for unit in first if unit in second])
     if len(differences) < 2:
         return 1.0
-    return _p_value(differences.mean(), _variance_of_mean(differences), len(differences) - 1)
+    return _t_test(differences.mean(), _variance_of_mean(differences), len(differences) - 1)
 
 
 def _welch_p_value(first: Units, second: Units) -> float:
@@ -66,10 +74,10 @@ def _welch_p_value(first: Units, second: Units) -> float:
     of_a, of_b = _variance_of_mean(a), _variance_of_mean(b)
     share = of_a / (of_a + of_b) if of_a else 0.0
     freedom = 1 / (share**2 / (len(a) - 1) + (1 - share) ** 2 / (len(b) - 1))
-    return _p_value(a.mean() - b.mean(), of_a + of_b, freedom)
+    return _t_test(a.mean() - b.mean(), of_a + of_b, freedom)
 
 
-def _p_value(difference: float, variance: float, freedom: float) -> float:
+def _t_test(difference: float, variance: float, freedom: float) -> float:
     if variance == 0:
         return float(difference == 0)
     return float(2 * stdtr(freedom, -abs(difference) / math.sqrt(variance)))

@@ -52,6 +52,8 @@ class Task:
     """Trial t meets sample t // runs_per_sample. A sample's runs are computed as one batch."""
     from_counts: Callable[[Ints], "Problem"] | None = None
     """With it, commands, the API and the site offer the task on any histogram."""
+    rival_of: Callable[[str], str | None] | None = None
+    """The label that a label is tested against directly. With it, rows have `rival_p_value`."""
 
     def batch_sizes(self, trials: int) -> list[int]:
         """The number of runs on each sample."""

@@ -4,11 +4,15 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import dpcomp
+from dpcomp.algorithms import registry
 from dpcomp.api.options import JobOptions
-from dpcomp.bench.ensembles.findings import cross_over
+from dpcomp.bench.ensembles.findings import cross_over, differences
+from dpcomp.bench.ensembles.problem import TASK
 from dpcomp.bench.labelled import synthetic
+from dpcomp.bench.results import Measured, summarise
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.cli.main import main
 from dpcomp.dashboard.forms.labelled import FORMS
@@ -158,8 +162,41 @@ def test_synthetic_points_lie_in_their_classes_in_equal_numbers(shape, classes, 
 def test_the_cross_over_is_where_the_curator_takes_the_lead_for_good(leads, expected):
     rows = [
         {"scheme": name, "algorithm": name, "epsilon": epsilon, "accuracy_mean": accuracy}
-        | {"competitive": accuracy > 0.495 + max(lead, 0) / 100}
+        | {"unranked": None, "rival_p_value": 0.01 if abs(lead) >= 1 else 0.5}
         for epsilon, lead in zip([0.1, 1, 10], leads, strict=True)
         for name, accuracy in [("clientens", 0.5), ("curatorens", 0.5 + lead / 100)]
     ]
     assert cross_over(rows) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("folds", "test"), [(5, stats.ttest_rel), (1, stats.ttest_ind)])
+@pytest.mark.parametrize("third", [0.1, 0.52, 0.9])
+@pytest.mark.parametrize("lead", [0.005, 0.1])
+def test_the_ensembles_are_tested_against_each_other_whatever_else_runs(lead, third, folds, test):
+    means = {"clientens": 0.5, "curatorens": 0.5 + lead, "noens": third}
+    rng = np.random.default_rng(0)
+    scores = {name: rng.normal(mean, 0.02, 5) for name, mean in means.items()}
+    measured = [
+        Measured(
+            name,
+            registry.resolve("ensembles", name),
+            1.0,
+            batches={n: {"accuracy": np.array([each])} for n, each in enumerate(values)},
+        )
+        for name, values in scores.items()
+    ]
+    rows = summarise(TASK, measured, folds)
+    [found] = differences(rows, ["epsilon"]).values()
+    welch = {"equal_var": False} if folds == 1 else {}
+    expected = test(scores["clientens"], scores["curatorens"], **welch).pvalue
+    assert [row["rival_p_value"] for row in rows] == pytest.approx([expected, expected, None])
+    assert found.is_significant == (lead == 0.1)
+
+
+def test_segment_has_no_cross_over_while_clientens_never_wins_significantly():
+    rows = dpcomp.classify("segment", epsilons=[0.1, 10], trials=5, jobs=1).to_dict("records")
+    low, high = differences(rows, ["epsilon"]).values()
+    assert low.client["competitive"] != low.curator["competitive"]
+    assert low.p_value == pytest.approx(2 * stats.t.sf(1.76, 4), abs=0.002)
+    assert high.is_significant
+    assert cross_over(rows) is None

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dpcomp.bench.ensembles.problem import EXTENT
+from dpcomp.bench.ensembles.problem import EXTENT, rival_of
 from dpcomp.bench.results import Row
+from dpcomp.bench.statistics import SIGNIFICANCE
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,13 @@ class Difference:
         return float(self.curator["accuracy_mean"] - self.client["accuracy_mean"])
 
     @property
+    def p_value(self) -> float:
+        """Of the t test of the two against each other, whatever else ran beside them."""
+        return float(self.client["rival_p_value"])
+
+    @property
     def is_significant(self) -> bool:
-        """Whether the contest's t test keeps one of the two among the best, and not the other."""
-        return bool(self.client["competitive"] != self.curator["competitive"])
+        return self.p_value < SIGNIFICANCE
 
 
 def differences(rows: Sequence[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], Difference]:
@@ -31,11 +36,11 @@ def differences(rows: Sequence[Row], keys: Sequence[str]) -> dict[tuple[Any, ...
     if first is None:
         return {}
     held = [name for name in EXTENT if name not in keys]
-    rival = first["algorithm"].replace("clientens", "curatorens", 1)
+    rival = rival_of(first["algorithm"])
     found = {
         (row["algorithm"], tuple(row[key] for key in keys)): row
         for row in rows
-        if all(row.get(name) == first.get(name) for name in held)
+        if not row["unranked"] and all(row.get(name) == first.get(name) for name in held)
     }
     return {
         place: Difference(row, found[rival, place])
@@ -45,7 +50,7 @@ def differences(rows: Sequence[Row], keys: Sequence[str]) -> dict[tuple[Any, ...
 
 
 def cross_over(rows: Sequence[Row]) -> float | None:
-    """The epsilon from which CuratorEns stays ahead, if each scheme clearly wins on its side.
+    """The epsilon from which CuratorEns stays ahead, if each wins significantly on its side.
 
     It is interpolated on the logarithm of epsilon, as the figure's lines are.
     """

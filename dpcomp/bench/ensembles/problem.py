@@ -22,6 +22,7 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, Task, content_key, seeded
 
 _AVERAGED = ("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit")
+_RIVALS = {"clientens": "curatorens", "curatorens": "clientens"}
 EXTENT = ("classes", "attributes", "size")
 PARAMETERS: dict[str, type] = {
     "publisher": str,
@@ -180,6 +181,12 @@ def _as_scheme(algorithm: Algorithm) -> Scheme:
     return algorithm
 
 
+def rival_of(label: str) -> str | None:
+    """The other ensemble, with the same parameters."""
+    scheme = label.partition(":")[0]
+    return _RIVALS[scheme] + label.removeprefix(scheme) if scheme in _RIVALS else None
+
+
 TASK = Task(
     EnsembleProblem.task_name,
     EnsembleProblem,
@@ -187,4 +194,5 @@ TASK = Task(
     ranked_by="accuracy",
     higher_is_better=True,
     runs_per_sample=1,
+    rival_of=rival_of,
 )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dpcomp.algorithms.ensembles.common.codes import CODES
+from dpcomp.bench.ensembles.findings import cross_over, differences
 from dpcomp.bench.results import Row
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.jobs.ensemble_sweeps import ENSEMBLES
@@ -59,16 +60,18 @@ _CASES = {
 
 
 def reproduce(request: Request) -> Report:
-    report = Report()
-    for name in request.chosen([*_CASES, "cross-over", "codes"]):
+    report, chosen = Report(), request.chosen([*_CASES, "cross-over", "codes"])
+    for name in chosen:
         if name == "cross-over":
             _cross_over(request, report)
         elif name == "codes":
             _codes(request, report)
         else:
             _accuracy(name, request, report)
-        if name.startswith(("adult", "cross-over")) and not request.folder:
-            report.notes = [_OWN_TAXONOMY]
+    if not request.folder and any(
+        name.startswith(("adult", "cross-over", "codes")) for name in chosen
+    ):
+        report.notes.append(_OWN_TAXONOMY)
     return report
 
 
@@ -139,14 +142,25 @@ def _cross_over(request: Request, report: Report) -> None:
     rows = _run(
         "adult-marital", request, specializations=(_CROSS_OVER_H,), epsilons=_CROSS_OVER_EPSILONS
     )
-    for epsilon in _CROSS_OVER_EPSILONS:
+    for (epsilon,), difference in differences(rows, ["epsilon"]).items():
         means = _means([row for row in rows if row["epsilon"] == epsilon])
-        report.add("cross-over on adult-marital", epsilon=f"{epsilon:g}", **means)
-        lead, case = means["curatorens"] - means["clientens"], f"cross-over, ε = {epsilon:g}"
+        report.add(
+            "cross-over on adult-marital",
+            epsilon=f"{epsilon:g}",
+            **means,
+            p_value=difference.p_value,
+        )
+        lead, case = difference.lead, f"cross-over, ε = {epsilon:g}"
         if epsilon == min(_CROSS_OVER_EPSILONS):
             report.expect(case, "ClientEns ahead by 0.05", -lead, holds=-lead > 0.05)
         elif epsilon >= 2:
             report.expect(case, "CuratorEns ahead", lead, holds=lead > 0)
+    crossing = cross_over(rows)
+    report.notes.append(
+        f"The cross-over is at about ε = {crossing:.2g}: each scheme wins significantly on its side."
+        if crossing
+        else "These trials show no cross-over with a significant win on each side of it."
+    )
 
 
 def _codes(request: Request, report: Report) -> None:
