@@ -22,18 +22,27 @@ class Plan:
     algorithms: Mapping[str, Algorithm]
     """By label: the name and parameters as the user gave them."""
     declined: Mapping[str, str]
+    """The reason, for each label that is left out under any of the conditions."""
     epsilons: Sequence[float | None]
     trials: int
     seed: int
     conditions: Sequence[Conditions] = ({},)
     headings: Mapping[str, str] = field(default_factory=dict)
     """Names for figures that the problem knows only by number, such as those of each class."""
+    has_typed_labels: bool = True
+    """Labels that were put together from lists of options mean nothing in a message."""
 
     def settings(self) -> Iterator[tuple[str, Setting]]:
+        for conditions, label, algorithm in self._combinations():
+            for epsilon in self.epsilons:
+                yield label, Setting(self.problem, algorithm, epsilon, self.seed, conditions)
+
+    def _combinations(self) -> Iterator[tuple[Conditions, str, Algorithm]]:
         for conditions in self.conditions:
             for label, algorithm in self.algorithms.items():
-                for epsilon in self.epsilons:
-                    yield label, Setting(self.problem, algorithm, epsilon, self.seed, conditions)
+                if label in self.declined and self.problem.under(conditions).declined_by(algorithm):
+                    continue
+                yield conditions, label, algorithm
 
     @property
     def batch_sizes(self) -> list[int]:
@@ -51,11 +60,15 @@ class Plan:
 
     @property
     def total_trials(self) -> int:
-        return len(self.conditions) * len(self.algorithms) * len(self.epsilons) * self.trials
+        return len(list(self._combinations())) * len(self.epsilons) * self.trials
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"{label} was not run: {why}." for label, why in self.declined.items()]
+        if self.has_typed_labels:
+            notes = [f"{label} was not run: {why}." for label, why in self.declined.items()]
+        else:
+            reasons = dict.fromkeys(self.declined.values())
+            notes = [f"Some combinations were left out: {why}." for why in reasons]
         if self.epsilons[0] and any(map(registry.is_path, ":".join(self.algorithms).split(":"))):
             notes.append("Good accuracy never shows privacy. Test a program with dpcomp audit.")
         runs = 1 if self.problem.samples == 1 else self.problem.task.runs_per_sample
@@ -66,6 +79,10 @@ class Plan:
                 f"competitive. Ask for {enough} or more."
             )
         return notes
+
+
+class NothingRunsError(InputError):
+    """The problem declines every algorithm that was asked for."""
 
 
 def default_labels(task_name: str) -> list[str]:
@@ -83,6 +100,8 @@ def make_plan(
     seed: int,
     conditions: Sequence[Conditions] = ({},),
     resolve: Resolve = registry.resolve,
+    *,
+    has_typed_labels: bool = True,
 ) -> Plan:
     """`epsilons` is None for a task that asks for no guarantee."""
     if not labels:
@@ -94,15 +113,21 @@ def make_plan(
     posed = [problem.under(each) for each in conditions]
     for label in labels:
         algorithm = resolve(problem.task_name, label)
-        if reason := next(filter(None, (each.declined_by(algorithm) for each in posed)), None):
+        reasons = [each.declined_by(algorithm) for each in posed]
+        if reason := next(filter(None, reasons), None):
             declined[label] = reason
-        elif algorithm not in algorithms.values():
+        if not all(reasons) and algorithm not in algorithms.values():
             algorithms[label] = algorithm
     if not algorithms:
-        reasons = "; ".join(f"{label}: {reason}" for label, reason in declined.items())
-        raise InputError(f"None of these algorithms can run here ({reasons}). Choose others.")
+        causes = (f"{label}: {why}" if has_typed_labels else why for label, why in declined.items())
+        raise NothingRunsError(
+            f"None of these algorithms can run here ({'; '.join(dict.fromkeys(causes))}). "
+            "Choose others."
+        )
     levels = [None] if epsilons is None else _distinct_epsilons(epsilons)
-    return Plan(problem, algorithms, declined, levels, trials, seed, conditions)
+    return Plan(
+        problem, algorithms, declined, levels, trials, seed, conditions, {}, has_typed_labels
+    )
 
 
 def _distinct_epsilons(epsilons: Sequence[float]) -> list[float | None]:

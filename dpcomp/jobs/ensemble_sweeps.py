@@ -7,6 +7,7 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES, code_width
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
 from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS, EnsembleProblem
+from dpcomp.bench.plan import Plan
 from dpcomp.jobs.options import nearest_level
 
 if TYPE_CHECKING:
@@ -22,9 +23,11 @@ _SYNTHETIC_GRID = {"classes": (3, 6, 10), "attributes": (3, 6, 10), "size": (168
 _LEAST_SIZE = 50
 
 
-def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, dict[str, Any]]:
-    """For each comparison, how its options differ from the user's."""
-    held = {name: getattr(options, name)[:1] for name in (*PARAMETERS, *EXTENT)}
+def changes(options: "EnsembleOptions", plan: Plan) -> dict[str, dict[str, Any]]:
+    """For each comparison, how its options differ from those of the user's own plan."""
+    problem = plan.problem
+    assert isinstance(problem, EnsembleProblem)
+    held = _held(options, plan)
     held["epsilons"] = (nearest_level(options.epsilons, _PAPERS_EPSILON),)
     held["trials"] = max(
         math.ceil(_SHARE_OF_TRIALS * options.trials), min(options.trials, _LEAST_TRIALS)
@@ -36,7 +39,7 @@ def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, d
         "publisher": {"publisher": tuple(registry.installed("publishing"))},
     }
     # With two classes, every code is the same single classifier.
-    if (classes := (options.classes or problem.extent)[0]) > 2:
+    if (classes := (held["classes"] or problem.extent)[0]) > 2:
         widths = sorted({code_width("sparse", classes, width) for width in _WIDTHS})
         coded: dict[str, dict[str, Any]] = {
             "code": {"code": CODES},
@@ -47,6 +50,16 @@ def changes(options: "EnsembleOptions", problem: EnsembleProblem) -> dict[str, d
         }
         sweeps |= {name: {"schemes": ENSEMBLES, **each} for name, each in coded.items()}
     return {name: held | each for name, each in sweeps.items()}
+
+
+def _held(options: "EnsembleOptions", plan: Plan) -> dict[str, Any]:
+    """The first of each list, but for a code or a number of classes that cannot run."""
+    held = {name: getattr(options, name)[:1] for name in (*PARAMETERS, *EXTENT)}
+    for label, setting in plan.settings():
+        if code := EnsembleProblem.columns(label)["code"]:
+            conditions = {name: (value,) for name, value in setting.conditions.items()}
+            return held | conditions | {"code": (code,)}
+    return held
 
 
 def _parts_of_table(problem: EnsembleProblem) -> dict[str, list[int]]:

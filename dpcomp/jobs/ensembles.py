@@ -1,5 +1,6 @@
 """The classification job: a labelled table and options become plans that compare the schemes."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from dpcomp.algorithms.publishing.common.base import MAX_SPECIALIZATIONS, SPECIA
 from dpcomp.bench.ensembles.problem import EXTENT, EnsembleProblem
 from dpcomp.bench.labelled import synthetic
 from dpcomp.bench.labelled.pool import Pool
-from dpcomp.bench.plan import Plan, Resolve, default_labels, make_plan
+from dpcomp.bench.plan import NothingRunsError, Plan, Resolve, default_labels, make_plan
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs import ensemble_sweeps
@@ -97,8 +98,10 @@ def plan_ensembles(
     plan, remarks = _plan(problem, options, resolve), _remarks(labelled, problem, options)
     sweeps = {}
     if with_sweeps:
-        for name, changes in ensemble_sweeps.changes(options, problem).items():
-            sweeps[name] = _plan(problem, replace(options, **changes), resolve)
+        for name, changes in ensemble_sweeps.changes(options, plan).items():
+            # One that compares the ensembles has nothing to show if only NoEns can run.
+            with suppress(NothingRunsError):
+                sweeps[name] = _plan(problem, replace(options, **changes), resolve)
     return LabelledJob(plan, labelled, options, remarks, sweeps)
 
 
@@ -127,7 +130,14 @@ def _plan(problem: EnsembleProblem, options: EnsembleOptions, resolve: Resolve) 
     labels = [label for scheme in schemes for label in _labels(scheme, options)]
     check_combinations(len(labels) * len(conditions))
     return make_plan(
-        problem, labels, options.epsilons, options.trials, options.seed, conditions, resolve
+        problem,
+        labels,
+        options.epsilons,
+        options.trials,
+        options.seed,
+        conditions,
+        resolve,
+        has_typed_labels=False,
     )
 
 

@@ -200,3 +200,47 @@ def test_segment_has_no_cross_over_while_clientens_never_wins_significantly():
     assert low.p_value == pytest.approx(2 * stats.t.sf(1.76, 4), abs=0.002)
     assert high.is_significant
     assert cross_over(rows) is None
+
+
+def planned(name, **given):
+    example, task = table_examples()[name], LABELLED["ensembles"]
+    return task.plan(example.table(), task.options.parse(**given), example, with_sweeps=True)
+
+
+def combinations_of(plan):
+    return {
+        (plan.problem.columns(label)["code"], setting.conditions["classes"])
+        for label, setting in plan.settings()
+    }
+
+
+@pytest.mark.parametrize(
+    ("given", "run", "held"),
+    [
+        ({"code": "exhaustive,dense"}, {("dense", 12), (None, 12)}, {("dense", 12)}),
+        ({"code": "exhaustive"}, {(None, 12)}, None),
+        (
+            {"code": "exhaustive", "classes": [12, 4]},
+            {(None, 12), (None, 4), ("exhaustive", 4)},
+            {("exhaustive", 4)},
+        ),
+    ],
+)
+def test_what_can_run_does_and_one_sentence_tells_of_the_rest(given, run, held):
+    job = planned("p1", **{"classes": 12} | given)
+    assert combinations_of(job.plan) == run
+    assert job.plan.total_trials == 25 * len(list(job.plan.settings()))
+    assert job.plan.notes == [
+        "Some combinations were left out: the exhaustive code takes at most 10 classes."
+    ]
+    sweep = job.sweeps.get("decoding")
+    assert (sweep and combinations_of(sweep)) == held
+
+
+def test_when_nothing_can_run_the_refusal_gives_the_reason_once():
+    with pytest.raises(dpcomp.InputError) as refusal:
+        planned("p1", classes=12, code="exhaustive", schemes="clientens,curatorens", width="4,8")
+    assert str(refusal.value) == (
+        "None of these algorithms can run here (the exhaustive code takes at most 10 classes). "
+        "Choose others."
+    )
