@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
+from dpcomp.jobs.commas import list_text
 from dpcomp.jobs.options import number_text
 
 
@@ -38,5 +39,6 @@ def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
 
 def option_text(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return ",".join(map(option_text, value))
+        whole = not any(isinstance(each, float) for each in value)
+        return list_text([*map(option_text, value)], whole=whole)
     return number_text(value) if isinstance(value, float) else str(value)

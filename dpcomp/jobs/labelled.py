@@ -63,7 +63,7 @@ class LabelledJob:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.labelled.notes, *self.remarks, *self.plan.notes]
+        return [*self.options.notes, *self.labelled.notes, *self.remarks, *self.plan.notes]
 
     @property
     def headline(self) -> str:

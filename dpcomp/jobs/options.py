@@ -11,7 +11,8 @@ import numpy as np
 
 from dpcomp.algorithms import registry
 from dpcomp.errors import InputError, blame
-from dpcomp.jobs.typed import Parsers, TypedOptions, as_items, as_number, as_whole
+from dpcomp.jobs.commas import list_text
+from dpcomp.jobs.typed import Parsers, TypedOptions, as_items, as_number, as_whole, minding_commas
 from dpcomp.tables.axes import Bounds
 from dpcomp.tables.counts import MAX_RECORDS
 from dpcomp.tables.histogram import MAX_CELLS, End
@@ -120,7 +121,7 @@ def parse_algorithms(given: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chosen))
 
 
-def parse_epsilons(given: Any) -> tuple[float, ...]:
+def _epsilons(given: Any) -> tuple[float, ...]:
     items = as_items(given.split() if isinstance(given, str) and "," not in given else given)
     for item in items:
         if not LEAST_EPSILON <= as_number(item) <= GREATEST_EPSILON:
@@ -132,6 +133,9 @@ def parse_epsilons(given: Any) -> tuple[float, ...]:
     if not 1 <= len(epsilons) <= MAX_EPSILONS:
         raise InputError(f"Give from 1 to {MAX_EPSILONS} epsilons, not {len(epsilons):,}.")
     return tuple(epsilons)
+
+
+parse_epsilons = minding_commas(_epsilons, whole=False)
 
 
 def parse_trials(given: Any) -> int:
@@ -178,4 +182,4 @@ def bounds_text(bounds: Iterable[Bounds | None]) -> str:
 
 
 def epsilons_text(epsilons: Iterable[float]) -> str:
-    return ",".join(map(number_text, epsilons))
+    return list_text([*map(number_text, epsilons)], whole=False)

@@ -48,7 +48,7 @@ class RangeJob:
 
     @property
     def notes(self) -> list[str]:
-        return self.binned.notes + self.plan.notes
+        return self.options.notes + self.binned.notes + self.plan.notes
 
     @property
     def binning(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, Self, TypeVar
 
 from dpcomp.errors import InputError, blame
+from dpcomp.jobs.commas import joined_readings
 
 Parsers = Mapping[str, Callable[[Any], Any]]
 Value = TypeVar("Value")
@@ -15,6 +16,13 @@ MAX_LISTED = 64
 
 _DIGITS = re.compile(r"\d{1,20}|\d{1,3}([, _]\d{3}){1,6}")
 _POWER_OF_TEN = re.compile(r"\d{1,3}(\.\d{1,9})?e\+?\d{1,2}", re.IGNORECASE)
+
+
+class AmbiguousList(tuple[Any, ...]):
+    """Values whose text also reads as fewer numbers, as 2,100 does."""
+
+    part: str = ""
+    remedy: str = ""
 
 
 class TypedOptions(ABC):
@@ -31,6 +39,23 @@ class TypedOptions(ABC):
                 with blame(name):
                     parsed[name] = cls.parsers()[name](value)
         return cls(**parsed)
+
+    @classmethod
+    def parse_strictly(cls, **given: Any) -> Self:
+        """For a form, whose user can be asked. A program's ambiguous list gets `notes`."""
+        options = cls.parse(**given)
+        for name, value in vars(options).items():
+            if isinstance(value, AmbiguousList):
+                raise InputError(f"“{value.part}” can be read in two ways. {value.remedy}", name)
+        return options
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"“{value.part}” in {name} is read as a list. {value.remedy}"
+            for name, value in vars(self).items()
+            if isinstance(value, AmbiguousList)
+        ]
 
 
 def as_items(given: Any) -> list[Any]:
@@ -74,8 +99,38 @@ def several(parse: Callable[[Any], Value]) -> Callable[[Any], tuple[Value, ...]]
     return parse_all
 
 
+def minding_commas(
+    parse: Callable[[Any], tuple[Value, ...]], *, whole: bool
+) -> Callable[[Any], tuple[Value, ...]]:
+    """Wrap the parser of a list of numbers, so that it never settles an ambiguity in silence."""
+    mark = "thousands mark" if whole else "decimal comma"
+
+    def accepts(text: str) -> bool:
+        try:
+            return bool(parse(text))
+        except InputError:
+            return False
+
+    def parse_list(given: Any) -> tuple[Value, ...]:
+        readings = joined_readings(given, whole=whole) if isinstance(given, str) else ()
+        part, joined = next((each for each in readings if accepts(each[1])), ("", ""))
+        if not part:
+            return parse(given)
+        remedy = f"For one number, write {joined}, with no {mark}."
+        if accepts(part):
+            spaced = ", ".join(item.lstrip("0") or "0" for item in part.split(","))
+            remedy += f" For a list, write “{spaced}”, with a space."
+        else:
+            raise InputError(f"A comma separates values, also in “{part}”. {remedy}")
+        values = AmbiguousList(parse(given))
+        values.part, values.remedy = part, remedy
+        return values
+
+    return parse_list
+
+
 def wholes(subject: str, low: int, high: int) -> Callable[[Any], tuple[int, ...]]:
-    return several(lambda given: as_whole(given, subject, low, high))
+    return minding_commas(several(lambda given: as_whole(given, subject, low, high)), whole=True)
 
 
 def number(subject: str, low: float, high: float) -> Callable[[Any], float]:
@@ -88,7 +143,7 @@ def number(subject: str, low: float, high: float) -> Callable[[Any], float]:
 
 
 def numbers(subject: str, low: float, high: float) -> Callable[[Any], tuple[float, ...]]:
-    return several(number(subject, low, high))
+    return minding_commas(several(number(subject, low, high)), whole=False)
 
 
 def choices(noun: str, among: Callable[[], Collection[str]]) -> Callable[[Any], tuple[str, ...]]:

@@ -86,7 +86,7 @@ class LabelledForm(PlainForm):
         """Read each option alone, so that all faults show at once."""
         for name, value in list(self.cleaned_data.items()):
             try:
-                self._task.options.parse(**{name: value})
+                self._task.options.parse_strictly(**{name: value})
             except InputError as error:
                 self.refuse(error)
 
@@ -117,7 +117,7 @@ class EnsembleForm(LabelledForm):
     learner = _boxes("Learners", BINARY_LEARNERS)
     code = _boxes("Codes", CODES)
     decoding = _boxes("Decoding", LOSSES)
-    specializations = text_field("Specialisations", "How often a table is refined, as in 4,7.")
+    specializations = text_field("Specialisations", "How often a table is refined, as in 4, 7.")
     width = text_field("Width of a random code", "0 follows the number of classes.")
     zeros = text_field("Zeros in the sparse code", "A share, from 0 to 0.8.")
     folds = text_field("Folds", "For cross-validation, without a split column.", str(FOLDS))
@@ -161,7 +161,7 @@ class ResamplingForm(LabelledForm):
     )
     kernel = _boxes("Kernels", KERNELS)
     learners = _boxes("Learners", LEARNERS)
-    bandwidth = text_field("Bandwidth", "Factors on Silverman's rule, as in 0.5,1.")
+    bandwidth = text_field("Bandwidth", "Factors on Silverman's rule, as in 0.5, 1.")
     test_share = text_field("Test share", "Held out, without a split column.", str(TEST_SHARE))
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
