@@ -35,7 +35,11 @@ def _column_options(command: _Command) -> _Command:
 @click.argument("source")
 @_column_options
 @click.option("--folds", metavar="N", help="For cross-validation. Default: 5.")
-@click.option("--taxonomy", metavar="FILE", help="Trees over categories, and bounds, as JSON.")
+@click.option(
+    "--taxonomy",
+    metavar="FILE|none",
+    help="Trees over categories, and bounds, as JSON. Default: an example's own.",
+)
 @click.option("--schemes", metavar="A,B,...", help="Default: clientens,curatorens,noens.")
 @click.option(
     "--publisher", metavar="NAME", help="diffgen (the default), grid, or a program's path."

@@ -11,6 +11,7 @@ from dpcomp.dashboard.views import (
     leaderboards,
     releases,
     submissions,
+    taxonomy,
     work,
 )
 
@@ -54,6 +55,7 @@ urlpatterns = [
     path("experiments/<int:pk>/release.csv", releases.cells_csv, name="release-csv"),
     path("experiments/<int:pk>/queries.csv", releases.queries_csv, name="queries-csv"),
     path("experiments/<int:pk>/table.csv", releases.table_csv, name="table-csv"),
+    path("experiments/<int:pk>/taxonomy.json", taxonomy.download, name="taxonomy"),
     path("submit/", submissions.submit, name="submit"),
     path("submit/examples/<str:name>", submissions.starter, name="starter"),
     path("algorithms/", algorithms.listing, name="algorithms"),

@@ -74,7 +74,7 @@ class Bundle:
         example = None if own is not None else table_examples().get(self.example)
         data = own if own is not None else example.table() if example else self._data()
         if labelled:
-            return labelled.plan(data, labelled.options.parse(**given | changes), example)
+            return labelled.plan(data, labelled.options.restore(**given | changes), example)
         if isinstance(data, Histogram):
             given |= dict.fromkeys(OF_TABLES)
         given = {name: value or None for name, value in given.items()} | changes

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ensembles.common.base import DEFAULT_PUBLISHER, CodedScheme
@@ -18,6 +18,7 @@ from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs import ensemble_sweeps
 from dpcomp.jobs.labelled import (
+    NO_TAXONOMY,
     LabelledJob,
     LabelledOptions,
     algorithms_or_paths,
@@ -42,7 +43,7 @@ class EnsembleOptions(LabelledOptions):
     """Each combination of the lists is run. An empty list takes all there is."""
 
     taxonomy: str | None = None
-    """Its JSON text."""
+    """Its JSON text, or `NO_TAXONOMY`. None leaves the choice to an example."""
     schemes: tuple[str, ...] = ()
     publisher: tuple[str, ...] = (DEFAULT_PUBLISHER,)
     specializations: tuple[int, ...] = (SPECIALIZATIONS,)
@@ -61,7 +62,7 @@ class EnsembleOptions(LabelledOptions):
     def parsers(cls) -> Parsers:
         return {
             **super().parsers(),
-            "taxonomy": str,
+            "taxonomy": _parse_taxonomy,
             "schemes": choices("scheme", lambda: registry.installed(EnsembleProblem.task_name)),
             "publisher": algorithms_or_paths("publisher", "publishing"),
             "specializations": wholes("The number of specialisations", 0, MAX_SPECIALIZATIONS),
@@ -77,6 +78,27 @@ class EnsembleOptions(LabelledOptions):
             "folds": lambda given: as_whole(given, "The number of folds", 2, MAX_FOLDS),
         }
 
+    @classmethod
+    def restore(cls, **stored: Any) -> Self:
+        taxonomy = stored.pop("taxonomy", None)
+        return replace(cls.parse(**stored), taxonomy=str(taxonomy) if taxonomy else None)
+
+
+def _parse_taxonomy(given: Any) -> str:
+    from dpcomp.tables.taxonomy import read_taxonomy  # It loads pandas.
+
+    if str(given).strip().lower() == NO_TAXONOMY:
+        return NO_TAXONOMY
+    read_taxonomy(str(given)).check_spelling()
+    # As a browser's text box would send it back.
+    return str(given).replace("\r\n", "\n").strip()
+
+
+def is_default_taxonomy(taxonomy: str, example: TableExample | None) -> bool:
+    """Whether leaving the option out gives the same."""
+    own = example and example.taxonomy_text()
+    return taxonomy.split() == (own or NO_TAXONOMY).split()
+
 
 def plan_ensembles(
     data: Data,
@@ -91,8 +113,8 @@ def plan_ensembles(
     options = replace(
         options, **example_roles(options, example, is_split_otherwise=bool(options.folds))
     )
-    if example and not options.taxonomy:
-        options = replace(options, taxonomy=example.taxonomy_text())
+    if not options.taxonomy or is_default_taxonomy(options.taxonomy, example):
+        options = replace(options, taxonomy=example.taxonomy_text() if example else None)
     labelled = label_data(data, options, options.taxonomy)
     problem = _problem(labelled, options, example)
     plan, remarks = _plan(problem, options, resolve), _remarks(labelled, problem, options)

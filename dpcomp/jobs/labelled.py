@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from dpcomp.algorithms import registry
 from dpcomp.bench.plan import Plan
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from dpcomp.tables.labelled import Labelled
 
 MAX_COMBINATIONS = 4096
+NO_TAXONOMY = "none"
+"""In place of a taxonomy, it sets aside the one that an example brings."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class LabelledOptions(TypedOptions):
             "trials": parse_trials,
             "seed": parse_seed,
         }
+
+    @classmethod
+    def restore(cls, **stored: Any) -> Self:
+        """Read the options of an experiment that has run, which later checks must not refuse."""
+        return cls.parse(**stored)
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ def label_data(
     if not options.target:
         raise InputError(f"Choose the class column, from {listed(data.names)}.", "target")
     with blame("taxonomy"):
-        public = read_taxonomy(taxonomy) if taxonomy else Taxonomy()
+        public = read_taxonomy(taxonomy) if taxonomy and taxonomy != NO_TAXONOMY else Taxonomy()
     roles = Roles(
         options.target, options.ignore, options.features, options.split, site_column, public
     )
@@ -118,11 +125,14 @@ def open_taxonomy(given: Any) -> str | None:
         return None
     if not isinstance(given, str | os.PathLike):
         return json.dumps(given, default=str)
+    if str(given).lower() == NO_TAXONOMY and not Path(given).is_file():
+        return NO_TAXONOMY
     try:
         with Path(given).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(MAX_TAXONOMY_BYTES + 1)
+            text = file.read(MAX_TAXONOMY_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot open “{given}”: {error.strerror}.", "taxonomy") from error
+    return text if text.strip() else NO_TAXONOMY
 
 
 def algorithms_or_paths(noun: str, task: str) -> Callable[[Any], tuple[str, ...]]:

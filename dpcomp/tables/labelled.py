@@ -105,7 +105,7 @@ def read_labelled(table: Table, roles: Roles) -> Labelled:
         dict(zip(features, own_trees, strict=True)),
         _is_test(special["split"], marks["split"]) if "split" in marks else None,
         marks["site_column"].codes if "site_column" in marks else None,
-        (*left_out, *notes),
+        (*roles.taxonomy.notes, *left_out, *notes),
         tuple(
             name for name, tree in features.items() if name not in (trees if tree[0] else bounds)
         ),

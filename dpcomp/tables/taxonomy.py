@@ -1,6 +1,8 @@
 """What is public about a table's columns: trees over categories, and bounds of numbers."""
 
+import difflib
 import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -14,6 +16,12 @@ MAX_CATEGORIES = 1000
 LARGEST_NUMBER = 1e100
 
 _EXAMPLE = '{"name": "Any", "children": [{"name": "red"}, {"name": "blue"}]}'
+_TOP_KEYS = ("categorical", "numeric_bounds")
+_NODE_KEYS = ("name", "children")
+_BOUNDS_KEYS = ("min", "max")
+# They tell people where a taxonomy comes from.
+_REMARKS = ("credit", "source", "licence", "changes", "notes", "missing_value")
+_MOST_KEYS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,33 @@ class Tree:
 
 
 @dataclass(frozen=True)
+class UnusedKey:
+    key: str
+    place: str
+    meant: str | None
+    """A key that is missing there, and that this one resembles."""
+
+
+@dataclass(frozen=True)
 class Taxonomy:
     trees: dict[str, Tree] = field(default_factory=dict)
     bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
+    unused: tuple[UnusedKey, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"The taxonomy's key {quote(each.key)} {each.place} is not used."
+            for each in self.unused[:_MOST_KEYS_NAMED]
+        ]
+
+    def check_spelling(self) -> None:
+        for each in self.unused:
+            if each.meant:
+                raise InputError(
+                    f"The taxonomy has the key {quote(each.key)} {each.place}, which means "
+                    f"nothing. Did you mean {each.meant!r}?"
+                )
 
 
 def read_taxonomy(content: bytes | str) -> Taxonomy:
@@ -58,6 +90,7 @@ def read_taxonomy(content: bytes | str) -> Taxonomy:
                 return Taxonomy(
                     {column: _tree(column, root) for column, root in trees.items()},
                     {column: _bounds(column, ends) for column, ends in bounds.items()},
+                    tuple(dict.fromkeys(_unused_keys(document))),
                 )
     raise InputError(
         'A taxonomy has "categorical", "numeric_bounds" or both, each with an entry for a column, '
@@ -105,6 +138,27 @@ def _bounds(column: str, ends: Any) -> tuple[float, float]:
     raise InputError(
         f'The bounds of {column!r} need a "min" below a "max", as in {{"min": 0, "max": 100}}.'
     )
+
+
+def _unused_keys(document: Mapping[str, Any]) -> Iterator[UnusedKey]:
+    """Of a document whose trees and bounds have been read."""
+    yield from _unused_in(document, _TOP_KEYS, "at its top")
+    for column, ends in document.get("numeric_bounds", {}).items():
+        yield from _unused_in(ends, _BOUNDS_KEYS, f"in the bounds of {column!r}")
+    for column, root in document.get("categorical", {}).items():
+        nodes = [root]
+        while nodes:
+            node = nodes.pop()
+            yield from _unused_in(node, _NODE_KEYS, f"in the tree of {column!r}")
+            nodes += node.get("children") or []
+
+
+def _unused_in(entry: Mapping[str, Any], known: tuple[str, ...], place: str) -> Iterator[UnusedKey]:
+    missing = [key for key in known if key not in entry]
+    for key in entry:
+        if key not in (*known, *_REMARKS):
+            alike = difflib.get_close_matches(key.lower(), missing, n=1)
+            yield UnusedKey(key, place, next(iter(alike), None))
 
 
 def _too_deep() -> InputError:

@@ -160,3 +160,32 @@ def test_what_cannot_be_learnt_is_refused(arguments, field, message):
 def test_a_faulty_taxonomy_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         read_taxonomy(text)
+
+
+TREE = {"categorical": {"z": {"name": "any", "children": [{"name": "a"}, {"name": "b"}]}}}
+
+
+@pytest.mark.parametrize(
+    ("taxonomy", "key", "meant"),
+    [
+        (TREE | {"numeric_bound": {}}, "numeric_bound", "numeric_bounds"),
+        (TREE | {"Numeric-Bounds": {}}, "Numeric-Bounds", "numeric_bounds"),
+        ({"numeric_bounds": {}, "categories": {}}, "categories", "categorical"),
+        ({"categorical": {"z": {"name": "any", "childern": []}}}, "childern", "children"),
+        ({"categorical": {"z": {"children": [{"name": "a", "child": []}]}}}, "child", "children"),
+        ({"categorical": {"z": {"nmae": "any", "children": [{"name": "a"}]}}}, "nmae", "name"),
+    ],
+)
+def test_a_misspelt_key_is_refused_with_the_right_one(taxonomy, key, meant):
+    with pytest.raises(InputError, match=f"'{key}'.* mean '{meant}'"):
+        read_taxonomy(json.dumps(taxonomy)).check_spelling()
+
+
+def test_other_unknown_keys_get_a_note_and_credits_none():
+    bounds = {"numeric_bounds": {"x": {"min": 0, "max": 1, "maximum": 9}}}
+    taxonomy = TREE | bounds | {"version": 2, "credit": "Ann", "notes": []}
+    read_taxonomy(json.dumps(taxonomy)).check_spelling()
+    assert read(taxonomy, z=cycle("a", "a", "b")).notes == (
+        "The taxonomy's key 'version' at its top is not used.",
+        "The taxonomy's key 'maximum' in the bounds of 'x' is not used.",
+    )

@@ -9,7 +9,7 @@ from dpcomp.bench.ensembles.findings import cross_over, differences
 from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.boards.base import Board, Context, nearest_epsilon
-from dpcomp.dashboard.boards.labelled import command, gather, ranked
+from dpcomp.dashboard.boards.labelled import command, gather, needs_taxonomy_file, ranked
 from dpcomp.dashboard.figures.accuracy import accuracy_figure, best_of_sweep, epsilon_figure
 from dpcomp.dashboard.figures.thumbnail import bars
 from dpcomp.dashboard.published import replay_table
@@ -48,6 +48,7 @@ def results(experiment: Experiment) -> Context:
         "baselines": rows and rows[0],
         "contests": [_best_first([row for row in rows if row["epsilon"] == e]) for e in epsilons],
         "failures": [row for row in progress.results if row["unranked"]],
+        "needs_taxonomy_file": needs_taxonomy_file(experiment),
         "grid": _grid(sweeps["grid"].rows) if "grid" in sweeps else None,
     }
 

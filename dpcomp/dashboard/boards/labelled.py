@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.links import command_line, option_text
 from dpcomp.experiments.labelled import companions_of
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import Progress, combined, progress_of
+from dpcomp.jobs.ensembles import is_default_taxonomy
+from dpcomp.jobs.labelled import NO_TAXONOMY
 from dpcomp.jobs.tasks import LABELLED
+
+TAXONOMY_FILE = "taxonomy.json"
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if not row["unranked"]]
 
 
-def command(experiment: Experiment) -> str:
+def _changed_options(experiment: Experiment) -> dict[str, Any]:
     task, example = LABELLED[experiment.task], experiment.dataset.table_example
     defaults = vars(task.options())
     changed = {
@@ -37,7 +42,17 @@ def command(experiment: Experiment) -> str:
         for name, value in experiment.options.items()
         if option_text(value) != option_text(defaults[name])
     }
-    if taxonomy := changed.pop("taxonomy", None):
-        is_own = example and taxonomy.split() == (example.taxonomy_text() or "").split()
-        changed["taxonomy"] = None if is_own else "taxonomy.json"
-    return command_line(task.command, experiment.dataset.source, changed | experiment.overrides)
+    taxonomy = changed.pop("taxonomy", None)
+    if taxonomy and not is_default_taxonomy(taxonomy, example):
+        changed["taxonomy"] = NO_TAXONOMY if taxonomy == NO_TAXONOMY else TAXONOMY_FILE
+    return changed
+
+
+def command(experiment: Experiment) -> str:
+    given = _changed_options(experiment) | experiment.overrides
+    return command_line(LABELLED[experiment.task].command, experiment.dataset.source, given)
+
+
+def needs_taxonomy_file(experiment: Experiment) -> bool:
+    """Whether its command names one."""
+    return _changed_options(experiment).get("taxonomy") == TAXONOMY_FILE

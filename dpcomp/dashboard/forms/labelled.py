@@ -21,7 +21,7 @@ from dpcomp.errors import InputError
 from dpcomp.experiments.labelled import submit_labelled
 from dpcomp.experiments.models import Experiment
 from dpcomp.jobs.ensembles import FOLDS
-from dpcomp.jobs.labelled import LabelledJob, LabelledOptions
+from dpcomp.jobs.labelled import NO_TAXONOMY, LabelledJob, LabelledOptions
 from dpcomp.jobs.resampling import SITES, TEST_SHARE
 from dpcomp.jobs.tasks import LABELLED, LabelledTask
 
@@ -45,6 +45,8 @@ class LabelledForm(PlainForm):
     """Each field is the option of its name."""
 
     task_name: ClassVar[str]
+    in_place_of_split: ClassVar[tuple[str, float]]
+    """The option that holds out test records without a split column, and its default."""
 
     target = forms.ChoiceField(label="Class column", help_text="What a classifier should predict.")
     ignore = forms.MultipleChoiceField(
@@ -80,6 +82,8 @@ class LabelledForm(PlainForm):
     def _shown(self, name: str, value: Any) -> Any:
         if isinstance(self.fields[name], forms.MultipleChoiceField):
             return value.split(",") if isinstance(value, str) else list(value)
+        if name == "taxonomy" and value == NO_TAXONOMY:
+            return None
         return None if value is None else option_text(value)
 
     def clean(self) -> None:
@@ -90,8 +94,21 @@ class LabelledForm(PlainForm):
             except InputError as error:
                 self.refuse(error)
 
+    def _given(self) -> dict[str, Any]:
+        """A blank option takes an example's own, so one that the user emptied is spelt out."""
+        given, example = dict(self.cleaned_data), self.dataset.table_example
+        if example and example.split and self._is_emptied("split"):
+            name, default = self.in_place_of_split
+            given[name] = given[name] or default
+        if self._is_emptied("taxonomy"):
+            given["taxonomy"] = NO_TAXONOMY
+        return given
+
+    def _is_emptied(self, name: str) -> bool:
+        return name in self.data and self.cleaned_data.get(name) == ""
+
     def job(self) -> LabelledJob:
-        options = self._task.options.parse(**self.cleaned_data)
+        options = self._task.options.parse(**self._given())
         return _plan(
             self._task, options, self.dataset, (self.dataset.created, str(self.dataset.overrides))
         )
@@ -110,6 +127,7 @@ def _plan(
 
 class EnsembleForm(LabelledForm):
     task_name = "ensembles"
+    in_place_of_split = ("folds", FOLDS)
 
     epsilons = text_field("Epsilons", "The privacy levels to try. A smaller ε is more private.")
     schemes = _boxes("Schemes", ())
@@ -154,6 +172,7 @@ class EnsembleForm(LabelledForm):
 
 class ResamplingForm(LabelledForm):
     task_name = "resampling"
+    in_place_of_split = ("test_share", TEST_SHARE)
 
     sites = text_field("Numbers of sites", "The records are dealt among them.", option_text(SITES))
     site_column = forms.ChoiceField(

@@ -157,7 +157,7 @@ def _cross_over(request: Request, report: Report) -> None:
             report.expect(case, "CuratorEns ahead", lead, holds=lead > 0)
     crossing = cross_over(rows)
     report.notes.append(
-        f"The cross-over is at about ε = {crossing:.2g}: each scheme wins significantly on its side."
+        f"The cross-over is at about ε = {crossing:.2g}, with a significant win on each side."
         if crossing
         else "These trials show no cross-over with a significant win on each side of it."
     )
