@@ -24,6 +24,7 @@ from dpcomp.jobs.labelled import (
     algorithms_or_paths,
     check_combinations,
     combinations,
+    exact_columns,
     example_roles,
     label_data,
     label_of,
@@ -87,11 +88,12 @@ class EnsembleOptions(LabelledOptions):
 def _parse_taxonomy(given: Any) -> str:
     from dpcomp.tables.taxonomy import read_taxonomy  # It loads pandas.
 
-    if str(given).strip().lower() == NO_TAXONOMY:
+    # A browser's text box changes the line ends, which must not make it another taxonomy.
+    text = str(given).replace("\r\n", "\n")
+    if text.strip().lower() == NO_TAXONOMY:
         return NO_TAXONOMY
-    read_taxonomy(str(given)).check_spelling()
-    # As a browser's text box would send it back.
-    return str(given).replace("\r\n", "\n").strip()
+    read_taxonomy(text).check_spelling()
+    return text.strip()
 
 
 def is_default_taxonomy(taxonomy: str, example: TableExample | None) -> bool:
@@ -116,6 +118,9 @@ def plan_ensembles(
     if not options.taxonomy or is_default_taxonomy(options.taxonomy, example):
         options = replace(options, taxonomy=example.taxonomy_text() if example else None)
     labelled = label_data(data, options, options.taxonomy)
+    options = replace(options, **exact_columns(data, options))
+    if list(options.schemes) == default_labels(EnsembleProblem.task_name):
+        options = replace(options, schemes=())
     problem = _problem(labelled, options, example)
     plan, remarks = _plan(problem, options, resolve), _remarks(labelled, problem, options)
     sweeps = {}

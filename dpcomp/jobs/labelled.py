@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from dpcomp.tables.labelled import Labelled
 
 MAX_COMBINATIONS = 4096
+COLUMN_ROLES = ("target", "split", "site_column")
+COLUMN_LISTS = ("ignore", "features")
 NO_TAXONOMY = "none"
 """In place of a taxonomy, it sets aside the one that an example brings."""
 
@@ -105,6 +107,17 @@ def label_data(
         options.target, options.ignore, options.features, options.split, site_column, public
     )
     return read_labelled(data, roles)
+
+
+def exact_columns(data: Data, options: LabelledOptions) -> dict[str, Any]:
+    """The columns as the table spells them, so that one request is stored in one way."""
+    assert not isinstance(data, Histogram)
+    ignored = set(data.find_all(options.ignore))
+    return {
+        **{role: data.find(name) for role in COLUMN_ROLES if (name := vars(options).get(role))},
+        "ignore": tuple(name for name in data.names if name in ignored),
+        "features": data.find_all(options.features),
+    }
 
 
 def example_roles(

@@ -20,6 +20,7 @@ from dpcomp.jobs.labelled import (
     algorithms_or_paths,
     check_combinations,
     combinations,
+    exact_columns,
     example_roles,
     label_data,
     label_of,
@@ -84,6 +85,7 @@ def plan_resampling(
     roles = example_roles(options, example, is_split_otherwise=bool(options.test_share))
     options = replace(options, **roles)
     labelled = label_data(data, options, site_column=options.site_column)
+    options = replace(options, **exact_columns(data, options))
     if texts := [name for name, tree in labelled.features.items() if tree]:
         raise InputError(
             f"KDE resampling takes numbers alone. Ignore the columns of categories: "

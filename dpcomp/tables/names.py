@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from dpcomp.errors import InputError
+from dpcomp.tables.cells import fold
+
 _MOST_LISTED = 40
 
 
@@ -24,3 +27,42 @@ def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
 def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
     return ", ".join(map(repr, names[:_MOST_LISTED])) + more
+
+
+def find_column(names: Sequence[str], name: str) -> str:
+    """The column called `name`: exactly, or else in any letter case and spacing."""
+    if name in names:
+        return name
+    matches = [known for known in names if fold(known) == fold(name)]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise InputError(f"{name!r} fits several columns: {listed(matches)}. Type it exactly.")
+    raise InputError(f"There is no column {name!r}. The columns are {listed(names)}.")
+
+
+def find_columns(names: Sequence[str], given: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(find_column(names, name) for name in split_columns(names, given))
+
+
+def split_columns(names: Sequence[str], given: str | Sequence[str]) -> list[str]:
+    """The names in a list. In text, a comma separates names unless it is part of one."""
+    if not isinstance(given, str):
+        return list(given)
+    parts, found = given.split(","), []
+    known = set(map(fold, names))
+    longest = 1 + max(name.count(",") for name in known)
+    while parts:
+        runs = range(min(longest, len(parts)), 1, -1)
+        length = next((n for n in runs if fold(",".join(parts[:n])) in known), 1)
+        if (name := ",".join(parts[:length])).strip():
+            found.append(name)
+        del parts[:length]
+    return found
+
+
+def columns_text(names: Sequence[str], chosen: str | Sequence[str]) -> str:
+    """Text that reads back as `chosen`. Two commas keep a and b apart from a column “a,b”."""
+    wanted = split_columns(names, chosen)
+    text = ",".join(wanted)
+    return text if split_columns(names, text) == wanted else ",,".join(wanted)

@@ -10,9 +10,9 @@ import numpy as np
 
 from dpcomp.errors import InputError, blame
 from dpcomp.tables.categories import Categories, Collector
-from dpcomp.tables.cells import Floats, Style, fold
+from dpcomp.tables.cells import Floats, Style
 from dpcomp.tables.columns import ColumnSummary, Tally, proven_by
-from dpcomp.tables.names import listed
+from dpcomp.tables.names import find_column, find_columns, listed
 from dpcomp.tables.reading import Reading
 from dpcomp.tables.rules import Rules, Run, as_texts, customs_of
 from dpcomp.tables.spool import Spool
@@ -60,30 +60,10 @@ class Table(ABC):
             self._types = {self.find(name): kind for name, kind in given.types.items()}
 
     def find(self, name: str) -> str:
-        """The column called `name`: exactly, or else in any letter case and spacing."""
-        if name in self.names:
-            return name
-        matches = [known for known in self.names if fold(known) == fold(name)]
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise InputError(f"{name!r} fits several columns: {listed(matches)}. Type it exactly.")
-        raise InputError(f"There is no column {name!r}. The columns are {listed(self.names)}.")
+        return find_column(self.names, name)
 
     def find_all(self, given: str | Sequence[str]) -> tuple[str, ...]:
-        """The columns of a list. In text, a comma separates names unless it is part of one."""
-        if not isinstance(given, str):
-            return tuple(map(self.find, given))
-        parts, found = given.split(","), []
-        known = set(map(fold, self.names))
-        longest = 1 + max(name.count(",") for name in known)
-        while parts:
-            runs = range(min(longest, len(parts)), 1, -1)
-            length = next((n for n in runs if fold(",".join(parts[:n])) in known), 1)
-            if (name := ",".join(parts[:length])).strip():
-                found.append(self.find(name))
-            del parts[:length]
-        return tuple(found)
+        return find_columns(self.names, given)
 
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first data rows, as text."""

@@ -27,7 +27,7 @@ def untouched(response):
     form = parse(response).select_one("form.evaluation")
     typed = form.select("input[type=text], input[type=hidden]")
     values = {each["name"]: each.get("value", "") for each in typed}
-    values |= {each["name"]: each.text for each in form.select("textarea")}
+    values |= {each["name"]: each.text.replace("\n", "\r\n") for each in form.select("textarea")}
     for menu in form.select("select"):
         values[menu["name"]] = (menu.select_one("[selected]") or menu.option)["value"]
     for box in form.select("[checked]"):

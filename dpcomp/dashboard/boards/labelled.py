@@ -10,8 +10,9 @@ from dpcomp.experiments.labelled import companions_of
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import Progress, combined, progress_of
 from dpcomp.jobs.ensembles import is_default_taxonomy
-from dpcomp.jobs.labelled import NO_TAXONOMY
+from dpcomp.jobs.labelled import COLUMN_LISTS, NO_TAXONOMY
 from dpcomp.jobs.tasks import LABELLED
+from dpcomp.tables.names import columns_text
 
 TAXONOMY_FILE = "taxonomy.json"
 
@@ -41,6 +42,10 @@ def _changed_options(experiment: Experiment) -> dict[str, Any]:
         name: value
         for name, value in experiment.options.items()
         if option_text(value) != option_text(defaults[name])
+    }
+    columns = [each["name"] for each in experiment.dataset.summary["columns"]]
+    changed |= {
+        name: columns_text(columns, changed[name]) for name in changed.keys() & COLUMN_LISTS
     }
     taxonomy = changed.pop("taxonomy", None)
     if taxonomy and not is_default_taxonomy(taxonomy, example):

@@ -12,6 +12,7 @@ from dpcomp.algorithms.ensembles.common.codes import CODES
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
 from dpcomp.algorithms.ensembles.common.learners import LEARNERS as BINARY_LEARNERS
 from dpcomp.algorithms.resampling.kde import KERNELS
+from dpcomp.bench.plan import default_labels
 from dpcomp.bench.resampling.learners import LEARNERS
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.forms.base import PlainForm, offer, text_field
@@ -21,21 +22,17 @@ from dpcomp.errors import InputError
 from dpcomp.experiments.labelled import submit_labelled
 from dpcomp.experiments.models import Experiment
 from dpcomp.jobs.ensembles import FOLDS
-from dpcomp.jobs.labelled import NO_TAXONOMY, LabelledJob, LabelledOptions
+from dpcomp.jobs.labelled import COLUMN_ROLES, NO_TAXONOMY, LabelledJob, LabelledOptions
 from dpcomp.jobs.resampling import SITES, TEST_SHARE
 from dpcomp.jobs.tasks import LABELLED, LabelledTask
+from dpcomp.tables.names import columns_text, find_column, split_columns
 
 _LIKELY_TARGETS = {"class", "label", "target", "outcome", "y"}
 
 
-def _titled(names: Iterable[str]) -> list[tuple[str, str]]:
-    return [(name, title_of(name)) for name in names]
-
-
-def _boxes(label: str, names: Iterable[str]) -> forms.MultipleChoiceField:
+def _boxes(label: str) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         label=label,
-        choices=_titled(names),
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one."},
     )
@@ -62,14 +59,36 @@ class LabelledForm(PlainForm):
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.dataset, self._task = dataset, LABELLED[self.task_name]
-        self._columns = [(each["name"], each["name"]) for each in dataset.summary["columns"]]
-        offer(self.fields["target"], self._columns)
-        offer(self.fields["ignore"], self._columns)
-        offer(self.fields["split"], [("", "None"), *self._columns])
+        self._columns = [each["name"] for each in dataset.summary["columns"]]
         given = self._defaults() | dict(self.initial)
         self.initial = {
             name: self._shown(name, value) for name, value in given.items() if name in self.fields
         }
+        for name in self.fields.keys() & {*COLUMN_ROLES, "ignore"}:
+            self._offer_columns(name)
+        for name, values in self._tickable().items():
+            self._offer_boxes(name, values)
+
+    def _tickable(self) -> dict[str, Iterable[str]]:
+        """The values of each option that is a row of boxes."""
+        raise NotImplementedError
+
+    def _offer_columns(self, name: str) -> None:
+        """A column that the file has lost stays chosen and is refused, lest another replace it."""
+        chosen = self.initial.get(name) or []
+        columns = dict.fromkeys(
+            [*self._columns, *([chosen] if isinstance(chosen, str) else chosen)]
+        )
+        blank = [("", "None")] if name in ("split", "site_column") else []
+        offer(self.fields[name], [*blank, *((column, column) for column in columns)])
+
+    def _offer_boxes(self, name: str, values: Iterable[str]) -> None:
+        """A browser sends boxes in the page's order, and the dashboard's sweeps hold the first."""
+        values = list(values)
+        ticked = [each for each in dict.fromkeys(self[name].value() or ()) if each in values]
+        in_order = iter(ticked)
+        shown = [next(in_order) if each in ticked else each for each in values]
+        offer(self.fields[name], [(each, title_of(each)) for each in shown])
 
     def _defaults(self) -> dict[str, Any]:
         example, columns = self.dataset.table_example, self.dataset.summary["columns"]
@@ -80,11 +99,22 @@ class LabelledForm(PlainForm):
         return vars(self._task.options()) | {"target": (likely or names or [None])[-1]}
 
     def _shown(self, name: str, value: Any) -> Any:
-        if isinstance(self.fields[name], forms.MultipleChoiceField):
-            return value.split(",") if isinstance(value, str) else list(value)
-        if name == "taxonomy" and value == NO_TAXONOMY:
+        if value is None or (name, value) == ("taxonomy", NO_TAXONOMY):
             return None
-        return None if value is None else option_text(value)
+        if name in COLUMN_ROLES:
+            return self._spelt(value)
+        if name == "ignore":
+            return [*map(self._spelt, split_columns(self._columns, value))]
+        if name == "features":
+            return columns_text(self._columns, value)
+        is_boxes = isinstance(self.fields[name], forms.MultipleChoiceField)
+        return list(value) if is_boxes else option_text(value)
+
+    def _spelt(self, column: str) -> str:
+        try:
+            return find_column(self._columns, column)
+        except InputError:
+            return column
 
     def clean(self) -> None:
         """Read each option alone, so that all faults show at once."""
@@ -130,11 +160,11 @@ class EnsembleForm(LabelledForm):
     in_place_of_split = ("folds", FOLDS)
 
     epsilons = text_field("Epsilons", "The privacy levels to try. A smaller ε is more private.")
-    schemes = _boxes("Schemes", ())
-    publisher = _boxes("Publishers", ())
-    learner = _boxes("Learners", BINARY_LEARNERS)
-    code = _boxes("Codes", CODES)
-    decoding = _boxes("Decoding", LOSSES)
+    schemes = _boxes("Schemes")
+    publisher = _boxes("Publishers")
+    learner = _boxes("Learners")
+    code = _boxes("Codes")
+    decoding = _boxes("Decoding")
     specializations = text_field("Specialisations", "How often a table is refined, as in 4, 7.")
     width = text_field("Width of a random code", "0 follows the number of classes.")
     zeros = text_field("Zeros in the sparse code", "A share, from 0 to 0.8.")
@@ -158,15 +188,19 @@ class EnsembleForm(LabelledForm):
         ),
     )
 
-    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
-        super().__init__(dataset, *args, **kwargs)
-        offer(self.fields["schemes"], _titled(registry.installed(self.task_name)))
-        offer(self.fields["publisher"], _titled(registry.installed("publishing")))
+    def _tickable(self) -> dict[str, Iterable[str]]:
+        return {
+            "schemes": registry.installed(self.task_name),
+            "publisher": registry.installed("publishing"),
+            "learner": BINARY_LEARNERS,
+            "code": CODES,
+            "decoding": LOSSES,
+        }
 
     def _defaults(self) -> dict[str, Any]:
         example = self.dataset.table_example
         taxonomy = example and example.taxonomy_text()
-        schemes = list(registry.installed(self.task_name))
+        schemes = default_labels(self.task_name)
         return super()._defaults() | {"schemes": schemes, "taxonomy": taxonomy}
 
 
@@ -178,14 +212,13 @@ class ResamplingForm(LabelledForm):
     site_column = forms.ChoiceField(
         label="Or a site column", required=False, help_text="It names each row's site."
     )
-    kernel = _boxes("Kernels", KERNELS)
-    learners = _boxes("Learners", LEARNERS)
+    kernel = _boxes("Kernels")
+    learners = _boxes("Learners")
     bandwidth = text_field("Bandwidth", "Factors on Silverman's rule, as in 0.5, 1.")
     test_share = text_field("Test share", "Held out, without a split column.", str(TEST_SHARE))
 
-    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
-        super().__init__(dataset, *args, **kwargs)
-        offer(self.fields["site_column"], [("", "None"), *self._columns])
+    def _tickable(self) -> dict[str, Iterable[str]]:
+        return {"kernel": KERNELS, "learners": LEARNERS}
 
     def _defaults(self) -> dict[str, Any]:
         defaults, columns = super()._defaults(), self.dataset.summary["columns"]
