@@ -1,7 +1,9 @@
 """The commands on labelled tables."""
 
 import itertools
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -74,7 +76,7 @@ def classify(
     dpcomp classify adult-marital --epsilons 0.1,1,10
     dpcomp classify people.csv --target job --ignore name --specializations 4,7,10
     """
-    from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS  # Slow to load.
+    from dpcomp.bench.ensembles.problem import PARAMETERS  # Slow to load.
     from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
 
     options = EnsembleOptions.parse(taxonomy=open_taxonomy(taxonomy), **given)
@@ -86,15 +88,24 @@ def classify(
     if output_format != "table":
         print_rows(rows, output_format)
         return
-    varied = varied_within(rows, "scheme", (*EXTENT, *PARAMETERS))
+    rows = [row | asdict(job.table.under(row)) for row in rows]
+    sizes = [name for name in ("classes", "features", "records") if _varies(rows, name)]
     figures = {
         "accuracy": "accuracy_mean",
         "±95%": "accuracy_margin",
         "majority": "majority",
         "non-private": "nonprivate",
+        "tables per record": "delta",
     }
-    _print_groups(rows, ["epsilon", "scheme", *varied], figures)
-    print_notes(["", "Accuracy is the share of test records that are classified correctly."])
+    names = ["scheme", *varied_within(rows, "scheme", list(PARAMETERS))]
+    _print_groups(rows, [*sizes, "epsilon"], names, figures)
+    print_notes(
+        [
+            "",
+            "Accuracy is the share of test records that are classified correctly.",
+            "Epsilon is divided by the most tables that one record enters.",
+        ]
+    )
 
 
 @click.command(short_help="Measure KDE resampling of a labelled table across sites.")
@@ -140,7 +151,7 @@ def kde(
             "membership AUC": "membership_auc",
         }
         varied = varied_within(rows, "learner", ("resampler", "kernel", "bandwidth"))
-        _print_groups(rows, ["sites", "learner", *varied], figures)
+        _print_groups(rows, ["sites"], ["learner", *varied], figures)
         print_notes(["", "Phi is the test error that resampling adds. DAPL is an estimate."])
     print_notes([NO_GUARANTEE])
 
@@ -150,24 +161,35 @@ def _run(job: LabelledJob, processes: int | None) -> list[Row]:
     return run_with_bar(job.plan, processes)
 
 
-def _print_groups(rows: Sequence[Row], keys: Sequence[str], figures: Mapping[str, str]) -> None:
-    """Rows are grouped by the first key."""
-    alignment = "><" + "<" * (len(keys) - 2) + ">" * (len(figures) + 1) + "<"
-    print_table([*keys, *figures, "trials", ""], _lines(rows, keys, figures), alignment)
+def _varies(rows: Sequence[Row], key: str) -> bool:
+    return len({row[key] for row in rows}) > 1
+
+
+def _print_groups(
+    rows: Sequence[Row], groups: Sequence[str], names: Sequence[str], figures: Mapping[str, str]
+) -> None:
+    """Rows that agree in `groups` stand together, and `names` tell them apart."""
+    alignment = ">" * len(groups) + "<" * len(names) + ">" * (len(figures) + 1) + "<"
+    header = [*groups, *names, *figures, "trials", ""]
+    print_table(header, _lines(rows, groups, names, figures), alignment)
 
 
 def _lines(
-    rows: Sequence[Row], keys: Sequence[str], figures: Mapping[str, str]
+    rows: Sequence[Row], groups: Sequence[str], names: Sequence[str], figures: Mapping[str, str]
 ) -> Iterator[list[str]]:
-    has_rivals = len({row["algorithm"] for row in rows}) > 1
-    ordered = sorted(rows, key=lambda row: row[keys[0]])
-    for _, group in itertools.groupby(ordered, key=lambda row: row[keys[0]]):
+    has_rivals, group_of = _varies(rows, "algorithm"), operator.itemgetter(*groups)
+    for _, group in itertools.groupby(sorted(rows, key=group_of), key=group_of):
         yield []
         for row in group:
             remark = "competitive" if row["competitive"] and has_rivals else ""
+            place = (row[key] for key in (*groups, *names))
             yield [
-                *("" if row[key] is None else str(row[key]).removesuffix(".0") for key in keys),
-                *(share_text(row[key]) for key in figures.values()),
+                *("" if value is None else str(value).removesuffix(".0") for value in place),
+                *(_figure_text(key, row[key]) for key in figures.values()),
                 f"{row['trials']:,}",
                 f"not ranked: {row['unranked']}" if row["unranked"] else remark,
             ]
+
+
+def _figure_text(key: str, value: float | None) -> str:
+    return f"{round(value, 1):g}" if key == "delta" and value else share_text(value)

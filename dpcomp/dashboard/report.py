@@ -18,9 +18,12 @@ def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row
     rows = [row | {"algorithm": _line_name(plan, row)} for row in rows]
     figure = frontier_figure(rows, task, has_links=False)
     mean, sign = f"{task.ranked_by}_mean", -1 if task.higher_is_better else 1
-    ordered = sorted(
-        rows, key=lambda r: (r["epsilon"] or 0, bool(r["unranked"]), sign * (r[mean] or 0))
-    )
+
+    def place(row: Row) -> tuple[object, ...]:
+        contest = (row[key] or 0 for key in (*plan.conditions[0], "epsilon"))
+        return *contest, bool(row["unranked"]), sign * (row[mean] or 0)
+
+    ordered = sorted(rows, key=place)
     return Template((package / "templates/report.html").read_text("utf-8")).substitute(
         title=escape(title),
         notes="".join(f"<li>{escape(note)}</li>" for note in notes),

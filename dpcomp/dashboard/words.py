@@ -1,6 +1,10 @@
 """What pages call the things that commands and results name briefly."""
 
+from collections.abc import Iterable
+
 from dpcomp.bench.resampling.learners import LEARNERS
+from dpcomp.bench.results import Row
+from dpcomp.dashboard.links import option_text
 
 _TITLES = {
     "ranges": "Range queries",
@@ -19,7 +23,31 @@ _TITLES = {
     "epanechnikov": "Epanechnikov",
     **LEARNERS,
 }
+_PHRASES = {
+    "specializations": "{} specialisations",
+    "code": "{} code",
+    "width": "width {}",
+    "zeros": "share of zeros {}",
+    "decoding": "{} decoding",
+    "kernel": "{} kernel",
+    "bandwidth": "bandwidth × {}",
+}
 
 
 def title_of(name: str) -> str:
     return _TITLES.get(name, name)
+
+
+def value_text(value: str | float | None) -> str:
+    return title_of(value) if isinstance(value, str) else option_text(value)
+
+
+def option_words(row: Row, keys: Iterable[str]) -> str:
+    """What a row has of these options, as in “decision tree, dense code”."""
+    phrases = []
+    for key in keys:
+        if (key, row.get(key)) == ("width", 0):
+            phrases.append("default width")
+        elif row.get(key) not in (None, ""):
+            phrases.append(_PHRASES.get(key, "{}").format(value_text(row[key])))
+    return ", ".join(phrases)

@@ -129,15 +129,19 @@ def plan_ensembles(
             # One that compares the ensembles has nothing to show if only NoEns can run.
             with suppress(NothingRunsError):
                 sweeps[name] = _plan(problem, replace(options, **changes), resolve)
-    return LabelledJob(plan, labelled, options, remarks, sweeps)
+    return LabelledJob(plan, labelled, options, remarks, sweeps, is_generated=bool(problem.shape))
+
+
+def is_generated(example: TableExample | None, features: int, taxonomy: str | None) -> bool:
+    """With fewer features or a taxonomy, a synthetic problem is a table like any other."""
+    return bool(example and not example.file) and features == synthetic.ATTRIBUTES and not taxonomy
 
 
 def _problem(
     labelled: "Labelled", options: EnsembleOptions, example: TableExample | None
 ) -> EnsembleProblem:
     records = labelled.records
-    is_whole = len(records.attributes) == synthetic.ATTRIBUTES and not options.taxonomy
-    if example and not example.file and is_whole:
+    if example and is_generated(example, len(records.attributes), options.taxonomy):
         source = Pool(synthetic.generate(example.name))
         return EnsembleProblem(source, options.folds or FOLDS, example.name)
     folds = options.folds or min(FOLDS, len(records))

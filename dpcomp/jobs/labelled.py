@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from dpcomp.algorithms import registry
+from dpcomp.bench.labelled.extent import Extent, WholeTable, extent_words
 from dpcomp.bench.plan import Plan
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
@@ -69,16 +70,41 @@ class LabelledJob:
     remarks: Sequence[str] = ()
     sweeps: Mapping[str, Plan] = field(default_factory=dict)
     """The further plans behind a dashboard's figures, by what each one varies."""
+    is_generated: bool = False
+
+    @property
+    def table(self) -> WholeTable:
+        data = self.labelled
+        return WholeTable(data.records.class_sizes.tolist(), len(data.features), self.is_generated)
+
+    @property
+    def extents(self) -> list[Extent]:
+        return self.table.extents(setting.conditions for _, setting in self.plan.settings())
 
     @property
     def notes(self) -> list[str]:
-        return [*self.options.notes, *self.labelled.notes, *self.remarks, *self.plan.notes]
+        return [
+            *self.options.notes,
+            *self.labelled.notes,
+            *self._cut_down,
+            *self.remarks,
+            *self.plan.notes,
+        ]
+
+    @property
+    def _cut_down(self) -> list[str]:
+        whole = self.table.under({})
+        if self.extents == [whole]:
+            return []
+        used = ", ".join(extent_words(self.extents).values())
+        if self.is_generated:
+            return [f"The problem is generated with {used}."]
+        return [f"The table has {whole}. The trials use {used}."]
 
     @property
     def headline(self) -> str:
-        data = self.labelled
-        size = f"{len(data.records):,} records; {len(data.classes)} classes in {data.target!r}"
-        return f"{size}; features: {len(data.features)}."
+        records, classes, features = extent_words(self.extents).values()
+        return f"{records}; {classes} in {self.labelled.target!r}; {features}."
 
     @property
     def stored_options(self) -> dict[str, Any]:

@@ -5,14 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.bench.ensembles.findings import cross_over, differences
-from dpcomp.bench.ensembles.problem import EXTENT
+from dpcomp.bench.ensembles.findings import differences
+from dpcomp.bench.ensembles.problem import EXTENT, PARAMETERS, EnsembleProblem
+from dpcomp.bench.labelled.extent import WholeTable, extent_words
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.boards.base import Board, Context, nearest_epsilon
-from dpcomp.dashboard.boards.labelled import command, gather, needs_taxonomy_file, ranked
+from dpcomp.dashboard.boards.labelled import (
+    asked_of,
+    command,
+    failures,
+    gather,
+    needs_taxonomy_file,
+    ranked,
+    whole_table,
+)
 from dpcomp.dashboard.figures.accuracy import accuracy_figure, best_of_sweep, epsilon_figure
 from dpcomp.dashboard.figures.thumbnail import bars
 from dpcomp.dashboard.published import replay_table
+from dpcomp.dashboard.scheme_rankings import described, rankings
+from dpcomp.dashboard.words import option_words
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
 
@@ -30,27 +41,43 @@ _AXES = {
 
 def results(experiment: Experiment) -> Context:
     progress, sweeps = gather(experiment)
-    rows = ranked(progress.results)
-    crossing = cross_over(rows)
-    figures = {"by-epsilon": epsilon_figure(rows, crossing)}
+    table, asked = whole_table(experiment), asked_of(experiment)
+    rows = described(progress.results, asked, table)
+    ranks = rankings(ranked(rows))
+    crossings = {each.rows[0]["part"]: at for each in ranks if (at := each.crossing)}
+    shown = [row for each in ranks for row in each.rows]
+    figures = {"by-epsilon": epsilon_figure(shown, crossings)}
     for name in _AXES.keys() & sweeps.keys():
         drawn = _at_true_widths(sweeps[name].rows) if name == "width" else sweeps[name].rows
         figures[f"by-{name}"] = accuracy_figure(drawn, name, _AXES[name])
     if "specializations" in sweeps:
         figures["by-specializations"]["data"] += best_of_sweep(sweeps["specializations"].rows)
-    epsilons = sorted({row["epsilon"] for row in rows})
+    of_one_size = (each for name, each in sweeps.items() if name != "grid")
     return {
         "progress": progress,
+        "facts": list(extent_words(table.extents(asked)).values()),
         "figures": figures,
         "sweeps": sweeps,
         "sweep_epsilon": sweeps and nearest_epsilon(next(iter(sweeps.values())).experiment, 1),
-        "crossing": crossing,
-        "baselines": rows and rows[0],
-        "contests": [_best_first([row for row in rows if row["epsilon"] == e]) for e in epsilons],
-        "failures": [row for row in progress.results if row["unranked"]],
+        "sweep_extent": next((table.under(each.asked[0]) for each in of_one_size), None),
+        "held": {name: _held_words(each.asked) for name, each in sweeps.items()},
+        "rankings": ranks,
+        "has_variants": any(row["options"] for row in shown),
+        "failures": failures(rows, _name_of),
         "needs_taxonomy_file": needs_taxonomy_file(experiment),
-        "grid": _grid(sweeps["grid"].rows) if "grid" in sweeps else None,
+        "grid": _grid(sweeps["grid"].rows, table) if "grid" in sweeps else None,
     }
+
+
+def _name_of(row: Row) -> str:
+    return option_words(row, ["scheme", "part", "options"])
+
+
+def _held_words(asked: Sequence[Row]) -> str:
+    """The options that a sweep does not vary. NoEns has no choice of learner."""
+    rows = [row for row in asked if row["scheme"] != "noens"] or asked
+    values = {name: {row[name] for row in rows} - {None} for name in PARAMETERS}
+    return option_words(rows[0], [name for name in PARAMETERS if len(values[name]) == 1])
 
 
 def _at_true_widths(rows: Sequence[Row]) -> list[Row]:
@@ -59,21 +86,19 @@ def _at_true_widths(rows: Sequence[Row]) -> list[Row]:
     return list({(row["scheme"], row["code"], row["width"]): row for row in true}.values())
 
 
-def _best_first(rows: Sequence[Row]) -> list[Row]:
-    """The competitive schemes, each by its best row."""
-    best: dict[str, Row] = {}
-    for row in sorted(rows, key=lambda row: -row["accuracy_mean"]):
-        if row["competitive"]:
-            best.setdefault(row["scheme"], row)
-    return list(best.values())
-
-
-def _grid(rows: Sequence[Row]) -> dict[str, Any]:
-    found = differences(rows, EXTENT)
-    sizes = sorted({size for _, _, size in found})
-    shapes = sorted({(classes, attributes) for classes, attributes, _ in found})
-    lines = [(*shape, [found.get((*shape, size)) for size in sizes]) for shape in shapes]
-    return {"sizes": sizes, "lines": lines}
+def _grid(rows: Sequence[Row], table: WholeTable) -> dict[str, Any]:
+    """Each cell comes with its records, of which few classes may hold fewer than its column."""
+    cells = {
+        place: (each, table.under(each.client).records)
+        for place, each in differences(rows, EXTENT).items()
+    }
+    sizes = sorted({size for _, _, size in cells})
+    shapes = sorted({(classes, attributes) for classes, attributes, _ in cells})
+    lines = [
+        (*shape, [(*cells.get((*shape, size), (None, size)), size) for size in sizes])
+        for shape in shapes
+    ]
+    return {"sizes": sizes, "lines": lines, "is_generated": table.is_generated}
 
 
 def release(experiment: Experiment, asked: Mapping[str, str]) -> Context:
@@ -83,6 +108,9 @@ def release(experiment: Experiment, asked: Mapping[str, str]) -> Context:
         "table": table,
         "trial": trial,
         "scheme": trial.setting.algorithm,
+        "options": option_words(EnsembleProblem.columns(trial.label), PARAMETERS),
+        "extent": whole_table(experiment).under(trial.conditions),
+        "tables_per_record": round(trial.scores["delta"]),
         "table_epsilon": (trial.setting.epsilon or 0) / trial.scores["delta"],
         "cells": table.rows(np.argsort(-totals, kind="stable")[:_CELLS_SHOWN]),
         "this_table": trial.link(table=table.number),
@@ -93,9 +121,12 @@ def release(experiment: Experiment, asked: Mapping[str, str]) -> Context:
 
 def card(experiment: Experiment) -> Context:
     progress = progress_of(experiment, nearest_epsilon(experiment, _HEADLINE_EPSILON))
+    table, asked = whole_table(experiment), asked_of(experiment)
+    first = next(iter(rankings(ranked(described(progress.results, asked, table)))), None)
     return {
         "thumbnail": bars(experiment.details["class_sizes"]),
-        "best": next(iter(_best_first(ranked(progress.results))), None),
+        "extent": first.extent if first else table.under(asked[0]),
+        "best": first and first.winners[0][0],
         "is_live": progress.is_live,
     }
 

@@ -1,15 +1,18 @@
 """What the dashboards on labelled tables share."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dpcomp.bench.labelled.extent import WholeTable
 from dpcomp.bench.results import Row
+from dpcomp.bench.task import get_task
 from dpcomp.dashboard.links import command_line, option_text
 from dpcomp.experiments.labelled import companions_of
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import Progress, combined, progress_of
-from dpcomp.jobs.ensembles import is_default_taxonomy
+from dpcomp.jobs.ensembles import is_default_taxonomy, is_generated
 from dpcomp.jobs.labelled import COLUMN_LISTS, NO_TAXONOMY
 from dpcomp.jobs.tasks import LABELLED
 from dpcomp.tables.names import columns_text
@@ -21,6 +24,28 @@ TAXONOMY_FILE = "taxonomy.json"
 class Sweep:
     experiment: Experiment
     rows: Sequence[Row]
+
+    @functools.cached_property
+    def asked(self) -> list[Row]:
+        return asked_of(self.experiment)
+
+
+def asked_of(experiment: Experiment) -> list[Row]:
+    """The options and conditions of each setting, known before any has a result."""
+    columns = get_task(experiment.task).problem_type.columns
+    entries = experiment.entries.order_by("pk").values_list("label", "conditions")
+    return [columns(label) | conditions for label, conditions in entries]
+
+
+def whole_table(experiment: Experiment) -> WholeTable:
+    features, taxonomy = len(experiment.details["features"]), experiment.options.get("taxonomy")
+    generated = is_generated(experiment.dataset.table_example, features, taxonomy)
+    return WholeTable(experiment.details["class_sizes"], features, generated)
+
+
+def failures(rows: Sequence[Row], name_of: Callable[[Row], str]) -> list[tuple[str, str]]:
+    """What is not ranked and why, once for all its epsilons."""
+    return list(dict.fromkeys((name_of(row), row["unranked"]) for row in rows if row["unranked"]))
 
 
 def gather(experiment: Experiment) -> tuple[Progress, dict[str, Sweep]]:

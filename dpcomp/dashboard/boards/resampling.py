@@ -7,18 +7,28 @@ from typing import Any
 import numpy as np
 
 from dpcomp.algorithms.records import Records
+from dpcomp.bench.labelled.extent import extent_words
 from dpcomp.bench.resampling.problem import ResamplingProblem
-from dpcomp.bench.results import Row
+from dpcomp.bench.results import Row, varied_within
 from dpcomp.dashboard.boards.base import Board, Context
-from dpcomp.dashboard.boards.labelled import command, gather, ranked
+from dpcomp.dashboard.boards.labelled import (
+    asked_of,
+    command,
+    failures,
+    gather,
+    ranked,
+    whole_table,
+)
 from dpcomp.dashboard.figures import resampling
 from dpcomp.dashboard.figures.labelled import points_figures
 from dpcomp.dashboard.figures.thumbnail import bars
 from dpcomp.dashboard.links import link_to
 from dpcomp.dashboard.trials import Trial, find_trial, number_in, shown_or_refused
+from dpcomp.dashboard.words import option_words
 from dpcomp.experiments.labelled import features_of
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
+from dpcomp.wording import counted
 
 
 def results(experiment: Experiment) -> Context:
@@ -35,13 +45,19 @@ def results(experiment: Experiment) -> Context:
     classes = experiment.details["classes"]
     return {
         "progress": progress,
+        "facts": list(extent_words([whole_table(experiment).under({})]).values()),
         "figures": figures,
         "sweeps": sweeps,
-        "headline": _headline(rows),
+        "headline": _headline(rows, asked_of(experiment)),
         "first_trial": rows and link_to(rows[0]),
         "leaks": [(row, [row.get(f"dapl[{name}]") for name in classes]) for row in leaks],
-        "failures": [row for row in progress.results if row["unranked"]],
+        "failures": failures(progress.results, _name_of),
     }
+
+
+def _name_of(row: Row) -> str:
+    options = option_words(row, ["learner", *resampling.KERNEL_OPTIONS])
+    return f"{options} at {counted(row['sites'], 'site')}"
 
 
 def _over_learners(rows: Sequence[Row]) -> list[Row]:
@@ -61,13 +77,17 @@ def _mean(rows: Sequence[Row], key: str) -> float | None:
     return sum(v * n for v, n in known) / sum(n for _, n in known) if known else None
 
 
-def _headline(rows: Sequence[Row]) -> dict[str, Any] | None:
-    """The most accurate learner at the most sites, and what leaks there."""
+def _headline(rows: Sequence[Row], asked: Sequence[Row]) -> dict[str, Any] | None:
+    """The most accurate combination at the most sites, and what leaks there."""
     if not rows:
         return None
     best = min(rows, key=lambda row: (-row["sites"], row["error_resampled"]))
     alike = [r for r in rows if (r["algorithm"], r["sites"]) == (best["algorithm"], best["sites"])]
-    return best | {"membership_auc": _mean(alike, "membership_auc")}
+    varied = varied_within(asked, "learner", resampling.KERNEL_OPTIONS)
+    return best | {
+        "membership_auc": _mean(alike, "membership_auc"),
+        "options": option_words(best, ["learner", *varied]),
+    }
 
 
 def release(experiment: Experiment, asked: Mapping[str, str]) -> Context:
@@ -109,7 +129,8 @@ def card(experiment: Experiment) -> Context:
     progress = progress_of(experiment)
     return {
         "thumbnail": bars(experiment.details["class_sizes"]),
-        "best": _headline(ranked(progress.results)),
+        "extent": whole_table(experiment).under({}),
+        "best": _headline(ranked(progress.results), asked_of(experiment)),
         "is_live": progress.is_live,
     }
 

@@ -8,20 +8,20 @@ from dpcomp.dashboard.figures.series import baseline, points, split_series
 from dpcomp.dashboard.figures.theme import HIGHLIGHT, INK, Figure, Trace, axis, figure
 from dpcomp.dashboard.words import title_of
 
-_MAY_VARY = ("kernel", "bandwidth")
+KERNEL_OPTIONS = ("kernel", "bandwidth")
 _PHI = axis("Added test error (φ)", tickformat=".1%", hoverformat=".1%")
 _GUESSING = 0.5
 
 
 def phi_figure(rows: Sequence[Row]) -> Figure:
-    series = split_series(rows, "learner", _MAY_VARY)
+    series = split_series(rows, "learner", KERNEL_OPTIONS)
     traces = [points(each, "sites", "phi_mean", look, "phi_margin") for each, look in series]
     return _against_sites(rows, traces, _PHI)
 
 
 def leakage_figure(rows: Sequence[Row]) -> Figure:
     traces = []
-    for members, look in split_series([r | {"all": ""} for r in rows], "all", _MAY_VARY):
+    for members, look in split_series([r | {"all": ""} for r in rows], "all", KERNEL_OPTIONS):
         for key, name, colour, symbol in [
             ("dapl", "DAPL (estimate)", INK, "circle"),
             ("membership_auc", "Membership AUC", HIGHLIGHT, "square"),
@@ -38,17 +38,21 @@ def leakage_figure(rows: Sequence[Row]) -> Figure:
 
 
 def pooling_figure(rows: Sequence[Row]) -> Figure:
-    traces = []
-    for members, look in split_series(rows, "learner", _MAY_VARY):
+    traces, drawn_alone = [], set()
+    for members, look in split_series(rows, "learner", KERNEL_OPTIONS):
+        learner = members[0]["learner"]
         alone = {
-            "name": f"{look['name']}, a site alone",
+            "name": f"{title_of(learner)}, a site alone",
             "line": look["line"] | {"dash": "dot"},
             "marker": {"symbol": f"{look['marker']['symbol'].removesuffix('-open')}-open"},
             "showlegend": False,
         }
         together = {"legendgroup": look["name"]}
         traces.append(points(members, "sites", "error_resampled", look | together))
-        traces.append(points(members, "sites", "error_alone", alone | together))
+        # A site alone resamples nothing, so every kernel and bandwidth gives the same line.
+        if learner not in drawn_alone:
+            drawn_alone.add(learner)
+            traces.append(points(members, "sites", "error_alone", alone | together))
     errors = axis("Test error", tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return _against_sites(rows, traces, errors)
 

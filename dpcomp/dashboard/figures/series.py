@@ -6,10 +6,11 @@ from typing import Any
 
 from dpcomp.bench.results import Row, varied_within
 from dpcomp.dashboard.figures.theme import GREY, Trace, as_text, mark_of
-from dpcomp.dashboard.links import link_to, option_text
-from dpcomp.dashboard.words import title_of
+from dpcomp.dashboard.links import link_to
+from dpcomp.dashboard.words import option_words, title_of, value_text
 
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+# Dots are kept for lines of reference.
+_DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot")
 
 
 def split_series(
@@ -17,29 +18,20 @@ def split_series(
 ) -> list[tuple[list[Row], Trace]]:
     """Each series with its look. `by` decides the colour, and what else varies the dashes."""
     varied = varied_within(rows, by, may_vary)
-    groups: dict[str, dict[tuple[str, ...], list[Row]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        words = tuple(_words(key, row[key]) for key in varied if row.get(key) is not None)
-        groups[row[by]][words].append(row)
+        groups[row[by]][option_words(row, varied)].append(row)
     series = []
     for kind, variants in groups.items():
         mark = mark_of(kind)
         for number, (words, members) in enumerate(variants.items()):
             look = {
-                "name": as_text(", ".join([title_of(kind), *words])),
+                "name": as_text(f"{title_of(kind)}, {words}" if words else title_of(kind)),
                 "line": {"color": mark.colour, "width": 2, "dash": _DASHES[number % len(_DASHES)]},
                 "marker": {"symbol": mark.symbol + "-open" * (number % 2), "size": 8},
             }
             series.append((members, look))
     return series
-
-
-def _words(key: str, value: str | float) -> str:
-    return title_of(value) if isinstance(value, str) else f"{key} {option_text(value)}"
-
-
-def value_text(value: str | float | None) -> str:
-    return title_of(value) if isinstance(value, str) else option_text(value)
 
 
 def points(rows: Sequence[Row], x: str, y: str, look: Trace, margin: str | None = None) -> Trace:
