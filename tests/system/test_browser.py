@@ -183,3 +183,20 @@ def test_a_labelled_table_reaches_both_dashboards(page, site, flowers, tmp_path)
     browser.wait_until_finished(page)
     page.set_viewport_size({"width": 390, "height": 800})
     site.daemon.wait_for("the figures fit", lambda: not browser.overflow(page))
+
+
+@pytest.mark.parametrize("task", ["ensembles", "resampling"])
+def test_a_release_with_long_names_fits_a_phone(page, site, flowers, tmp_path, task):
+    target = "kind" * 15
+    content = flowers.replace(b"kind", target.encode()).replace(b"rose", b"rose" * 15)
+    (file := tmp_path / "flowers.csv").write_bytes(content)
+    browser.upload(page, site, file)
+    browser.choose_class(page, task, target)
+    page.locator("form.evaluation summary").click()
+    page.get_by_label("Trials").fill("1")
+    browser.press_evaluate(page)
+    browser.wait_until_finished(page)
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.locator(":is(#contests, #leaks) a[data-release]").first.click()
+    page.locator("#release header").wait_for()
+    site.daemon.wait_for("the page fits", lambda: not browser.overflow(page))
