@@ -16,7 +16,7 @@ _PUBLIC_OVERRIDES = {
     *("encoding", "separator", "decimal", "dates", "types"),
     *("header_line", "first_data_line", "last_data_line"),
 }
-_NOTES_WITHHELD = "Further notes on how the file was read are for its owner alone."
+_NOTES_WITHHELD = "Further notes quote the file, so only its owner sees them."
 
 
 class Problem(models.Model):

@@ -1,7 +1,8 @@
 """The classification job: a labelled table and options become plans that compare the schemes."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ensembles.common.base import DEFAULT_PUBLISHER, CodedScheme
@@ -12,16 +13,18 @@ from dpcomp.algorithms.publishing.common.base import MAX_SPECIALIZATIONS, SPECIA
 from dpcomp.bench.ensembles.problem import EXTENT, EnsembleProblem
 from dpcomp.bench.labelled import synthetic
 from dpcomp.bench.labelled.pool import Pool
-from dpcomp.bench.plan import Plan, Resolve, default_labels, make_plan
+from dpcomp.bench.plan import NothingRunsError, Plan, Resolve, default_labels, make_plan
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
 from dpcomp.jobs import ensemble_sweeps
 from dpcomp.jobs.labelled import (
+    NO_TAXONOMY,
     LabelledJob,
     LabelledOptions,
     algorithms_or_paths,
     check_combinations,
     combinations,
+    exact_columns,
     example_roles,
     label_data,
     label_of,
@@ -41,7 +44,7 @@ class EnsembleOptions(LabelledOptions):
     """Each combination of the lists is run. An empty list takes all there is."""
 
     taxonomy: str | None = None
-    """Its JSON text."""
+    """Its JSON text, or `NO_TAXONOMY`. None leaves the choice to an example."""
     schemes: tuple[str, ...] = ()
     publisher: tuple[str, ...] = (DEFAULT_PUBLISHER,)
     specializations: tuple[int, ...] = (SPECIALIZATIONS,)
@@ -60,7 +63,7 @@ class EnsembleOptions(LabelledOptions):
     def parsers(cls) -> Parsers:
         return {
             **super().parsers(),
-            "taxonomy": str,
+            "taxonomy": _parse_taxonomy,
             "schemes": choices("scheme", lambda: registry.installed(EnsembleProblem.task_name)),
             "publisher": algorithms_or_paths("publisher", "publishing"),
             "specializations": wholes("The number of specialisations", 0, MAX_SPECIALIZATIONS),
@@ -76,6 +79,28 @@ class EnsembleOptions(LabelledOptions):
             "folds": lambda given: as_whole(given, "The number of folds", 2, MAX_FOLDS),
         }
 
+    @classmethod
+    def restore(cls, **stored: Any) -> Self:
+        taxonomy = stored.pop("taxonomy", None)
+        return replace(cls.parse(**stored), taxonomy=str(taxonomy) if taxonomy else None)
+
+
+def _parse_taxonomy(given: Any) -> str:
+    from dpcomp.tables.taxonomy import read_taxonomy  # It loads pandas.
+
+    # A browser's text box changes the line ends, which must not make it another taxonomy.
+    text = str(given).replace("\r\n", "\n")
+    if text.strip().lower() == NO_TAXONOMY:
+        return NO_TAXONOMY
+    read_taxonomy(text).check_spelling()
+    return text.strip()
+
+
+def is_default_taxonomy(taxonomy: str, example: TableExample | None) -> bool:
+    """Whether leaving the option out gives the same."""
+    own = example and example.taxonomy_text()
+    return taxonomy.split() == (own or NO_TAXONOMY).split()
+
 
 def plan_ensembles(
     data: Data,
@@ -90,24 +115,33 @@ def plan_ensembles(
     options = replace(
         options, **example_roles(options, example, is_split_otherwise=bool(options.folds))
     )
-    if example and not options.taxonomy:
-        options = replace(options, taxonomy=example.taxonomy_text())
+    if not options.taxonomy or is_default_taxonomy(options.taxonomy, example):
+        options = replace(options, taxonomy=example.taxonomy_text() if example else None)
     labelled = label_data(data, options, options.taxonomy)
+    options = replace(options, **exact_columns(data, options))
+    if list(options.schemes) == default_labels(EnsembleProblem.task_name):
+        options = replace(options, schemes=())
     problem = _problem(labelled, options, example)
     plan, remarks = _plan(problem, options, resolve), _remarks(labelled, problem, options)
     sweeps = {}
     if with_sweeps:
-        for name, changes in ensemble_sweeps.changes(options, problem).items():
-            sweeps[name] = _plan(problem, replace(options, **changes), resolve)
-    return LabelledJob(plan, labelled, options, remarks, sweeps)
+        for name, changes in ensemble_sweeps.changes(options, plan).items():
+            # One that compares the ensembles has nothing to show if only NoEns can run.
+            with suppress(NothingRunsError):
+                sweeps[name] = _plan(problem, replace(options, **changes), resolve)
+    return LabelledJob(plan, labelled, options, remarks, sweeps, is_generated=bool(problem.shape))
+
+
+def is_generated(example: TableExample | None, features: int, taxonomy: str | None) -> bool:
+    """With fewer features or a taxonomy, a synthetic problem is a table like any other."""
+    return bool(example and not example.file) and features == synthetic.ATTRIBUTES and not taxonomy
 
 
 def _problem(
     labelled: "Labelled", options: EnsembleOptions, example: TableExample | None
 ) -> EnsembleProblem:
     records = labelled.records
-    is_whole = len(records.attributes) == synthetic.ATTRIBUTES and not options.taxonomy
-    if example and not example.file and is_whole:
+    if example and is_generated(example, len(records.attributes), options.taxonomy):
         source = Pool(synthetic.generate(example.name))
         return EnsembleProblem(source, options.folds or FOLDS, example.name)
     folds = options.folds or min(FOLDS, len(records))
@@ -127,7 +161,14 @@ def _plan(problem: EnsembleProblem, options: EnsembleOptions, resolve: Resolve) 
     labels = [label for scheme in schemes for label in _labels(scheme, options)]
     check_combinations(len(labels) * len(conditions))
     return make_plan(
-        problem, labels, options.epsilons, options.trials, options.seed, conditions, resolve
+        problem,
+        labels,
+        options.epsilons,
+        options.trials,
+        options.seed,
+        conditions,
+        resolve,
+        has_typed_labels=False,
     )
 
 

@@ -6,9 +6,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from dpcomp.algorithms import registry
+from dpcomp.bench.labelled.extent import Extent, WholeTable, extent_words
 from dpcomp.bench.plan import Plan
 from dpcomp.bundled.labelled import TableExample
 from dpcomp.errors import InputError, blame
@@ -29,6 +30,10 @@ if TYPE_CHECKING:
     from dpcomp.tables.labelled import Labelled
 
 MAX_COMBINATIONS = 4096
+COLUMN_ROLES = ("target", "split", "site_column")
+COLUMN_LISTS = ("ignore", "features")
+NO_TAXONOMY = "none"
+"""In place of a taxonomy, it sets aside the one that an example brings."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,11 @@ class LabelledOptions(TypedOptions):
             "seed": parse_seed,
         }
 
+    @classmethod
+    def restore(cls, **stored: Any) -> Self:
+        """Read the options of an experiment that has run, which later checks must not refuse."""
+        return cls.parse(**stored)
+
 
 @dataclass(frozen=True)
 class LabelledJob:
@@ -61,16 +71,36 @@ class LabelledJob:
     remarks: Sequence[str] = ()
     sweeps: Mapping[str, Plan] = field(default_factory=dict)
     """The further plans behind a dashboard's figures, by what each one varies."""
+    is_generated: bool = False
+
+    @property
+    def table(self) -> WholeTable:
+        data = self.labelled
+        return WholeTable(data.records.class_sizes.tolist(), len(data.features), self.is_generated)
+
+    @property
+    def extents(self) -> list[Extent]:
+        return self.table.extents(setting.conditions for _, setting in self.plan.settings())
 
     @property
     def notes(self) -> list[str]:
-        return [*self.labelled.notes, *map(PublicNote, [*self.remarks, *self.plan.notes])]
+        of_run = [*self._cut_down, *self.remarks, *self.plan.notes]
+        return [*self.options.notes, *self.labelled.notes, *map(PublicNote, of_run)]
+
+    @property
+    def _cut_down(self) -> list[str]:
+        whole = self.table.under({})
+        if self.extents == [whole]:
+            return []
+        used = ", ".join(extent_words(self.extents).values())
+        if self.is_generated:
+            return [f"The problem is generated with {used}."]
+        return [f"The table has {whole}. The trials use {used}."]
 
     @property
     def headline(self) -> str:
-        data = self.labelled
-        size = f"{len(data.records):,} records; {len(data.classes)} classes in {data.target!r}"
-        return f"{size}; features: {len(data.features)}."
+        records, classes, features = extent_words(self.extents).values()
+        return f"{records}; {classes} in {self.labelled.target!r}; {features}."
 
     @property
     def stored_options(self) -> dict[str, Any]:
@@ -94,11 +124,22 @@ def label_data(
     if not options.target:
         raise InputError(f"Choose the class column, from {listed(data.names)}.", "target")
     with blame("taxonomy"):
-        public = read_taxonomy(taxonomy) if taxonomy else Taxonomy()
+        public = read_taxonomy(taxonomy) if taxonomy and taxonomy != NO_TAXONOMY else Taxonomy()
     roles = Roles(
         options.target, options.ignore, options.features, options.split, site_column, public
     )
     return read_labelled(data, roles)
+
+
+def exact_columns(data: Data, options: LabelledOptions) -> dict[str, Any]:
+    """The columns as the table spells them, so that one request is stored in one way."""
+    assert not isinstance(data, Histogram)
+    ignored = set(data.find_all(options.ignore))
+    return {
+        **{role: data.find(name) for role in COLUMN_ROLES if (name := vars(options).get(role))},
+        "ignore": tuple(name for name in data.names if name in ignored),
+        "features": data.find_all(options.features),
+    }
 
 
 def example_roles(
@@ -119,11 +160,14 @@ def open_taxonomy(given: Any) -> str | None:
         return None
     if not isinstance(given, str | os.PathLike):
         return json.dumps(given, default=str)
+    if str(given).lower() == NO_TAXONOMY and not Path(given).is_file():
+        return NO_TAXONOMY
     try:
         with Path(given).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(MAX_TAXONOMY_BYTES + 1)
+            text = file.read(MAX_TAXONOMY_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot open “{given}”: {error.strerror}.", "taxonomy") from error
+    return text if text.strip() else NO_TAXONOMY
 
 
 def algorithms_or_paths(noun: str, task: str) -> Callable[[Any], tuple[str, ...]]:

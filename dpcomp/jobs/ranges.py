@@ -49,7 +49,7 @@ class RangeJob:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.binned.notes, *map(PublicNote, self.plan.notes)]
+        return [*self.options.notes, *self.binned.notes, *map(PublicNote, self.plan.notes)]
 
     @property
     def binning(self) -> dict[str, Any]:

@@ -4,11 +4,15 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import dpcomp
+from dpcomp.algorithms import registry
 from dpcomp.api.options import JobOptions
-from dpcomp.bench.ensembles.findings import cross_over
+from dpcomp.bench.ensembles.findings import cross_over, differences
+from dpcomp.bench.ensembles.problem import TASK
 from dpcomp.bench.labelled import synthetic
+from dpcomp.bench.results import Measured, summarise
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.cli.main import main
 from dpcomp.dashboard.forms.labelled import FORMS
@@ -158,8 +162,85 @@ def test_synthetic_points_lie_in_their_classes_in_equal_numbers(shape, classes, 
 def test_the_cross_over_is_where_the_curator_takes_the_lead_for_good(leads, expected):
     rows = [
         {"scheme": name, "algorithm": name, "epsilon": epsilon, "accuracy_mean": accuracy}
-        | {"competitive": accuracy > 0.495 + max(lead, 0) / 100}
+        | {"unranked": None, "rival_p_value": 0.01 if abs(lead) >= 1 else 0.5}
         for epsilon, lead in zip([0.1, 1, 10], leads, strict=True)
         for name, accuracy in [("clientens", 0.5), ("curatorens", 0.5 + lead / 100)]
     ]
     assert cross_over(rows) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("folds", "test"), [(5, stats.ttest_rel), (1, stats.ttest_ind)])
+@pytest.mark.parametrize("third", [0.1, 0.52, 0.9])
+@pytest.mark.parametrize("lead", [0.005, 0.1])
+def test_the_ensembles_are_tested_against_each_other_whatever_else_runs(lead, third, folds, test):
+    means = {"clientens": 0.5, "curatorens": 0.5 + lead, "noens": third}
+    rng = np.random.default_rng(0)
+    scores = {name: rng.normal(mean, 0.02, 5) for name, mean in means.items()}
+    measured = [
+        Measured(
+            name,
+            registry.resolve("ensembles", name),
+            1.0,
+            batches={n: {"accuracy": np.array([each])} for n, each in enumerate(values)},
+        )
+        for name, values in scores.items()
+    ]
+    rows = summarise(TASK, measured, folds)
+    [found] = differences(rows, ["epsilon"]).values()
+    welch = {"equal_var": False} if folds == 1 else {}
+    expected = test(scores["clientens"], scores["curatorens"], **welch).pvalue
+    assert [row["rival_p_value"] for row in rows] == pytest.approx([expected, expected, None])
+    assert found.is_significant == (lead == 0.1)
+
+
+def test_segment_has_no_cross_over_while_clientens_never_wins_significantly():
+    rows = dpcomp.classify("segment", epsilons=[0.1, 10], trials=5, jobs=1).to_dict("records")
+    low, high = differences(rows, ["epsilon"]).values()
+    assert low.client["competitive"] != low.curator["competitive"]
+    assert low.p_value == pytest.approx(2 * stats.t.sf(1.76, 4), abs=0.002)
+    assert high.is_significant
+    assert cross_over(rows) is None
+
+
+def planned(name, **given):
+    example, task = table_examples()[name], LABELLED["ensembles"]
+    return task.plan(example.table(), task.options.parse(**given), example, with_sweeps=True)
+
+
+def combinations_of(plan):
+    return {
+        (plan.problem.columns(label)["code"], setting.conditions["classes"])
+        for label, setting in plan.settings()
+    }
+
+
+@pytest.mark.parametrize(
+    ("given", "run", "held"),
+    [
+        ({"code": "exhaustive,dense"}, {("dense", 12), (None, 12)}, {("dense", 12)}),
+        ({"code": "exhaustive"}, {(None, 12)}, None),
+        (
+            {"code": "exhaustive", "classes": [12, 4]},
+            {(None, 12), (None, 4), ("exhaustive", 4)},
+            {("exhaustive", 4)},
+        ),
+    ],
+)
+def test_what_can_run_does_and_one_sentence_tells_of_the_rest(given, run, held):
+    job = planned("p1", **{"classes": 12} | given)
+    assert combinations_of(job.plan) == run
+    assert job.plan.total_trials == 25 * len(list(job.plan.settings()))
+    assert job.plan.notes == [
+        "Some combinations were left out: the exhaustive code takes at most 10 classes."
+    ]
+    sweep = job.sweeps.get("decoding")
+    assert (sweep and combinations_of(sweep)) == held
+
+
+def test_when_nothing_can_run_the_refusal_gives_the_reason_once():
+    with pytest.raises(dpcomp.InputError) as refusal:
+        planned("p1", classes=12, code="exhaustive", schemes="clientens,curatorens", width="4,8")
+    assert str(refusal.value) == (
+        "None of these algorithms can run here (the exhaustive code takes at most 10 classes). "
+        "Choose others."
+    )

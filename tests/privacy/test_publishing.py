@@ -110,7 +110,7 @@ def test_others_get_the_notes_that_count_and_none_that_quotes(store, submit, cli
     assert client.get(path).json()["notes"] == [
         "Dropped 1 row with a missing, unreadable or infinite value.",
         "The bounds of age, 20 to 59, were read from the data, which is not private.",
-        "Further notes on how the file was read are for its owner alone.",
+        "Further notes quote the file, so only its owner sees them.",
     ]
     own = " ".join(api.get(path).json()["notes"])
     assert all(text in own for text in ("in confidence", "on sick leave", "payroll"))
