@@ -8,7 +8,8 @@ let listsAreOpen = false;
 function show(address) {
   pending = address;
   listsAreOpen = document.getElementById("lists").open;
-  htmx.ajax("GET", `${explorer.dataset.url}?${address}`, { source: explorer, target: explorer });
+  // The page's alert reports a failure.
+  htmx.ajax("GET", `${explorer.dataset.url}?${address}`, { source: explorer, target: explorer }).catch(() => {});
 }
 
 function change(values) {

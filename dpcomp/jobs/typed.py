@@ -43,10 +43,13 @@ class TypedOptions(ABC):
 
     @classmethod
     def parse_strictly(cls, **given: Any) -> Self:
-        """For a form, whose user can be asked. A program's ambiguous list gets `notes`."""
+        """For a form, whose user can be asked about a thousands mark.
+
+        Any other ambiguous list gets `notes`. In a field of decimals, 1,5 is nearly always a list.
+        """
         options = cls.parse(**given)
         for name, value in vars(options).items():
-            if isinstance(value, AmbiguousList):
+            if isinstance(value, AmbiguousList) and isinstance(value[0], int):
                 raise InputError(f"“{value.part}” can be read in two ways. {value.remedy}", name)
         return options
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from dpcomp.catalog.models import Dataset
@@ -150,7 +150,13 @@ def read_again(as_owner):
     return read_again
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=60,
+    deadline=None,
+    derandomize=True,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
 @given(FILES, REQUESTS)
 def test_a_reopened_form_asks_for_the_same(api, reopen, read_again, monkeypatch, file, asked):
     monkeypatch.setattr(ensemble_sweeps, "changes", lambda *_: {})

@@ -24,8 +24,6 @@ def options_with(name):
         ("size", "500, 2,050", (500, 2, 50), "2050", "2, 50"),
         ("attributes", "1,100", (1, 100), "1100", "1, 100"),
         ("specializations", "1,000", (1, 0), "1000", "1, 0"),
-        ("epsilons", "1,5", (1, 5), "1.5", "1, 5"),
-        ("bandwidth", "2,25", (2, 25), "2.25", "2, 25"),
     ],
 )
 def test_a_form_asks_and_a_program_is_told(name, text, values, one, several):
@@ -41,6 +39,14 @@ def test_a_form_asks_and_a_program_is_told(name, text, values, one, several):
     assert len(read.notes) == 1
     assert getattr(kind.parse_strictly(**{name: one}), name) == (float(one),)
     assert len(getattr(kind.parse_strictly(**{name: several}), name)) == 2
+
+
+@pytest.mark.parametrize(("name", "one", "two"), [("epsilons", 1, 5), ("bandwidth", 2, 25)])
+def test_a_possible_decimal_comma_is_a_list_with_a_note(name, one, two):
+    read = options_with(name).parse_strictly(**{name: f"{one},{two}"})
+    assert getattr(read, name) == (one, two)
+    (note,) = read.notes
+    assert f"write {one}.{two}," in note
 
 
 @pytest.mark.parametrize(
@@ -87,7 +93,8 @@ def test_what_is_written_back_has_one_reading(sizes):
     levels = sorted(map(float, sizes))
     read = EnsembleOptions.parse_strictly(size=option_text(sizes), epsilons=option_text(levels))
     assert (read.size, read.epsilons) == (tuple(sizes), tuple(levels))
-    assert Options.parse_strictly(epsilons=epsilons_text(levels)).epsilons == tuple(levels)
+    again = Options.parse(epsilons=epsilons_text(levels))
+    assert (again.epsilons, again.notes, read.notes) == (tuple(levels), [], [])
 
 
 def test_the_note_reaches_the_results():

@@ -78,9 +78,9 @@ class Site:
 
     def post_form(self, path: str, data: Mapping[str, Any], **options: Any) -> str:
         """Submit a form as the owner, and return the path that it leads to."""
-        fields = {"csrfmiddlewaretoken": self._owner.cookies["dpcomp_csrf"], **data}
+        fields = {"csrfmiddlewaretoken": self.owner.cookies["dpcomp_csrf"], **data}
         response = self._request(
-            self._owner, "POST", path, data=fields, allow_redirects=False, **options
+            self.owner, "POST", path, data=fields, allow_redirects=False, **options
         )
         return response.headers["Location"]
 
@@ -89,9 +89,13 @@ class Site:
         files = {"file": (file.name, file.read_bytes())}
         return int(self.post("/api/v1/datasets", data=options, files=files)["experiment"])
 
+    def get_own(self, path: str, **options: Any) -> requests.Response:
+        """As the owner, who also sees what is private."""
+        return self._request(self.owner, "GET", path, **options)
+
     def post(self, path: str, **options: Any) -> Any:
         """Call the API as the owner."""
-        headers = {"Authorization": f"Bearer {self._token}"}
+        headers = {"Authorization": f"Bearer {self.token}"}
         return self._request(_session(), "POST", path, headers=headers, **options).json()
 
     def state(self, experiment: int) -> Any:
@@ -114,11 +118,11 @@ class Site:
         return parent, child
 
     @cached_property
-    def _token(self) -> str:
+    def token(self) -> str:
         return self.deployment.output("token").strip()
 
     @cached_property
-    def _owner(self) -> requests.Session:
+    def owner(self) -> requests.Session:
         session = _session()
         self._request(session, "GET", self.sign_in_link.removeprefix(self.url))
         return session

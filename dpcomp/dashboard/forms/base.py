@@ -4,7 +4,9 @@ from typing import Any
 
 from django import forms
 
+from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
+from dpcomp.tables.names import find_column
 
 
 class PlainForm(forms.Form):
@@ -42,6 +44,14 @@ def text_field(
         required=False,
         widget=forms.TextInput(attrs),
     )
+
+
+def spelt_as_in(dataset: Dataset, column: str) -> str:
+    """The API takes a column in any letter case, and a menu needs the table's own."""
+    try:
+        return find_column([each["name"] for each in dataset.summary["columns"]], column)
+    except InputError:
+        return column
 
 
 def offer(field: forms.Field, choices: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from dpcomp.catalog.models import Dataset
-from dpcomp.dashboard.forms.base import PlainForm, offer, text_field
+from dpcomp.dashboard.forms.base import PlainForm, offer, spelt_as_in, text_field
 from dpcomp.errors import InputError
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, Options, epsilons_text
 
@@ -41,6 +41,8 @@ class BinningForm(PlainForm):
         weights = by_type["number"]
         offer(self.fields["weight"], [("", "None: a row is a record"), *weights])
         self.initial.setdefault("columns", groups[0][1][0][0])
+        if weight := self.initial.get("weight"):
+            self.initial["weight"] = spelt_as_in(dataset, weight)
 
     def clean(self) -> None:
         """Read each option alone, so that all faults show at once."""

@@ -15,7 +15,7 @@ from dpcomp.algorithms.resampling.kde import KERNELS
 from dpcomp.bench.plan import default_labels
 from dpcomp.bench.resampling.learners import LEARNERS
 from dpcomp.catalog.models import Dataset
-from dpcomp.dashboard.forms.base import PlainForm, offer, text_field
+from dpcomp.dashboard.forms.base import PlainForm, offer, spelt_as_in, text_field
 from dpcomp.dashboard.links import option_text
 from dpcomp.dashboard.words import title_of
 from dpcomp.errors import InputError
@@ -25,7 +25,7 @@ from dpcomp.jobs.ensembles import FOLDS
 from dpcomp.jobs.labelled import COLUMN_ROLES, NO_TAXONOMY, LabelledJob, LabelledOptions
 from dpcomp.jobs.resampling import SITES, TEST_SHARE
 from dpcomp.jobs.tasks import LABELLED, LabelledTask
-from dpcomp.tables.names import columns_text, find_column, split_columns
+from dpcomp.tables.names import columns_text, split_columns
 
 _LIKELY_TARGETS = {"class", "label", "target", "outcome", "y"}
 
@@ -97,19 +97,13 @@ class LabelledForm(PlainForm):
         if value is None or (name, value) == ("taxonomy", NO_TAXONOMY):
             return None
         if name in COLUMN_ROLES:
-            return self._spelt(value)
+            return spelt_as_in(self.dataset, value)
         if name == "ignore":
-            return [*map(self._spelt, split_columns(self._columns, value))]
+            return [spelt_as_in(self.dataset, x) for x in split_columns(self._columns, value)]
         if name == "features":
             return columns_text(self._columns, value)
         is_boxes = isinstance(self.fields[name], forms.MultipleChoiceField)
         return list(value) if is_boxes else option_text(value)
-
-    def _spelt(self, column: str) -> str:
-        try:
-            return find_column(self._columns, column)
-        except InputError:
-            return column
 
     def clean(self) -> None:
         """Read each option alone, so that all faults show at once."""
