@@ -4,6 +4,7 @@ from typing import Self
 from django.contrib.auth.models import AnonymousUser, User
 from django.db import models
 from django.urls import reverse
+from django.utils.text import slugify
 
 from dpcomp.bench.programs.package import Package, read_package
 from dpcomp.bundled.labelled import TableExample, table_examples
@@ -174,7 +175,7 @@ class Contestant(models.Model):
         return self.owner_id is None
 
     def package(self) -> Package:
-        return read_package(bytes(self.file.content))
+        return read_package(bytes(self.file.content), f"{slugify(self.name) or 'program'}.py")
 
 
 class ProgramFile(models.Model):

@@ -96,7 +96,7 @@ class Bundle:
     def _resolve(self, task: str, label: str) -> Algorithm:
         """Never a path: a bundle must not name a program of this machine."""
         if program := self.files.get(PROGRAMS + label):
-            return as_algorithm(own_program(read_package(program)))
+            return as_algorithm(own_program(read_package(program, label)))
         return registry.resolve(task, label)
 
     def compare(self, plan: Plan, rows: Sequence[Row]) -> tuple[int, int]:

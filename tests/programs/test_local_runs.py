@@ -35,6 +35,25 @@ def test_figures_follow_the_content_and_not_the_name_or_the_processes(save):
     assert error(save(python(top="# edited"), "other.py"), 1) != first
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_traceback_and_a_warning_name_the_users_own_file(save, capfd, jobs):
+    content = python("x / 0; return random.missing", "import random")
+    # The second is the same program, and under its own name it would hide a module.
+    for name in ("My idea.py", "random.py"):
+        rows = dpcomp.run(COUNTS, algorithms=save(content, name), epsilons=1, trials=5, jobs=jobs)
+        assert f"(line 3 of {name})" in rows.unranked.item()
+        if jobs == 1:
+            log = capfd.readouterr().err
+            assert f'File "{name}", line 3, in run\n    x / 0; return random.missing' in log
+            assert f"{name}:3: RuntimeWarning" in log
+            assert "main.py" not in log
+
+
+def test_two_copies_of_a_file_run_once(save):
+    copies = [save(python(), name) for name in ("one.py", "two.py")]
+    assert dpcomp.run(COUNTS, algorithms=copies, epsilons=1).algorithm.tolist() == copies[:1]
+
+
 def test_parameters_are_set_swept_and_checked(save):
     top = "MANIFEST = {'parameters': {'by': 1.0}, 'public': ['record count']}"
     path = save(python("return x + by", top, "x, workload, epsilon, rng, by"))

@@ -62,7 +62,7 @@ def test_returning_the_input_fails_the_audit(reviewed, client):
         (python("return x + np.random.default_rng().random()", "import numpy as np"), "seed", ""),
         (
             python("n.append(0); print(len(n)); assert len(n) < 3, 'tired'; return x", "n = []"),
-            "AssertionError: tired (line 3 of main.py), in trial 3",
+            "AssertionError: tired (line 3 of mine.py), in trial 3",
             "1\n2\n3\n",
         ),
         (

@@ -8,11 +8,13 @@ import functools
 import hashlib
 import importlib.util
 import inspect
+import linecache
 import os
 import random
 import sys
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
@@ -143,15 +145,33 @@ def _load(path: Path) -> Any:
     return module.run
 
 
-def _report(error: Exception) -> str:
+def _as_shown(filename: str, path: Path, shown_name: str) -> str:
+    """A lone file runs under a fixed name, lest its own should hide a module such as `random`."""
+    return shown_name if filename == str(path) else filename.removeprefix(f"{Path.cwd()}/")
+
+
+def _report(error: Exception, rename: Callable[[str], str]) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     shown = [f for f in frames if f.filename != __file__ and not f.filename.startswith("<")]
-    folder = f"{Path.cwd()}/"
+    own = [frame for frame in shown if rename(frame.filename) != frame.filename]
+    for frame in own:
+        frame.filename = rename(frame.filename)
+    if isinstance(error, SyntaxError) and error.filename:
+        error.filename = rename(error.filename)
     lines = [*traceback.format_list(shown), *traceback.format_exception_only(error)]
-    print("".join(lines).replace(folder, ""), end="", file=sys.stderr, flush=True)
-    own = [frame for frame in shown if frame.filename.startswith(folder)]
+    print("".join(lines).replace(f"{Path.cwd()}/", ""), end="", file=sys.stderr, flush=True)
     place = f" (line {own[-1].lineno} of {Path(own[-1].filename).name})" if own else ""
     return f"{type(error).__name__}: {error}{place}".encode(errors="replace").decode()
+
+
+def _rename_in_warnings(rename: Callable[[str], str]) -> None:
+    usual = warnings.formatwarning
+
+    def renamed(message: Any, category: Any, filename: str, lineno: int, line: Any = None) -> str:
+        source = line or linecache.getline(filename, lineno)
+        return usual(message, category, rename(filename), lineno, source)
+
+    warnings.formatwarning = renamed
 
 
 def _serve(path: Path, replies: BinaryIO) -> None:
@@ -177,15 +197,17 @@ def _send(message: Message, replies: BinaryIO) -> None:
     replies.write(orjson.dumps(message, option=orjson.OPT_SERIALIZE_NUMPY) + b"\n")
 
 
-def main(path: str) -> None:
+def main(path: Path, shown_name: str) -> None:
+    rename = functools.partial(_as_shown, path=path, shown_name=shown_name)
+    _rename_in_warnings(rename)
     with os.fdopen(os.dup(1), "wb", buffering=2**17) as replies:
         # What the file prints goes to the log, and cannot be mistaken for a reply.
         os.dup2(2, 1)
         try:
-            _serve(Path(path).resolve(), replies)
+            _serve(path, replies)
         except Exception as error:
-            _send({"error": _report(error)}, replies)
+            _send({"error": _report(error, rename)}, replies)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(Path(sys.argv[1]).resolve(), sys.argv[2])

@@ -23,6 +23,8 @@ _LONE_FILE = "main.py"
 class Package:
     files: archives.Files
     manifest: Manifest
+    shown_name: str = ""
+    """What tracebacks call a lone file. It is no part of the program's identity."""
 
     @functools.cached_property
     def digest(self) -> str:
@@ -44,14 +46,15 @@ class Package:
         return hash(self.digest)
 
 
-def read_package(content: bytes) -> Package:
+def read_package(content: bytes, name: str = "") -> Package:
+    """`name` is the one by which its author knows a lone file."""
     if archives.is_archive(content):
         return _with_manifest(archives.read_archive(content))
     if not content.strip():
         raise InputError("The file is empty. Send a Python file or an archive.")
     if len(content) > _MAX_PYTHON_BYTES:
         raise InputError("A lone Python file may have up to 256 KiB. Send more as an archive.")
-    return Package({_LONE_FILE: content}, manifest_of_python(content, _LONE_FILE))
+    return Package({_LONE_FILE: content}, manifest_of_python(content, _LONE_FILE), name)
 
 
 def name_from(path: str) -> str:
@@ -77,7 +80,7 @@ def open_package(name: str) -> Package:
     except OSError as error:
         raise InputError(f"Cannot open “{name}”: {error.strerror}.") from error
     check_size(len(content))
-    return read_package(content)
+    return read_package(content, path.name)
 
 
 def _with_manifest(files: archives.Files) -> Package:

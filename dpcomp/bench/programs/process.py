@@ -101,6 +101,7 @@ def _write_files(package: Package, folder: Path) -> None:
 
 def _script(package: Package) -> str:
     manifest = package.manifest
-    command = manifest.command or (sys.executable, "-P", "-u", _HOST_COPY, manifest.python)
+    hosted = (_HOST_COPY, manifest.python, package.shown_name or manifest.python)
+    command = manifest.command or (sys.executable, "-P", "-u", *hosted)
     build = f"{shlex.join(manifest.build)} >&2 </dev/null && " if manifest.build else ""
     return f"{build}exec {shlex.join(command)}"

@@ -27,6 +27,17 @@ class Program:
         self._last_used = 0.0
         self._lock = threading.RLock()
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Program) and other._identity == self._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[Package, Launcher]:
+        """Two copies of a file are one program, which a plan runs once."""
+        return self.package, self._launcher
+
     def ask(
         self, request: Message, most_bytes: int, read: Callable[[Message], Reply]
     ) -> list[Reply]:
@@ -74,7 +85,12 @@ class _OwnProgram(Program):
         return own_program, (self.package,)
 
 
-@functools.lru_cache(maxsize=64)
 def own_program(package: Package) -> Program:
     """The user's own code, on their own machine. Its log goes to standard error."""
+    return _own_program(package, package.shown_name)
+
+
+@functools.lru_cache(maxsize=64)
+def _own_program(package: Package, shown_name: str) -> Program:
+    """`shown_name` keeps a renamed file from reporting under its earlier name."""
     return _OwnProgram(package, PlainProcess(), lambda text: sys.stderr.write(text))
