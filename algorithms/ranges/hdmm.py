@@ -39,9 +39,11 @@ class Hdmm(RangeAlgorithm):
         return super().declines(workload)
 
     def seconds_per_trial(self, workload: Workload) -> float:
+        return self.seconds_preparing(workload) + 1e-7 * math.prod(workload.shape)
+
+    def seconds_preparing(self, workload: Workload) -> float:
         # Any batch may be the one that has to optimise.
-        optimising = self.steps * sum(1e-3 + 1e-8 * side**2 for side in workload.shape)
-        return optimising / 25 + 1e-7 * math.prod(workload.shape)
+        return self.steps * sum(1e-3 + 1e-8 * side**2 for side in workload.shape) / 25
 
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         scale = 1 / budget.spend_rest("strategy")

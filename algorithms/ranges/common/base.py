@@ -54,6 +54,10 @@ class RangeAlgorithm(Algorithm):
     def seconds_per_trial(self, workload: Workload) -> float:
         return 1e-9 * self.nanoseconds_per_cell * math.prod(workload.shape)
 
+    def seconds_preparing(self, workload: Workload) -> float:
+        """The part of `seconds_per_trial` that further trials on the same workload are spared."""
+        return 0.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class PublicCountAlgorithm(RangeAlgorithm):

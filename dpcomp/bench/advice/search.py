@@ -3,15 +3,18 @@
 A level is an epsilon or a number of records: anything whose growth tends to lower the error.
 """
 
+import contextlib
+import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.noise import Floats
-from dpcomp.bench.advice.trials import SHARE, Runner, bounding_rank, upper_bound
+from dpcomp.bench.advice.crossing import Crossing
+from dpcomp.bench.advice.trials import SHARE, Runner, bounding_rank, seconds_per_trial, upper_bound
 from dpcomp.bench.setting import Setting, TrialError
 from dpcomp.bench.task import content_key
 
@@ -19,13 +22,29 @@ RISK = 0.05
 """The chance, over all attempts, of confirming a level that misses the target."""
 LEAST_CONFIRMING = 400
 
-_SCREENING, _HEAT, _FINAL = 10, 30, 150
-_MOST_CONFIRMING, _CONFIRMING_SECONDS = 4000, 1.0
-_FINALISTS, _ATTEMPTS, _STEPS = 4, 8, 14
-# Heats are noisy: an algorithm stays in the race while it needs at most this much more.
+_MOST_CONFIRMING, _CONFIRMING_SECONDS = 10_000, 1.0
+# Ranking at a given level has no margin to keep small.
+_MOST_RANKING = 4000
+_HEAT_TRIALS, _FINALISTS, _ATTEMPTS = 30, 4, 8
+# Heats are noisy: an algorithm is a finalist while its error is at most this much greater.
 _WITHIN_REACH = 1.5
-_AS_GOOD = 1.04
 _NORMAL_QUANTILE = 1.645
+_FIRST_RISE = 1.015
+
+Target = Callable[[float], float]
+"""The acceptable error at a level."""
+
+
+@dataclass(frozen=True)
+class _Round:
+    thrift: int
+    """It draws at most one in so many of a confirmation's trials at one level."""
+    lead: float
+    """An algorithm takes over from the leader if it meets the target this much lower."""
+
+
+# The rough round finds a good leader, so that the fine one dismisses most rivals in a few trials.
+_ROUGH, _FINE = _Round(thrift=25, lead=1.1), _Round(thrift=2, lead=1.035)
 
 
 @dataclass(frozen=True)
@@ -36,12 +55,19 @@ class Verdict:
     level: float
     setting: Setting
     errors: Floats
+    """Each trial's root mean square over the queries."""
+    worst_errors: Floats
+    """Each trial's greatest over the queries."""
     bound: float
-    """On their 95th percentile."""
+    """On the 95th percentile of `errors`."""
 
     @property
     def p95(self) -> float:
         return float(np.quantile(self.errors, SHARE))
+
+    @property
+    def worst_p95(self) -> float:
+        return float(np.quantile(self.worst_errors, SHARE))
 
 
 @dataclass
@@ -54,145 +80,120 @@ class Search:
     runner: Runner
     failures: dict[str, str] = field(default_factory=dict)
     _draws: int = 0
+    _risk_left: float = field(default=RISK, init=False)
 
     def best_at(self, level: float) -> list[Verdict]:
         """The few algorithms with the lowest 95th percentile, best first."""
-        heats = {}
+        heats, verdicts = {}, []
         for label in self._cheapest_first(level):
-            if (errors := self._errors(label, level, _HEAT)) is not None:
-                heats[label] = _smooth_p95(errors)
+            with self._dropping_on_failure(label):
+                heats[label] = _smooth_p95(self._errors(label, level, _HEAT_TRIALS))
         finalists = _finalists(heats)
-        verdicts = (self._judge(label, level, RISK / len(finalists)) for label in finalists)
-        return sorted(filter(None, verdicts), key=lambda verdict: verdict.p95)
+        for label in finalists:
+            with self._dropping_on_failure(label):
+                trials = self._confirming_trials(label, level, _MOST_RANKING)
+                verdicts.append(self._judge(label, level, trials, self._risk_left / len(finalists)))
+        return sorted(verdicts, key=lambda verdict: verdict.p95)
 
-    def lowest(self, target: Callable[[float], float], low: float, high: float) -> Verdict | None:
+    def lowest(self, target: Target, low: float, high: float) -> Verdict | None:
         """The lowest level at which some algorithm is confirmed to meet `target(level)`."""
-        heats: dict[str, float] = {}
-        for label in self._cheapest_first(high):
-            start = min(high, _WITHIN_REACH * min(heats.values(), default=high))
-            errors = self._errors(label, start, _SCREENING)
-            if errors is None or np.median(errors) > target(start):
-                continue
-            if level := self._crossing(label, target, start, (low, high), _HEAT, _smooth_p95):
-                heats[label] = level
-        finals = {}
-        for label in _finalists(heats):
-            level = self._crossing(label, target, heats[label], (low, high), _FINAL, _p95)
-            finals[label] = level or high
-        while finals:
-            # Of equally good algorithms the cheapest wins, and not the luckiest.
-            good = [label for label in finals if finals[label] <= _AS_GOOD * min(finals.values())]
-            label = min(good, key=list(heats).index)
-            if verdict := self._confirm(label, target, finals.pop(label), (low, high)):
-                return verdict
+        labels = self._cheapest_first(high)
+        while labels:
+            favourite = self._race(labels, _ROUGH, target, low, high, high)
+            first, start = favourite or (labels[0], high)
+            ordered = sorted(labels, key=lambda label: label != first)
+            if not (leader := self._race(ordered, _FINE, target, low, high, start)):
+                break
+            label, level = leader
+            with self._dropping_on_failure(label):
+                if verdict := self._confirm(label, target, level, high):
+                    return verdict
+            labels.remove(label)
         return None
 
-    def _crossing(
+    def _race(
         self,
-        label: str,
-        target: Callable[[float], float],
-        level: float,
-        limits: tuple[float, float],
-        trials: int,
-        statistic: Callable[[Floats], float],
-    ) -> float | None:
-        """Where the statistic meets the target, to within the noise of so many trials."""
-        low, high = limits
-        closeness = 1 + 0.5 / math.sqrt(trials)
-        missed, met, stride = 0.0, math.inf, 1.0
-        for _ in range(_STEPS):
-            if (errors := self._errors(label, level, trials)) is None:
-                return None
-            excess = max(statistic(errors) / target(level), 1e-6)
-            missed, met = (level, met) if excess > 1 else (missed, level)
-            if missed == high:
-                return None
-            if met == low or met < missed * closeness:
+        labels: list[str],
+        round_: _Round,
+        target: Target,
+        low: float,
+        high: float,
+        start: float,
+    ) -> tuple[str, float] | None:
+        """The leader and its level, once each algorithm in turn has tried to undercut it."""
+        leader = None
+        for label in labels:
+            trials = self._confirming_trials(label, high)
+            errors = functools.partial(self._errors, label)
+            crossing = Crossing(errors, target, _share_to_pass(trials), trials // round_.thrift)
+            with self._dropping_on_failure(label):
+                if level := crossing.find(low, high, start):
+                    leader = label, level
+                    start = high = level / round_.lead
+            if high < low:
                 break
-            # Noise shrinks as 1 / level. Bias shrinks more slowly, so strides lengthen.
-            level = min(max(level * min(excess, 1e6) ** stride, low), high)
-            if missed and met < math.inf:
-                if 1 / closeness < excess < closeness:
-                    return level
-                if not missed < level < met or stride > 2:
-                    level = math.sqrt(missed * met)
-            stride *= 1.5
-        return min(met, high)
+        return leader
 
-    def _confirm(
-        self,
-        label: str,
-        target: Callable[[float], float],
-        level: float,
-        limits: tuple[float, float],
-    ) -> Verdict | None:
-        low, high = limits
+    def _confirm(self, label: str, target: Target, level: float, high: float) -> Verdict | None:
         trials = self._confirming_trials(label, level)
-        # A rehearsal sets the level where the bound, and not only the percentile, should pass.
-        rank = bounding_rank(trials, RISK / 2)
-        for _ in range(2):
-            if (errors := self._errors(label, level, trials)) is None:
-                return None
-            excess = 1.02 * float(np.sort(errors)[rank - 1]) / target(level)
-            level = min(max(level * max(excess, 0.7), low), high)
-            if 0.97 < excess < 1.1:
-                break
-        for attempt in range(1, _ATTEMPTS + 1):
-            level = min(_rounded_up(level), high)
-            # Each attempt takes half of the risk that is left.
-            if not (verdict := self._judge(label, level, RISK / 2**attempt)):
-                return None
+        for attempt in range(_ATTEMPTS):
+            level = min(_rounded_up(min(level, high)), high)
+            self._risk_left /= 2
+            verdict = self._judge(label, level, trials, self._risk_left)
             if verdict.bound <= target(level):
                 return verdict
             if level == high:
-                return None
-            level *= (1.02 * verdict.bound / target(level)) ** attempt
+                break
+            # The rises grow, for an error that hardly falls with the level.
+            level *= verdict.bound / target(level) * _FIRST_RISE ** (2**attempt)
         return None
 
-    def _judge(self, label: str, level: float, risk: float) -> Verdict | None:
+    def _judge(self, label: str, level: float, trials: int, risk: float) -> Verdict:
         setting = self._fresh(label, level)
-        errors = self._run(label, setting, self._confirming_trials(label, level))
-        if errors is None:
-            return None
-        return Verdict(label, level, setting, errors, upper_bound(errors, risk))
+        scores = self.runner.scores(setting, trials)
+        errors = scores["rmse"]
+        return Verdict(
+            label, level, setting, errors, scores["max_error"], upper_bound(errors, risk)
+        )
 
-    def _confirming_trials(self, label: str, level: float) -> int:
-        """More where they are cheap, for a tighter bound. Estimates keep this repeatable."""
+    def _confirming_trials(self, label: str, level: float, most: int = _MOST_CONFIRMING) -> int:
+        """More where they are cheap, for a tighter bound."""
         affordable = int(_CONFIRMING_SECONDS / self._seconds(label, level)) // 100 * 100
-        return max(self.least_trials, LEAST_CONFIRMING, min(affordable, _MOST_CONFIRMING))
+        return max(self.least_trials, LEAST_CONFIRMING, min(affordable, most))
 
     def _cheapest_first(self, level: float) -> list[str]:
         return sorted(self.algorithms, key=lambda label: self._seconds(label, level))
 
     def _seconds(self, label: str, level: float) -> float:
-        return self.pose(self.algorithms[label], level, self.seed).seconds_per_trial
+        return seconds_per_trial(self.pose(self.algorithms[label], level, self.seed))
 
-    def _errors(self, label: str, level: float, trials: int) -> Floats | None:
-        return self._run(label, self._fresh(label, level), trials)
+    def _errors(self, label: str, level: float, trials: int) -> Floats:
+        return self.runner.scores(self._fresh(label, level), trials)["rmse"]
 
     def _fresh(self, label: str, level: float) -> Setting:
+        """An algorithm that has failed once is out of the race."""
+        if label in self.failures:
+            raise TrialError(self.failures[label])
         self._draws += 1
         seed = int(content_key("advice", self.seed, self._draws)[:12], 16)
         return self.pose(self.algorithms[label], level, seed)
 
-    def _run(self, label: str, setting: Setting, trials: int) -> Floats | None:
-        """An algorithm that has failed once is out of the race."""
-        if label in self.failures:
-            return None
+    @contextlib.contextmanager
+    def _dropping_on_failure(self, label: str) -> Iterator[None]:
         try:
-            return self.runner.errors(setting, trials)
+            yield
         except TrialError as error:
             self.failures[label] = str(error)
-            return None
+
+
+def _share_to_pass(trials: int) -> float:
+    """The share of trials to meet the target, so that a confirmation of so many usually passes."""
+    return bounding_rank(trials, RISK / 2) / trials + 0.5 * math.sqrt(SHARE * (1 - SHARE) / trials)
 
 
 def _finalists(scores: Mapping[str, float]) -> list[str]:
     ordered = sorted(scores, key=scores.__getitem__)[:_FINALISTS]
     return [label for label in ordered if scores[label] <= _WITHIN_REACH * scores[ordered[0]]]
-
-
-def _p95(errors: Floats) -> float:
-    return float(np.quantile(errors, SHARE))
 
 
 def _smooth_p95(errors: Floats) -> float:

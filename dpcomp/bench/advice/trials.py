@@ -9,10 +9,18 @@ from scipy.special import bdtrik
 
 from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.local import processes_for, run_parts
+from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.bench.setting import Setting, TrialError
+from dpcomp.bench.task import Scores
 
 SHARE = 0.95
 """How often a release must meet its target."""
+
+# Quick trials run in long batches, as starting one costs as much as several of them.
+_BATCH_SECONDS = 0.004
+# What a trial adds if it has a sample, and so a batch, of its own.
+_SAMPLING_SECONDS = 2e-4
+_KEPT = ("rmse", "max_error")
 
 
 @dataclass(frozen=True)
@@ -20,18 +28,29 @@ class Runner:
     jobs: int | None = None
     on_trials: Callable[[int], object] = lambda trials: None
 
-    def errors(self, setting: Setting, trials: int) -> Floats:
-        """Each trial's ranking score. Raises `TrialError`."""
-        runs = _runs_per_sample(setting)
-        parts = [([setting], sample, runs, None) for sample in range(math.ceil(trials / runs))]
-        processes = processes_for(trials * setting.seconds_per_trial, self.jobs)
-        found = []
-        for (outcome,) in run_parts(parts, processes):
+    def scores(self, setting: Setting, trials: int) -> Scores:
+        """Of at least so many trials. Raises `TrialError`."""
+        runs, seconds = _runs_per_sample(setting), seconds_per_trial(setting)
+        samples = math.ceil(trials / runs)
+        together = math.ceil(_BATCH_SECONDS / seconds / runs) if setting.problem.samples == 1 else 1
+        parts = [
+            ([setting], sample, runs * min(together, samples - sample), None)
+            for sample in range(0, samples, together)
+        ]
+        batches = []
+        for (outcome,) in run_parts(parts, processes_for(trials * seconds, self.jobs)):
             if isinstance(outcome, TrialError):
                 raise outcome
-            found.append(outcome[setting.problem.task.ranked_by])
-            self.on_trials(runs)
-        return np.concatenate(found)
+            batches.append(outcome)
+            self.on_trials(len(outcome["rmse"]))
+        return {name: np.concatenate([batch[name] for batch in batches]) for name in _KEPT}
+
+
+def seconds_per_trial(setting: Setting) -> float:
+    """An estimate and not a timing, so that a search is repeatable."""
+    assert isinstance(setting.problem, RangeProblem)
+    sampling = 0 if setting.problem.samples == 1 else _SAMPLING_SECONDS
+    return sampling + setting.problem.seconds_per_further_trial(setting.algorithm)
 
 
 def _runs_per_sample(setting: Setting) -> int:
@@ -40,7 +59,7 @@ def _runs_per_sample(setting: Setting) -> int:
 
 
 def trial_number(setting: Setting, position: int) -> int:
-    """The setting's trial behind a position in `Runner.errors`."""
+    """The setting's trial behind a position in `Runner.scores`."""
     return position * setting.problem.task.runs_per_sample // _runs_per_sample(setting)
 
 

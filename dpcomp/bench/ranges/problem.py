@@ -106,6 +106,10 @@ class RangeProblem(Problem):
         scoring = 5e-5 + 1e-8 * (self.counts.size + min(len(self.workload), 10**6))
         return scoring + _for_ranges(algorithm).seconds_per_trial(self.workload)
 
+    def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
+        preparing = _for_ranges(algorithm).seconds_preparing(self.workload)
+        return self.seconds_per_trial(algorithm) - preparing
+
     def sample(self, seed: int, number: int) -> Floats:
         """DPBench's data generator: `scale` records drawn from the histogram's shape."""
         if self.scale is None:
