@@ -29,6 +29,10 @@ class UnavailableError(InputError):
     http_status = 503
 
 
+class NoResultError(InputError):
+    """The request is sound, but the algorithms that it needs failed."""
+
+
 @contextmanager
 def blame(field: str) -> Iterator[None]:
     """Attribute to `field` any input error that does not name one itself."""

@@ -16,6 +16,8 @@ from dpcomp.bench.task import Conditions, Figures, Scores, Task
 
 Row = dict[str, Any]
 
+_FAILED = "it failed: "
+
 
 class Claims(Protocol):
     """What ranking needs of an algorithm. A stored result has it without the algorithm."""
@@ -101,10 +103,14 @@ def _without_invalid_batches(setting: Measured) -> Measured:
 
 def _unranked(task: Task, setting: Measured, failure: str | None) -> str | None:
     if failure:
-        return f"it failed: {failure}"
+        return _FAILED + failure
     if task.guarantee not in (Guarantee.NONE, setting.algorithm.guarantee):
         return f"it does not give {task.guarantee.value}"
     return None
+
+
+def has_failed(row: Row) -> bool:
+    return str(row["unranked"]).startswith(_FAILED)
 
 
 def units_of(setting: Measured, score: str, samples: int | None) -> Units:

@@ -10,7 +10,7 @@ from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.bench.results import Row, varied_within
 from dpcomp.cli.output import format_option, print_notes, print_rows, print_table
 from dpcomp.cli.reading import reading_options
-from dpcomp.cli.running import epsilons_option, run_with_bar, trial_options
+from dpcomp.cli.running import epsilons_option, require_a_result, run_with_bar, trial_options
 from dpcomp.jobs.export import share_text
 from dpcomp.jobs.labelled import LabelledJob, open_taxonomy
 from dpcomp.jobs.options import parse_jobs
@@ -81,6 +81,7 @@ def classify(
     rows = _run(job, processes)
     if output_format != "table":
         print_rows(rows, output_format)
+        require_a_result(rows)
         return
     varied = varied_within(rows, "scheme", (*EXTENT, *PARAMETERS))
     figures = {
@@ -91,6 +92,7 @@ def classify(
     }
     _print_groups(rows, ["epsilon", "scheme", *varied], figures)
     print_notes(["", "Accuracy is the share of test records that are classified correctly."])
+    require_a_result(rows)
 
 
 @click.command(short_help="Measure KDE resampling of a labelled table across sites.")
@@ -139,6 +141,7 @@ def kde(
         _print_groups(rows, ["sites", "learner", *varied], figures)
         print_notes(["", "Phi is the test error that resampling adds. DAPL is an estimate."])
     print_notes([NO_GUARANTEE])
+    require_a_result(rows)
 
 
 def _run(job: LabelledJob, processes: int | None) -> list[Row]:

@@ -8,7 +8,13 @@ from dpcomp.bench.programs.contestants import resolve_local
 from dpcomp.cli.output import format_option, print_notes
 from dpcomp.cli.reading import reading_options
 from dpcomp.cli.results import print_results, report_option, write_report
-from dpcomp.cli.running import epsilons_option, range_options, run_with_bar, trial_options
+from dpcomp.cli.running import (
+    epsilons_option,
+    range_options,
+    require_a_result,
+    run_with_bar,
+    trial_options,
+)
 from dpcomp.jobs.options import Options, parse_jobs
 from dpcomp.jobs.plugged import plan_counts
 from dpcomp.jobs.reading import Overrides
@@ -49,3 +55,4 @@ def run(
     rows = run_with_bar(job.plan, processes)
     print_results(job.plan, rows, output_format)
     write_report(report, Path(source).name, job, rows)
+    require_a_result(rows)

@@ -16,7 +16,7 @@ from dpcomp.cli.replay import replay
 from dpcomp.cli.reproduce import reproduce
 from dpcomp.cli.site import django_command, serve, supervise, token, worker
 from dpcomp.cli.submit import submit
-from dpcomp.errors import InputError, printable
+from dpcomp.errors import InputError, NoResultError, printable
 
 
 class _BadInput(click.ClickException):
@@ -30,6 +30,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except NoResultError as error:
+            raise click.ClickException(printable(str(error))) from error
         except InputError as error:
             raise _BadInput(printable(str(error))) from error
 

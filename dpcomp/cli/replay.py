@@ -7,7 +7,7 @@ import click
 from dpcomp.cli.output import format_option, print_notes
 from dpcomp.cli.reading import reading_options
 from dpcomp.cli.results import print_results, report_option, write_report
-from dpcomp.cli.running import jobs_option, run_with_bar
+from dpcomp.cli.running import jobs_option, require_a_result, run_with_bar
 from dpcomp.errors import InputError
 from dpcomp.jobs.bundles import open_bundle
 from dpcomp.jobs.options import parse_jobs
@@ -61,6 +61,7 @@ def replay(
     rows = run_with_bar(job.plan, processes)
     print_results(job.plan, rows, output_format)
     write_report(report, own or opened.title, job, rows)
+    require_a_result(rows)
     if own:
         return
     same, stored = opened.compare(job.plan, rows)

@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.results import Row, has_failed
 from dpcomp.cli.grid import reproduce_grid
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.cli.running import jobs_option, run_with_bar
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, NoResultError
 from dpcomp.jobs.export import share_text
 from dpcomp.jobs.options import SEED, parse_jobs, parse_seed, parse_trials
 from dpcomp.jobs.reproduction.report import Report, Request
@@ -52,7 +54,7 @@ def reproduce(
     help. With --jobs 0 they do all of it.
     """
     processes = 0 if study == "dpbench" and jobs == "0" else parse_jobs(jobs)
-    run = functools.partial(run_with_bar, processes=processes or -1)
+    run = functools.partial(_run_whole, processes=processes or -1)
     count = None if trials is None else parse_trials(trials)
     request = Request(run, as_items(only.lower()), count, parse_seed(seed), folder)
     if study == "dpbench":
@@ -65,8 +67,18 @@ def reproduce(
         report = (ensembles if study == "ensembles" else kde).reproduce(request)
     _print(report, output_format)
     print_notes(report.notes)
+    if not any(rows for name, rows in report.tables.items() if name != "cases"):
+        raise NoResultError("No algorithm gave a result in every case.")
     if missed := sum(not target["holds"] for target in report.targets):
         raise click.ClickException(f"{missed} of {len(report.targets)} targets are missed.")
+
+
+def _run_whole(plan: Plan, processes: int) -> list[Row]:
+    """A study's tables need every figure."""
+    rows = run_with_bar(plan, processes)
+    if failed := next(filter(has_failed, rows), None):
+        raise NoResultError(f"{failed['algorithm']} gave no result: {failed['unranked']}.")
+    return rows
 
 
 def _print(report: Report, output_format: str) -> None:

@@ -1,6 +1,6 @@
 """What the commands that run trials share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -8,7 +8,8 @@ from tqdm import tqdm
 
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.plan import Plan
-from dpcomp.bench.results import Row
+from dpcomp.bench.results import Row, has_failed
+from dpcomp.errors import NoResultError
 from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text
 
 epsilons_option = click.option(
@@ -64,3 +65,9 @@ def run_with_bar(plan: Plan, processes: int | None) -> list[Row]:
     plan.warm_up()
     with tqdm(total=plan.total_trials, unit=" trials", leave=False, disable=None) as bar:
         return run_plan(plan, processes, bar.update)
+
+
+def require_a_result(rows: Sequence[Row]) -> None:
+    """Call it last, so that the rows and their reasons are printed first."""
+    if all(map(has_failed, rows)):
+        raise NoResultError("Every algorithm failed. Each row gives the reason.")
