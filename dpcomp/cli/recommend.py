@@ -17,10 +17,19 @@ from dpcomp.jobs.reading import Overrides
 from dpcomp.jobs.sources import open_source
 from dpcomp.jobs.workloads import open_workload
 
+_HEADINGS = {
+    "rmse_mean": "RMS error",
+    "rmse_p95": "its 95th pct",
+    "rmse_p95_bound": "bound on that",
+    "worst_query_p95": "worst query's 95th pct",
+}
+
 
 @click.command(short_help="Find the smallest epsilon for an error, and the algorithm.")
 @click.argument("source")
-@click.option("--max-error", metavar="E|P%", help="In records, or as a share of them.")
+@click.option(
+    "--max-error", metavar="E|P%", help="The RMS error, in records or as a share of them."
+)
 @click.option("--epsilon", metavar="E", help="Instead: the best algorithms at this epsilon.")
 @click.option(
     "--public-count", is_flag=True, help="The number of records is public, and costs no epsilon."
@@ -50,7 +59,10 @@ def recommend(
     output_format: str,
     **given: str | None,
 ) -> None:
-    """Find the smallest epsilon, and the algorithm, that keep 95% of releases within an error.
+    """Find the smallest epsilon, and the algorithm, that meet an error in 95% of releases.
+
+    The error is the root mean square (RMS) over the workload's queries. The worst query is
+    further off, and the answer says how far.
 
     \b
     dpcomp recommend people.csv --columns age --max-error 50
@@ -76,12 +88,12 @@ def recommend(
             [
                 each["algorithm"],
                 f"{each['epsilon']:g}",
-                *(figure_text(each[key]) for key in ("rmse_mean", "rmse_p95", "rmse_p95_bound")),
+                *(figure_text(each[key]) for key in _HEADINGS),
                 f"{each['trials']:,}",
                 f"takes the {each['public']} as public" if each["public"] else "",
             ]
             for each in answer["candidates"]
         ]
-        header = ["algorithm", "epsilon", "error", "95th pct", "at most", "fresh trials", ""]
-        print_table(header, rows, "<>>>>><")
+        header = ["algorithm", "epsilon", *_HEADINGS.values(), "fresh trials", ""]
+        print_table(header, rows, "<>>>>>><")
     print_notes(answer["notes"])

@@ -54,13 +54,13 @@ def print_results(plan: Plan, rows: Sequence[Row], output_format: str) -> None:
         print_rows(rows, output_format)
         return
     is_ranges = isinstance(plan.problem, RangeProblem)
-    score = "error" if is_ranges else plan.problem.task.ranked_by
+    score = "RMS error" if is_ranges else plan.problem.task.ranked_by
     varied = [name for name in plan.conditions[0] if len({row[name] for row in rows}) > 1]
     header = ["epsilon", *varied, "algorithm", score, "±95%", "95th pct", "trials", ""]
     print_table(header, _ranking(plan, rows, varied), ">" * (1 + len(varied)) + "<>>>><")
     if is_ranges:
         print_notes(
-            ["", "Error is the root mean squared error of the workload's answers, in records."]
+            ["", "The RMS error is the root mean square over the workload's queries, in records."]
         )
 
 

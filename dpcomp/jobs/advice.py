@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,16 @@ from dpcomp.bench.advice.trials import SHARE, Runner, trial_number
 from dpcomp.bench.plan import Resolve
 from dpcomp.bench.ranges.problem import MAX_SCALE, RangeProblem
 from dpcomp.bench.setting import Setting, versions
-from dpcomp.errors import InputError, blame
-from dpcomp.jobs.export import figure_text
+from dpcomp.errors import InputError, NoResultError, blame
+from dpcomp.jobs.advice_message import message_of
 from dpcomp.jobs.options import GREATEST_EPSILON, LEAST_EPSILON, Options, parse_epsilons
 from dpcomp.jobs.ranges import RangeJob, plan_ranges
 from dpcomp.jobs.sources import Data
 from dpcomp.jobs.typed import as_number, number
 from dpcomp.jobs.workloads import Ranges
 
+ADVISER_VERSION = 2
+"""Raise it when a question would get another answer, so that the site asks it anew."""
 SEARCHED = (1e-6, 10.0)
 NOT_PRIVATE = "This advice was computed from the data, so it is not itself private."
 
@@ -157,19 +159,21 @@ def advise(job: AdviceJob, runner: Runner) -> dict[str, Any]:
     verdicts = [found] if found else search.best_at(question.epsilon or question.searched[1])
     if not verdicts:
         reasons = "; ".join(f"{label}: {why}" for label, why in search.failures.items())
-        raise InputError(f"Every algorithm failed ({reasons}). Choose others.", "algorithms")
+        raise NoResultError(f"Every algorithm failed ({reasons}). Choose others.", "algorithms")
     best = verdicts[0]
     is_met = not target or best.bound <= target
     needed = None if is_met or not question.is_share else _records_needed(job, search)
     failed = [f"{label} is left out: it failed: {why}." for label, why in search.failures.items()]
-    answer = _figures(best)
-    return (answer if is_met else dict.fromkeys(answer)) | {
+    candidates = [_figures(verdict) for verdict in verdicts]
+    answer = (candidates[0] if is_met else dict.fromkeys(candidates[0])) | {
         "reachable": is_met,
         "max_error": target,
         "records": problem.records,
         "records_needed": needed,
-        "message": _message(job, best, target, needed),
-        "candidates": [_figures(verdict) for verdict in verdicts],
+    }
+    return answer | {
+        "message": message_of(answer | {"candidates": candidates}, asdict(question)),
+        "candidates": candidates,
         "notes": [*job.notes, *failed, NOT_PRIVATE],
         "versions": versions(),
     }
@@ -187,6 +191,8 @@ def _figures(verdict: Verdict) -> dict[str, Any]:
         "public": ", ".join(verdict.setting.algorithm.public) or None,
         "seed": verdict.setting.seed,
         "p95_trial": trial_number(verdict.setting, at_percentile) + 1,
+        "worst_query_mean": float(verdict.worst_errors.mean()),
+        "worst_query_p95": verdict.worst_p95,
     }
 
 
@@ -202,28 +208,3 @@ def _records_needed(job: AdviceJob, earlier: Search) -> int | None:
         return None
     found = replace(earlier, pose=pose).lowest(lambda scale: share * scale, records + 1, MAX_SCALE)
     return math.ceil(found.level) if found else None
-
-
-def _message(job: AdviceJob, best: Verdict, target: float | None, needed: int | None) -> str:
-    question = job.question
-    within = f"95% of releases are within {figure_text(best.p95)} records"
-    if not target:
-        return f"At ε = {best.level:g}, use {best.label}: {within}."
-    if best.bound <= target:
-        floor = " That is the smallest ε searched." if best.level <= question.searched[0] else ""
-        return f"Use {best.label} at ε = {best.level:g}: {within}.{floor}"
-    missed = (
-        f"No algorithm is confirmed to stay within {figure_text(target)} records at any ε up to "
-        f"{best.level:g}. There, {best.label} comes closest: {within}."
-    )
-    if needed:
-        return (
-            f"{missed} With {needed:,} records of this shape, which is "
-            f"{needed - job.problem.records:,} more, that share is reached."
-        )
-    if question.is_share:
-        return f"{missed} No number of records up to {MAX_SCALE:.0e} reaches that share."
-    return (
-        f"{missed} Accept more error, or use fewer cells. More records help only with an error "
-        "given as a share, such as 1%."
-    )

@@ -90,10 +90,13 @@ def recommend(
     jobs: int | None = None,
     reading: Overrides | None = None,
 ) -> pd.DataFrame:
-    """Find the smallest epsilon, and the algorithm, that keep 95% of releases within `max_error`.
+    """Find the smallest epsilon, and the algorithm, that meet `max_error` in 95% of releases.
 
-    `max_error` is a number of records, or a share of them as text: `"1%"`. With `epsilon` in its
-    place, find the best algorithm there. The other options are those of `dpcomp recommend`.
+    `max_error` limits the root mean square over the workload's queries. The worst query is further
+    off, by `worst_query_p95`. Give a number of records, or a share of them as text: `"1%"`. With
+    `epsilon` in its place, find the best algorithm there. The other options are those of
+    `dpcomp recommend`.
+
     Returns one row. Its `attrs` hold the `notes`, and the `candidates` that were measured last.
 
     Raises `InputError` for data or options that cannot be used.

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 import dpcomp
 from dpcomp.experiments import advice, recovery
 from dpcomp.experiments.models import Advice, Lease
+from dpcomp.jobs.export import figure_text
 from tests.dashboard.support import errors, figures, parse
 
 ASKED = {"columns": "age", "algorithms": "identity,hb", "max_error": "20"}
@@ -45,6 +46,27 @@ def test_an_unreachable_share_says_how_many_records_would_do(api, dataset, drain
     drain()
     assert Advice.objects.get().answer["reachable"] is False
     assert "records" in parse(as_owner.get(page)).select_one("#answer").text
+
+
+@pytest.mark.parametrize("max_error", ["20", "0.001"])
+def test_pages_name_the_error_also_in_advice_of_the_first_release(
+    api, dataset, drain, as_owner, max_error
+):
+    page = ask(api, dataset, max_error=max_error).json()["page"]
+    drain()
+    answer = Advice.objects.get().answer
+    worst = figure_text(answer["candidates"][0]["worst_query_p95"])
+    assert f"the worst query is off by up to {worst} records" in as_owner.get(page).text
+
+    for figures_of_one in (answer, *answer["candidates"]):
+        del figures_of_one["worst_query_mean"], figures_of_one["worst_query_p95"]
+    answer["message"] = "95% of releases are within 19.5 records."
+    Advice.objects.update(key="earlier", answer=answer)
+    shown, listed = as_owner.get(page).text, as_owner.get("/advice/").text
+    assert "releases are within" not in shown + listed
+    assert "root mean square (RMS) error" in shown
+    assert "the worst query can be several times as far off" in shown
+    assert ("the worst query can be" in listed) == answer["reachable"]
 
 
 def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset):

@@ -10,9 +10,13 @@ from click.testing import CliRunner
 from scipy.stats import binom
 
 import dpcomp
-from dpcomp.bench.advice.trials import bounding_rank, upper_bound
+from dpcomp.bench.advice.crossing import Crossing
+from dpcomp.bench.advice.trials import Runner, bounding_rank, upper_bound
+from dpcomp.bench.setting import Setting
 from dpcomp.cli.main import main
-from dpcomp.jobs.advice import Question
+from dpcomp.jobs.advice import Question, plan_advice
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.sources import open_source
 
 QUICK = "identity,uniform,hb,dawa"
 COUNTS = np.arange(32) * 10
@@ -22,14 +26,14 @@ def advice(source=COUNTS, **options):
     return dpcomp.recommend(source, **{"algorithms": QUICK, "jobs": 1} | options).iloc[0]
 
 
-def fresh_p95(source, answer, epsilon, **options):
-    asked = {"algorithms": answer.algorithm, "epsilons": [epsilon], "trials": 2000}
-    return dpcomp.run(source, seed=77, jobs=1, **asked, **options).rmse_p95.item()
+def fresh(source, algorithms, epsilon, **options):
+    asked = {"algorithms": algorithms, "epsilons": [epsilon], "trials": 10_000}
+    return dpcomp.run(source, seed=77, jobs=1, **asked, **options)
 
 
 def test_one_count_within_thirty_records_takes_the_epsilon_of_the_laplace_tail():
     answer = advice([1000], max_error=30, algorithms="identity")
-    assert math.log(20) / 30 <= answer.epsilon <= 1.15 * math.log(20) / 30
+    assert math.log(20) / 30 <= answer.epsilon <= 1.1 * math.log(20) / 30
     assert answer.trials >= 400
     assert answer.rmse_p95 <= answer.rmse_p95_bound <= 30
 
@@ -44,10 +48,62 @@ def test_one_count_within_thirty_records_takes_the_epsilon_of_the_laplace_tail()
         ("world-cities", "8x8", "100"),
     ],
 )
-def test_fresh_trials_meet_the_target_and_miss_it_at_half_the_epsilon(source, domain, max_error):
+def test_the_advice_meets_the_target_and_no_algorithm_does_a_tenth_lower(source, domain, max_error):
     answer = advice(source, domain=domain, max_error=max_error)
-    met, missed = (fresh_p95(source, answer, answer.epsilon / by, domain=domain) for by in (1, 2))
-    assert met <= answer.max_error < missed
+    assert fresh(source, answer.algorithm, answer.epsilon, domain=domain).rmse_p95.item() <= (
+        answer.max_error
+    )
+    rivals = fresh(source, QUICK, answer.epsilon / 1.1, domain=domain)
+    assert rivals.rmse_p95.min() > answer.max_error
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_algorithm_that_prepares_slowly_is_confirmed_as_tightly_as_any(seed):
+    asked = {"domain": "64", "algorithms": "identity,hb,greedyh,hdmm"}
+    answer = advice("adult-capital-gain", max_error=50, seed=seed, **asked)
+    lower = fresh("adult-capital-gain", "hdmm", answer.epsilon / 1.1, domain="64")
+    assert answer.algorithm == "hdmm"
+    assert lower.rmse_p95.item() > 50
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("bias", [0, 90, 99])
+def test_a_crossing_is_found_although_bias_is_most_of_the_error(bias, seed):
+    generator = np.random.default_rng(seed)
+    crossing = Crossing(
+        lambda level, trials: bias + generator.exponential(1 / level, trials),
+        lambda level: 100,
+        share=0.95,
+        most_trials=5000,
+    )
+    exact = math.log(20) / (100 - bias)
+    assert crossing.find(1e-6, 10, 10) == pytest.approx(exact, rel=0.1)
+    assert crossing.find(1e-6, exact / 1.2, exact / 1.2) is None
+    assert crossing.find(2 * exact, 10, 10) == 2 * exact
+
+
+def test_the_worst_query_stands_beside_the_root_mean_square():
+    answer = advice(max_error=5, workload="identity", algorithms="identity")
+    # The greatest of 32 independent Laplace errors.
+    worst = -math.log(1 - 0.95 ** (1 / 32)) / answer.epsilon
+    assert answer.worst_query_p95 == pytest.approx(worst, rel=0.03)
+    harmonic = sum(1 / n for n in range(1, 33))
+    assert answer.worst_query_mean == pytest.approx(harmonic / answer.epsilon, rel=0.02)
+    assert f"(RMS) error over the queries is at most {answer.rmse_p95:.2f} " in answer.message
+    assert f"worst query is off by up to {answer.worst_query_p95:.1f} " in answer.message
+
+
+def test_one_query_is_its_own_worst():
+    answer = advice([1000], epsilon=1, algorithms="identity")
+    assert answer.worst_query_p95 == pytest.approx(answer.rmse_p95)
+    assert "average" not in answer.message
+
+
+def test_long_batches_give_the_trials_that_a_run_gives():
+    job, _ = plan_advice(open_source(COUNTS), Options.parse(algorithms="hb"), Question(epsilon=1))
+    setting = Setting(job.problem, job.algorithms["hb"], 1, 0)
+    batches = [setting.run_batch(sample, 5)["rmse"] for sample in range(50)]
+    assert Runner(1).scores(setting, 250)["rmse"] == pytest.approx(np.concatenate(batches))
 
 
 def test_an_unreachable_share_says_how_many_records_reach_it():

@@ -15,7 +15,7 @@ class AdviceForm(WorkloadForm):
 
     max_error = text_field(
         "I can accept an error of",
-        "How far a count over a range may typically be off: in records, or as a share of them.",
+        "The root mean square over the counts, in records or as a share. The worst is further off.",
         "Such as 50, or 1%",
     )
     epsilon = text_field(
