@@ -28,7 +28,8 @@ class Replay:
     truth: Floats
     estimate: Floats
     rmse: float
-    """Over the whole workload, as it was scored."""
+    worst_error: float
+    """Both are over the whole workload, as it was scored."""
     queries: Workload
     is_sample_of_queries: bool
 
@@ -63,8 +64,9 @@ def _replay(found: Trial) -> Replay:
     with shown_or_refused():
         (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, found.noise)
     queries = problem.workload
-    (rmse,) = query_errors(queries, (estimate - x)[np.newaxis]).rmse
+    scored = query_errors(queries, (estimate - x)[np.newaxis])
+    rmse, worst = scored.rmse.item(), scored.largest.item()
     if is_sample := len(queries) > MAX_QUERIES:
         drawn = np.random.default_rng(0).choice(len(queries), _SAMPLED_QUERIES, replace=False)
         queries = queries.take(np.sort(drawn))
-    return Replay(label, setting.epsilon, trial, x, estimate, float(rmse), queries, is_sample)
+    return Replay(label, setting.epsilon, trial, x, estimate, rmse, worst, queries, is_sample)

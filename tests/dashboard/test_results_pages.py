@@ -79,6 +79,9 @@ def test_a_replayed_trial_has_its_stored_error(client, submit, drain, options):
     rows = csv_rows(client.get(f"{page}queries.csv", POINT | {"trial": 7}))
     errors = np.array([float(row["simulated_release"]) - int(row["true"]) for row in rows])
     assert np.sqrt(np.mean(errors**2)) == pytest.approx(stored_rmse(1, 1))
+    panel = parse(client.get(f"{page}release", POINT | {"trial": 7})).text
+    assert f"root mean square error of {figure_text(stored_rmse(1, 1))} records" in panel
+    assert f"worst query is off by {figure_text(np.abs(errors).max())}." in panel
 
 
 def test_a_sample_of_queries_is_drawn_but_all_are_scored(client, submit, store, drain):
