@@ -1,19 +1,12 @@
 // Draws each <script id="figure-NAME"> into the element NAME, and follows a click on a point.
 
-const sources = new WeakMap();
-const config = { responsive: true, displayModeBar: false };
-
 function drawNewFigures() {
   for (const script of document.querySelectorAll('script[id^="figure-"]')) {
     const plot = document.getElementById(script.id.replace("figure-", ""));
-    if (sources.get(plot) === script.textContent) continue;
-    sources.set(plot, script.textContent);
-    const isNew = !plot.data;
-    const { data, layout } = JSON.parse(script.textContent);
-    // On a touch screen, dragging should scroll the page and not zoom the figure.
-    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-    Plotly.react(plot, data, layout, config);
-    if (isNew) listenTo(plot);
+    const earlier = drawnFigures.get(plot);
+    if (earlier === script.textContent) continue;
+    drawFigure(plot, script.textContent);
+    if (!earlier) listenTo(plot);
   }
   openFirstRelease();
 }

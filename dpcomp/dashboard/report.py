@@ -29,6 +29,7 @@ def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row
         versions=escape(versions()),
         style=(package / "static/dpcomp.css").read_text("utf-8"),
         plotly=(files("plotly") / "package_data/plotly.min.js").read_text("utf-8"),
+        drawing=(package / "static/plots.js").read_text("utf-8"),
         # No text of the user's can then end the script that holds it.
         figure=json.dumps(figure).replace("<", "\\u003c"),
     )

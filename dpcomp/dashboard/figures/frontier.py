@@ -30,7 +30,7 @@ def frontier_figure(rows: Sequence[Row], task: Task = RANGES, *, has_links: bool
             type="log",
             **(ticks if len(epsilons) <= _MOST_LABELLED_EPSILONS else {}),
         ),
-        yaxis=axis("Error of an answer (records)", type="log", minorloglabels="complete")
+        yaxis=axis("Root mean square error (records)", type="log", minorloglabels="complete")
         if task is RANGES
         else axis(task.ranked_by),
         showlegend=True,
@@ -54,6 +54,8 @@ def _line(points: list[Row], task: Task, has_links: bool) -> dict[str, Any]:
         "mode": "lines+markers",
         "name": as_text(label) + ("*" if points[0]["public"] else ""),
         "legendrank": 1 if leads else 2,
+        # Read by plots.js.
+        "meta": {"inWideLegendOnly": not leads},
         "x": [point["epsilon"] for point in points],
         "y": means,
         "error_y": {
@@ -81,5 +83,6 @@ def _hover(point: Row, task: Task) -> str:
     mean, margin = (figure_text(point[f"{task.ranked_by}_{x}"]) for x in ("mean", "margin"))
     return (
         f"<b>{as_text(point['algorithm'])}</b> at ε = {point['epsilon'] or 0:g}<br>"
-        f"{mean} ± {margin}{' records' * (task is RANGES)}<br>{point['trials']:,} trials."
+        f"{'RMS error ' * (task is RANGES)}{mean} ± {margin}{' records' * (task is RANGES)}<br>"
+        f"{point['trials']:,} trials."
     )

@@ -28,7 +28,7 @@ from dpcomp.wording import shortened
 
 _LIMITS = {
     "sampling_error": ("Sampling error", "dot", "line-ns-open"),
-    "lower_bound": ("Data-independent bound", "dashdot", "y-right-open"),
+    "lower_bound": ("Lower bound", "dashdot", "y-right-open"),
 }
 _LIMIT_COLOUR = "#566170"
 _LEADERS, _MOST_TICKS, _LONGEST_NAME = 3, 10, 26
@@ -111,7 +111,11 @@ def _along(panel: Panel) -> dict[str, Any]:
     ticks = {"tickvals": xs, "tickformat": "~s" if min(xs, default=1) >= 1 else "~g"}
     if panel.name == "domain":
         ticks["tickformat"] = ",d"
-    return axis(panel.x_title, type="log", **(ticks if len(xs) <= _MOST_TICKS else {}))
+    along = axis(panel.x_title, type="log", **(ticks if len(xs) <= _MOST_TICKS else {}))
+    if len(drawn := [_x(place) for place in panel.places if place.results]) == 1:
+        # Plotly's own range around a lone value and its held line can miss the points.
+        along["range"] = [math.log10(drawn[0] / 2), math.log10(drawn[0] * 2)]
+    return along
 
 
 def _x(place: Place) -> Any:
