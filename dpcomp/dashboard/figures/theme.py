@@ -13,34 +13,36 @@ GREY = "#a3abb5"
 HIGHLIGHT = "#d55e00"
 _GRID = "#e9ecf0"
 
-# From the palettes of Okabe and Ito and of Paul Tol. No two algorithms share colour and marker, so
-# a reader who cannot tell two colours apart still has the shape.
+# From the palettes of Okabe and Ito, Paul Tol and IBM. With INK, these stay apart for a
+# colour-blind reader. They go to the baselines, and to the algorithms that lead most often.
 _BLUE, _RED, _GREEN, _AMBER = "#0072b2", "#d55e00", "#009e73", "#e69f00"
-_PINK, _SKY, _INDIGO, _WINE, _OLIVE = "#cc79a7", "#56b4e9", "#332288", "#882255", "#807a1f"
-_TEAL, _ROSE, _PURPLE, _BROWN = "#44aa99", "#cc6677", "#aa4499", "#8c510a"
+_SKY, _INDIGO, _VIOLET, _FOREST = "#56b4e9", "#332288", "#785ef0", "#225522"
+# No palette has twenty safe colours. Where one of these looks like another, the markers differ.
+_PINK, _WINE, _OLIVE, _TEAL, _ROSE = "#cc79a7", "#882255", "#807a1f", "#44aa99", "#cc6677"
+_PURPLE, _BROWN, _SAND, _MOSS, _UMBER = "#aa4499", "#8c510a", "#ddcc77", "#117733", "#663333"
 _MARKS = {
     "identity": (INK, "circle"),
-    "uniform": (_OLIVE, "square"),
-    "partition": (_AMBER, "diamond"),
-    "h": (_SKY, "triangle-down"),
+    "uniform": (_AMBER, "square"),
+    "partition": (_SKY, "diamond"),
+    "h": (_SAND, "triangle-down"),
     "hb": (_BLUE, "triangle-up"),
     "privelet": (_PINK, "cross"),
-    "quadtree": (_SKY, "square"),
-    "ugrid": (_AMBER, "x"),
+    "quadtree": (_SAND, "triangle-down"),
+    "ugrid": (_SKY, "x"),
     "agrid": (_GREEN, "diamond"),
     "greedyh": (_GREEN, "triangle-left"),
     "hdmm": (_RED, "star"),
     "dawa": (_INDIGO, "pentagon"),
-    "dawa-penalised": (_WINE, "triangle-right"),
-    "privtree": (_PURPLE, "hexagon"),
+    "dawa-penalised": (_FOREST, "triangle-right"),
+    "privtree": (_VIOLET, "hexagon"),
     "ahp": (_TEAL, "x"),
-    "ahp-star": (_TEAL, "star-square"),
-    "mwem": (_BROWN, "circle"),
+    "ahp-star": (_MOSS, "star-square"),
+    "mwem": (_UMBER, "square"),
     "mwem-star": (_BROWN, "star-diamond"),
     "dpcube": (_ROSE, "square"),
-    "sf": (_ROSE, "triangle-up"),
-    "php": (_OLIVE, "cross"),
-    "efpa": (_PINK, "circle"),
+    "sf": (_OLIVE, "triangle-up"),
+    "php": (_WINE, "cross"),
+    "efpa": (_PURPLE, "circle"),
     "clientens": (_BLUE, "circle"),
     "curatorens": (_RED, "square"),
     "noens": (_GREEN, "diamond"),
@@ -48,7 +50,7 @@ _MARKS = {
     "nb": (_RED, "square"),
     "mlp": (_GREEN, "diamond"),
 }
-_SPARE_COLOURS = (_RED, _INDIGO, _WINE, _GREEN, _PINK, _BLUE)
+_SPARE_COLOURS = (_PURPLE, _WINE, _BROWN, _ROSE, _PINK, _OLIVE)
 _SPARE_SYMBOLS = ("hourglass", "bowtie", "hexagram", "diamond-tall", "diamond-wide")
 
 
