@@ -22,7 +22,7 @@ from dpcomp.catalog.quotas import take_turn
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments import abilities, leases
 from dpcomp.experiments.models import Advice
-from dpcomp.jobs.advice import SEARCHED, AdviceJob, Question, advise
+from dpcomp.jobs.advice import ADVISER_VERSION, SEARCHED, AdviceJob, Question, advise
 from dpcomp.jobs.options import epsilons_text, number_text
 from dpcomp.jobs.ranges import RangeJob
 
@@ -51,7 +51,7 @@ def ask(
         "notes": list(job.notes),
     }
     options = _options(job, run) | dataset.overrides
-    versions = [algorithm.version for algorithm in job.algorithms.values()]
+    versions = [ADVISER_VERSION, *(algorithm.version for algorithm in job.algorithms.values())]
     key = content_key(dataset.pk, owner.pk, job.problem.key, stored, versions, options)
     take_turn(owner)
     owner.advice.filter(key=key, status=Advice.Status.FAILED).delete()

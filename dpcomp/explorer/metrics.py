@@ -61,19 +61,24 @@ def _by_name(*metrics: Metric) -> dict[str, Metric]:
 
 METRICS = {
     "ranges": _by_name(
-        Metric("rmse", "Sample error, mean", "rmse_mean", has_baselines=True),
-        Metric("p95", "Sample error, 95th percentile", "rmse_p95", has_baselines=True),
-        Metric("population", "Population error, mean", "population_rmse", has_baselines=True),
+        Metric("rmse", "RMS error, mean", "rmse_mean", has_baselines=True),
+        Metric("p95", "RMS error, 95th percentile", "rmse_p95", has_baselines=True),
+        Metric(
+            "population",
+            "RMS error against the population, mean",
+            "population_rmse",
+            has_baselines=True,
+        ),
         Metric(
             "population-p95",
-            "Population error, 95th percentile",
+            "RMS error against the population, 95th percentile",
             "population_rmse_p95",
             has_baselines=True,
         ),
         Metric("bias", "Bias", "squared_bias", is_squared=True, may_be_chance=True),
         Metric("variance", "Root of the variance", "variance", is_squared=True, has_baselines=True),
         Metric("mae", "Mean absolute error", "mae"),
-        Metric("max", "Largest error", "max_error"),
+        Metric("max", "Error of the worst query", "max_error"),
     ),
     "ensembles": _by_name(Metric("accuracy", "Accuracy", "accuracy_mean", higher_is_better=True)),
     "resampling": _by_name(

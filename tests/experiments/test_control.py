@@ -94,3 +94,4 @@ def test_a_cancelled_experiment_warns_of_its_advice(submit, as_owner, client, mo
     for path in (page, f"{page}progress"):
         assert "do not rely on its advice" in client.get(path).text
         assert "It rests on 5 of 100 trials" in client.get(path).text
+    assert "cancelled" in parse(client.get("/")).select_one(".card").text

@@ -43,6 +43,8 @@ def test_a_stored_site_moves_to_postgresql_and_back(deploy, table, tmp_path):
             token = {"Authorization": f"Bearer {cluster.output('token').strip()}"}
             for path, answer in ANSWERS.items():
                 assert holds(site.get(path, headers=token).json(), answer), path
+                if path.startswith("/api/v1/experiments/"):
+                    assert holds(site.get(path).json(), answer), f"{path} is no longer public"
             for path in ("/", "/explore/", "/datasets/1/", "/experiments/1/", "/experiments/2/"):
                 site.get(path)
             new = site.submit(table, jobs.PLAIN)
