@@ -26,8 +26,8 @@ from dpcomp.api.visibility import (
 from dpcomp.api.workloads import chosen_workload
 from dpcomp.catalog.contributions import read_design
 from dpcomp.catalog.entrants import resolve_on_site
-from dpcomp.catalog.models import Dataset
-from dpcomp.catalog.uploads import read_again, read_dataset, store_dataset
+from dpcomp.catalog.models import VISITOR, Dataset
+from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.experiments import publishing
 from dpcomp.experiments.downloads import dataset_response
 from dpcomp.experiments.examples import evaluate_design
@@ -79,7 +79,7 @@ def _facts(dataset: Dataset) -> dict[str, Any]:
         "visibility": visibility_of(dataset),
         "draft": not dataset.public,
         "records": dataset.summary["rows"],
-        "columns": [column["name"] for column in dataset.summary["columns"]],
+        "columns": dataset.column_names,
         "domain": dataset.summary.get("domain"),
         "created": dataset.created,
         "page": dataset.get_absolute_url(),
@@ -111,7 +111,7 @@ def create_dataset(
     owner, is_public = signed_in(request), shown.wants_public(default=True)
     prepare = _read_options(request, options, *OVERRIDES)
     dataset = read_dataset(file, owner, reading.model_dump())
-    submit = prepare(dataset)
+    submit, dataset.public_by_default = prepare(dataset), is_public
     with transaction.atomic():
         return _created(submit(store_dataset(dataset), owner), publish=is_public)
 
@@ -185,9 +185,13 @@ def get_reading(request: HttpRequest, dataset_id: int) -> dict[str, Any]:
 def set_reading(
     request: HttpRequest, dataset_id: int, reading: Form[ReadingOptions]
 ) -> dict[str, Any]:
-    """Read a file of yours again, with these overrides in place of any before."""
+    """Read a file of yours again, with these overrides in place of any before.
+
+    New names of columns make it private again, unless it was published by its upload.
+    """
     dataset = get_object_or_404(signed_in(request).datasets, pk=dataset_id)
-    read_again(dataset, text_fields(request, reading))
+    overrides = text_fields(request, reading)
+    publishing.change_reading(dataset, overrides, stay_public=dataset.public_by_default)
     return get_reading(request, dataset_id)
 
 
@@ -208,11 +212,16 @@ def evaluate_dataset(
 ) -> Status[Created]:
     """Start an experiment on an example, on any counts, or on a table of yours.
 
-    It is public if its dataset is, unless `visibility` says otherwise. Publishing it publishes a
-    private dataset too. An experiment that you started before stays as it is, unless you say.
+    By default it is public on an example, on public counts, and on a table that its upload
+    published. Publishing it publishes a private dataset too.
+
+    An experiment that you started before stays as it is, unless you say.
     """
     dataset, owner = open_dataset(request, dataset_id), signed_in(request)
-    is_public = shown.wants_public(default=dataset.public)
+    shows_nothing_new = dataset.is_downloadable_by(VISITOR)
+    is_public = shown.wants_public(
+        dataset.public and (shows_nothing_new or dataset.public_by_default)
+    )
     submit = _read_options(request, options)(dataset)
     with transaction.atomic():
         earlier = set(owner.experiments.filter(dataset=dataset).values_list("pk", flat=True))

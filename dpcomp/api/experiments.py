@@ -9,9 +9,9 @@ from ninja import Field, Form, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.api.shared import (
+    IGNORING_WRONG_TOKEN,
     OPEN,
     REFUSALS,
-    WIDE_OPEN,
     Paging,
     Refusal,
     TokenAuth,
@@ -89,7 +89,9 @@ def _visible(request: HttpRequest, experiment_id: int, **only: Any) -> Experimen
     return get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id, **only)
 
 
-@router.get("/experiments", response={200: page_of(ListedExperiment), 400: Refusal}, **WIDE_OPEN)
+@router.get(
+    "/experiments", response={200: page_of(ListedExperiment), 400: Refusal}, **IGNORING_WRONG_TOKEN
+)
 def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
     """Newest first. With a token, your private ones too."""
     wanted = {"dataset": asked.dataset, "owner__username": asked.owner}
@@ -100,7 +102,9 @@ def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
 
 
 @router.get(
-    "/experiments/{int:experiment_id}", response={200: ExperimentState, 404: Refusal}, **WIDE_OPEN
+    "/experiments/{int:experiment_id}",
+    response={200: ExperimentState, 404: Refusal},
+    **IGNORING_WRONG_TOKEN,
 )
 def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """An experiment's progress, and its results so far. A private one takes its owner's token."""
@@ -150,7 +154,7 @@ def set_experiment_visibility(
     return seen(experiment.dataset, experiment)
 
 
-@router.get("/experiments/{int:experiment_id}/results.csv", **WIDE_OPEN)
+@router.get("/experiments/{int:experiment_id}/results.csv", **IGNORING_WRONG_TOKEN)
 def download_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """The results so far, as CSV."""
     return downloads.results_response(_visible(request, experiment_id))

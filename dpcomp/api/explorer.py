@@ -7,7 +7,15 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.api.shared import REFUSALS, WIDE_OPEN, Paging, Refusal, TokenAuth, check_fields, page_of
+from dpcomp.api.shared import (
+    IGNORING_WRONG_TOKEN,
+    REFUSALS,
+    Paging,
+    Refusal,
+    TokenAuth,
+    check_fields,
+    page_of,
+)
 from dpcomp.errors import InputError
 from dpcomp.explorer.findings import Findings
 from dpcomp.explorer.gaps import stop_filling
@@ -75,7 +83,7 @@ def _asked(request: HttpRequest, address: Address) -> dict[str, str]:
     return address.model_dump()
 
 
-@router.get("/explorer", response={200: Explored, (400, 404): Refusal}, **WIDE_OPEN)
+@router.get("/explorer", response={200: Explored, (400, 404): Refusal}, **IGNORING_WRONG_TOKEN)
 def explore(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """The points of a view, each with its number of trials."""
     look = look_at(_asked(request, address), request.user)
@@ -108,7 +116,7 @@ def stop(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     return explore(request, address)
 
 
-@router.get("/shapes", response={200: page_of(ListedShape), 400: Refusal}, **WIDE_OPEN)
+@router.get("/shapes", response={200: page_of(ListedShape), 400: Refusal}, **IGNORING_WRONG_TOKEN)
 def list_shapes(request: HttpRequest, paging: Query[Paging]) -> Any:
     """The histograms that views of range queries compare, newest first."""
     index_new()
@@ -123,7 +131,7 @@ def _listed(shape: Shape, domains: list[tuple[int, ...]]) -> dict[str, Any]:
     return facts | {"columns": shape.columns, "domain": domains[-1]}
 
 
-@router.get("/findings", response={200: Found, (400, 404): Refusal}, **WIDE_OPEN)
+@router.get("/findings", response={200: Found, (400, 404): Refusal}, **IGNORING_WRONG_TOKEN)
 def get_findings(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Who wins where, who loses to the baselines, exchangeability, and the hard cases."""
     if address.metric not in ("", "rmse"):

@@ -68,5 +68,5 @@ def page_of(item: type[Schema]) -> type[Schema]:
 # In OpenAPI, an empty requirement among the others makes a token optional.
 OPEN: dict[str, Any] = {"auth": [TokenAuth(), anyone], "openapi_extra": {"security": [{}]}}
 # For routes that pass over a wrong token, where `OPEN` ones refuse it.
-WIDE_OPEN: dict[str, Any] = OPEN | {"auth": [TokenAuth(), lambda request: True]}
+IGNORING_WRONG_TOKEN: dict[str, Any] = OPEN | {"auth": [TokenAuth(), lambda request: True]}
 REFUSALS = {frozenset([400, 401, 403, 404, 429]): Refusal}

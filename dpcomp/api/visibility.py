@@ -29,7 +29,9 @@ class UploadVisibility(Visibility):
 
 
 class ExperimentVisibility(Visibility):
-    visibility: str = Field("", description="public or private. Default: that of its dataset.")
+    visibility: str = Field(
+        "", description="public or private. The default depends on the dataset."
+    )
 
 
 class Seen(Schema):

@@ -35,6 +35,9 @@ class Dataset(models.Model):
     credit = models.TextField(blank=True)
     owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="datasets")
     public = models.BooleanField(default=False, help_text="Its owner has published it.")
+    public_by_default = models.BooleanField(
+        db_default=False, help_text="The API published it, and so publishes what follows."
+    )
     summary = models.JSONField(help_text="How the file was read, as `dpcomp inspect` reports it.")
     overrides = models.JSONField(
         db_default={}, default=dict, help_text="Of that reading, as they were typed."
@@ -60,6 +63,10 @@ class Dataset(models.Model):
     @property
     def is_counts(self) -> bool:
         return "domain" in self.summary
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column["name"] for column in self.summary["columns"]]
 
     def is_open_to(self, viewer: Viewer) -> bool:
         """Evaluating a table shows any column of it, so that is for its owner alone."""

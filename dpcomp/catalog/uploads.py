@@ -38,10 +38,9 @@ def read_dataset(
 
 
 def read_again(dataset: Dataset, options: Overrides) -> None:
-    """Experiments keep the counts that they were made from."""
+    """Not stored yet. Experiments keep the counts that they were made from."""
     overrides = given_overrides(options)
     dataset.summary, dataset.overrides = describe(dataset.open(overrides)), overrides
-    dataset.save(update_fields=["summary", "overrides"])
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dpcomp.dashboard.words import title_of
+from dpcomp.experiments.models import Experiment
 from dpcomp.explorer.labelled_scene import LabelledLook
 from dpcomp.explorer.metrics import METRICS
 from dpcomp.explorer.range_scene import RangeLook
@@ -77,7 +78,8 @@ def question_menus(view: View) -> list[Control]:
 def range_controls(look: RangeLook) -> dict[str, Any]:
     view, address = look.view, look.scene.address
     shapes = _by_key(distinct_titles({shape: str(shape) for shape in view.offered_shapes}))
-    stored = [spot.scale for spot in view.atlas.cases if spot.shape == view.focus]
+    seen = Experiment.objects.visible_to(view.atlas.viewer)
+    stored = view.focus.cases.filter(experiments__in=seen).values_list("scale", flat=True)
     sizes = sorted(filter(None, {*SCALES, *stored, view.scale}))
     scales = {OWN_SCALE: "as they are"} | {str(size): f"{size:,}" for size in sizes}
     epsilons = {number_text(epsilon): f"{epsilon:g}" for epsilon in look.epsilons}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dpcomp.bench.resampling.learners import LEARNERS
 from dpcomp.bench.results import Row
 from dpcomp.dashboard.links import option_text
+from dpcomp.wording import counted
 
 _TITLES = {
     "ranges": "Range queries",
@@ -24,7 +25,6 @@ _TITLES = {
     **LEARNERS,
 }
 _PHRASES = {
-    "specializations": "{} specialisations",
     "code": "{} code",
     "width": "width {}",
     "zeros": "share of zeros {}",
@@ -48,6 +48,8 @@ def option_words(row: Row, keys: Iterable[str]) -> str:
     for key in keys:
         if (key, row.get(key)) == ("width", 0):
             phrases.append("default width")
+        elif key == "specializations" and row.get(key) is not None:
+            phrases.append(counted(row[key], "specialisation"))
         elif row.get(key) not in (None, ""):
             phrases.append(_PHRASES.get(key, "{}").format(value_text(row[key])))
     return ", ".join(phrases)

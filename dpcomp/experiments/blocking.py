@@ -25,7 +25,7 @@ def _stop_if_blocked(instance: User, **_: Any) -> None:
 def stop_work(owner: User) -> None:
     """Without its lease, work that is running can store nothing more."""
     reviews = Review.objects.filter(contestant__owner=owner, status__in=Review.LIVE)
-    reviews.update(status=Review.Status.FAILED, reason=_BLOCKED, lease=None)
+    reviews.update(status=Review.Status.FAILED, reason=_BLOCKED, lease=None, journal={})
     questions = owner.advice.filter(status__in=Advice.LIVE)
     questions.update(status=Advice.Status.FAILED, reason=_BLOCKED, lease=None)
     control.cancel_all(owner.experiments.all())

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q
 
 from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.uploads import read_again
 from dpcomp.experiments.models import Experiment
+from dpcomp.jobs.reading import Overrides
 from dpcomp.tables.names import listed
 
 LICENCE = "CC BY 4.0"
@@ -37,18 +40,33 @@ def publish_experiment(experiment: Experiment) -> None:
 
 @transaction.atomic
 def unpublish(dataset: Dataset) -> None:
-    """Other people's experiments on it are hidden with it, and return if it does."""
-    Dataset.objects.filter(pk=dataset.pk).update(public=False)
-    dataset.public = False
-    dataset.experiments.filter(owner=dataset.owner).update(public=False)
+    """With every experiment on it, so that none returns by itself if the dataset does."""
+    dataset.public = dataset.public_by_default = False
+    Dataset.objects.filter(pk=dataset.pk).update(public=False, public_by_default=False)
+    dataset.experiments.update(public=False)
+
+
+def change_reading(dataset: Dataset, overrides: Overrides, *, stay_public: bool = False) -> bool:
+    """Another sheet or header line gives names that nobody published, or a record in their place.
+
+    The dataset is then private again. Returns whether that happened.
+    """
+    published = set(dataset.column_names)
+    read_again(dataset, overrides)
+    with transaction.atomic():
+        dataset.save(update_fields=["summary", "overrides"])
+        has_new_names = not published.issuperset(dataset.column_names)
+        if is_hidden := dataset.public and has_new_names and not stay_public:
+            unpublish(dataset)
+    return is_hidden
 
 
 @transaction.atomic
 def unpublish_experiment(experiment: Experiment) -> None:
-    """A person's last public experiment on their dataset takes the dataset with it."""
+    """The last public one on a person's own dataset takes it along, unless others use it."""
     was_public, dataset = experiment.public, experiment.dataset
     _set_public(experiment, False)
-    others = dataset.experiments.filter(owner=dataset.owner, public=True, explored=False)
+    others = dataset.experiments.filter(Q(public=True) | ~Q(owner=dataset.owner), explored=False)
     if was_public and dataset.owner_id == experiment.owner_id and not others.exists():
         unpublish(dataset)
 
@@ -62,7 +80,7 @@ def shown_of_dataset(dataset: Dataset) -> list[str]:
     """What others see of it once it is public, in sentences."""
     if dataset.is_counts:
         return [f"The file “{dataset.title}”, whole: anyone may download and evaluate its counts."]
-    names = listed([column["name"] for column in dataset.summary["columns"]])
+    names = listed(dataset.column_names)
     return [
         f"The name “{dataset.title}”, the number of rows, and each column's name, type and number "
         f"of missing values. The columns are {names}."

@@ -19,7 +19,7 @@ def stages_of(review: Review) -> list[dict[str, Any]]:
         if name == Review.Stage.AUDIT and review.audit:
             state = "failed" if review.audit["verdict"] == VIOLATION else "passed"
         elif index == at:
-            state = now.get(review.status, "failed")
+            state = now.get(review.status, "failed" if review.journal else "skipped")
         elif index < at:
             state = "skipped" if entry["seconds"] is None else "passed"
         else:

@@ -38,6 +38,7 @@ class Lens:
 
 
 _TITLES = {"epsilon": "ε = {:g}", "sites": "{} sites", "size": "{:,} records", "learner": "{}"}
+_PARTS = ("classes", "attributes", "size")
 LENSES = {
     "ensembles": Lens("epsilon", "Epsilon (ε)", 3, "size", "Records"),
     "resampling": Lens("sites", "Sites", 4, "learner", "Learner"),
@@ -136,8 +137,10 @@ class LabelledLook:
         ]
 
     def _by_size(self, at_level: Sequence[_Placed]) -> tuple[list[Place], str]:
-        """At the held epsilon. A companion varies the size at one epsilon alone."""
-        swept = self._of(self.focus, companions=True)
+        """At the held epsilon. A companion cuts the whole table down, at one epsilon alone."""
+        is_whole = not any(each.where.keys() & set(_PARTS) for each in at_level)
+        swept = self._of(self.focus, companions=True) if is_whole else []
+        swept *= len({each.where["size"] for each in swept}) > 1
         epsilon = swept[0].result.epsilon if swept else None
         places = _places(swept if epsilon == self.level else at_level, "size", lambda x: {}, None)
         if len(places) > 1:
@@ -169,7 +172,7 @@ def _results(placed: Sequence[_Placed]) -> list[Result]:
     """Where an experiment also varies the part of the table, the largest part stands for it."""
 
     def extent(each: _Placed) -> list[int]:
-        return [each.where.get(name, 0) for name in ("classes", "attributes", "size")]
+        return [each.where.get(name, 0) for name in _PARTS]
 
     return list({each.result.label: each.result for each in sorted(placed, key=extent)}.values())
 

@@ -41,7 +41,7 @@ class RepeatAfterRace:
 
 
 def _may_be_a_race(request: HttpRequest, error: Exception) -> bool:
-    """Writes are repeated only after an error that has rolled their transaction back."""
+    """A view that writes does so in one transaction, or finds again what it wrote before."""
     if isinstance(error, ObjectDoesNotExist | IntegrityError):
         return True
     if getattr(error.__cause__, "pgcode", None) == _DEADLOCK:

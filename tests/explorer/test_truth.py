@@ -132,3 +132,12 @@ def test_the_records_are_varied_at_the_held_epsilon_alone(iris, client, drain):
         assert [x for line in lines for x in line["x"]] == sizes
         assert all(f"ε = {epsilon}<" in hover for line in lines for hover in line["hovertext"])
     assert "does not vary the number of records. It does at ε = 3." in page.text
+
+
+def test_an_experiments_own_sizes_are_shown_at_every_epsilon(iris, api, client, drain):
+    options = CLASSIFY | {"task": "classify", "size": "30, 120"}
+    own = api.post(f"/api/v1/datasets/{iris.dataset_id}/experiments", options).json()
+    drain()
+    for epsilon in ("1", "3"):
+        address = {"task": "ensembles", "data": own["experiment"], "epsilon": epsilon}
+        assert figures(client.get("/explore/", address))["domain"]["data"][0]["x"] == [30, 120]

@@ -53,19 +53,46 @@ def test_a_table_is_published_with_the_experiments_that_are_ticked(
     as_owner.post(f"{page}publish", {"experiments": [second.pk]})
     assert opens(client, dataset, first, second) == [True, False, True]
     press(as_owner, page, "#visibility")
-    as_owner.post(f"{page}publish")
+    press(as_owner, f"{page}publish", "main form")
     assert opens(client, dataset, first, second) == [True, False, False]
 
 
-def test_what_others_did_with_counts_is_hidden_with_them(store, api, submit, outsider, as_outsider):
+def test_what_others_did_with_counts_is_hidden_with_them(
+    store, api, submit, outsider, as_outsider, client
+):
     counts = store(npy_bytes(np.arange(8)), "counts.npy")
     theirs = submit(on=counts, by=outsider)
     form = {"task": "advice", "epsilon": "1", "algorithms": "identity"}
     advice = as_outsider.post(f"/datasets/{counts.pk}/evaluate", form).url
+    api.post(f"/api/v1/experiments/{submit(on=counts).pk}/visibility", {"visibility": "private"})
+    assert opens(client, counts, theirs) == [True, True]
     for word, status in (("private", 404), ("public", 200)):
         api.post(f"/api/v1/datasets/{counts.pk}/visibility", {"visibility": word})
         for page in (advice, theirs.get_absolute_url()):
             assert as_outsider.get(page).status_code == status
+    assert opens(client, counts, theirs) == [True, False]
+
+
+def test_a_table_that_was_published_on_the_site_shows_nothing_more_by_itself(
+    submit, dataset, api, as_owner, client
+):
+    submit()
+    further = api.post(f"/api/v1/datasets/{dataset.pk}/experiments", SMALL | {"columns": "name"})
+    assert further.json()["visibility"] == "private"
+    as_owner.post(f"/datasets/{dataset.pk}/read", {"missing": "-1"})
+    assert opens(client, dataset) == [True]
+    for reader, path in ((as_owner, "/datasets/{}/read"), (api, "/api/v1/datasets/{}/reading")):
+        reader.post(path.format(dataset.pk), {"header_line": "5"})
+        assert opens(client, dataset) == [False]
+        reader.post(path.format(dataset.pk))
+        as_owner.post(f"/datasets/{dataset.pk}/publish")
+
+
+def test_a_private_scale_is_on_nobody_elses_slider(store, submit, client, as_owner):
+    counts = store(npy_bytes(np.arange(16)), "counts.npy")
+    submit(on=counts)
+    submit(on=counts, scale=7777, public=False)
+    assert ["7,777" in each.get("/explore/").text for each in (as_owner, client)] == [True, False]
 
 
 @pytest.mark.parametrize(("given", "is_public"), [("", True), ("Public", True), ("private", False)])

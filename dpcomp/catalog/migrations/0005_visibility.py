@@ -2,6 +2,10 @@ from django.apps.registry import Apps
 from django.db import migrations, models
 
 
+def keep_the_default_of_the_api(apps: Apps, schema_editor: object) -> None:
+    apps.get_model("catalog", "Dataset").objects.filter(public=True).update(public_by_default=True)
+
+
 def forget_what_the_withdrawn_declared(apps: Apps, schema_editor: object) -> None:
     blank = {"summary": "", "citation": "", "public": [], "parameters": {}, "suffix": ""}
     for each in apps.get_model("catalog", "Contestant").objects.filter(withdrawn=True):
@@ -18,5 +22,13 @@ class Migration(migrations.Migration):
             name="public",
             field=models.BooleanField(default=False, help_text="Its owner has published it."),
         ),
+        migrations.AddField(
+            model_name="dataset",
+            name="public_by_default",
+            field=models.BooleanField(
+                db_default=False, help_text="The API published it, and so publishes what follows."
+            ),
+        ),
+        migrations.RunPython(keep_the_default_of_the_api, migrations.RunPython.noop),
         migrations.RunPython(forget_what_the_withdrawn_declared, migrations.RunPython.noop),
     ]

@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.catalog.models import Dataset
-from dpcomp.catalog.uploads import read_again
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
 from dpcomp.dashboard.figures.labelled import class_figure
 from dpcomp.dashboard.forms.advice import AdviceForm, advice_initial
@@ -24,6 +23,7 @@ from dpcomp.dashboard.forms.upload import ReadingForm
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import dataset_response
 from dpcomp.experiments.overview import listed_experiments
+from dpcomp.experiments.publishing import change_reading
 from dpcomp.experiments.submit import delete_dataset
 from dpcomp.jobs.plugged import plugged_tasks
 from dpcomp.jobs.ranges import bin_data
@@ -68,7 +68,8 @@ def read(request: HttpRequest, pk: int) -> HttpResponse:
     task = request.GET.get("task", "")
     if reading.is_valid():
         try:
-            read_again(dataset, reading.cleaned_data)
+            if change_reading(dataset, reading.cleaned_data):
+                messages.info(request, "Its columns have other names now, so it is private again.")
             return redirect(f"{dataset.get_absolute_url()}?{urlencode({'task': task})}")
         except InputError as error:
             reading.refuse(error)

@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db.models import Max, QuerySet, Sum
@@ -40,6 +41,8 @@ def upload(request: HttpRequest) -> HttpResponse:
             dataset = store_dataset_once(
                 read_dataset(form.cleaned_data["file"], owner, form.cleaned_data)
             )
+            if dataset.public:
+                messages.info(request, "You have uploaded this very file before, and published it.")
             return redirect(dataset.get_absolute_url() + "?task=advice" * wants_advice)
         except InputError as error:
             form.refuse(error)

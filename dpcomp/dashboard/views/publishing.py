@@ -38,7 +38,7 @@ def publish_dataset(request: HttpRequest, pk: int) -> HttpResponse:
 def unpublish_dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(signed_in(request).datasets, pk=pk)
     publishing.unpublish(dataset)
-    messages.success(request, f"{dataset} is private, with all experiments on it.")
+    messages.success(request, f"{dataset} is private, with everyone's experiments on it.")
     return redirect(dataset)
 
 
