@@ -1,29 +1,13 @@
-"""The package in the manual's page on tasks, with the entry points that it declares."""
+"""The package in the released manual's page on tasks, with the entry points that it declares."""
 
 import io
 import json
-import re
-import tomllib
-from pathlib import Path
 
 import pandas as pd
 
-MANUAL = Path(__file__).parents[2] / "docs" / "tasks.md"
+from tests.released.plugged import install, run_from_python
+
 OPTIONS = {"task": "mode", "columns": "age", "epsilons": "0.001,100", "trials": "20"}
-
-
-def install(folder):
-    """As pip would lay it out, which itself would need a build backend from the network."""
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL.read_text(), re.DOTALL))
-    (folder / "dpcomp_mode.py").write_text(blocks["python"])
-    (facts := folder / "dpcomp_mode-1.0.dist-info").mkdir()
-    (facts / "METADATA").write_text("Metadata-Version: 2.1\nName: dpcomp-mode\nVersion: 1.0\n")
-    lines = [
-        f"[{group}]\n{name} = {target}\n"
-        for group, points in tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
-        for name, target in points.items()
-    ]
-    (facts / "entry_points.txt").write_text("".join(lines))
 
 
 def test_a_package_adds_a_task_to_the_command_and_the_site(deploy, table, tmp_path):
@@ -32,6 +16,8 @@ def test_a_package_adds_a_task_to_the_command_and_the_site(deploy, table, tmp_pa
         flags = [f"--{name}={value}" for name, value in OPTIONS.items()]
         local = json.loads(deployment.output("run", str(table), *flags, "--format=json"))
         assert local[0]["hit_rate"] < 0.5 < local[1]["hit_rate"]
+        called = run_from_python(tmp_path, table, OPTIONS)
+        assert [row["shortfall_mean"] for row in called] == [row["shortfall_mean"] for row in local]
         assert "shortfall" in deployment.output("run", str(table), *flags).lower()
         with deployment.serve(workers=1) as site:
             experiment = site.submit(table, OPTIONS)
