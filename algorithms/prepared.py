@@ -3,11 +3,11 @@
 import functools
 import hashlib
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
+from cachetools import LRUCache
 
 MAX_BYTES = 256 * 2**20
 _MAX_RESULTS = 256
@@ -15,7 +15,17 @@ _MAX_RESULTS = 256
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
-_results: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+
+def _arrays(result: Any) -> tuple[Any, ...]:
+    return result if isinstance(result, tuple) else (result,)
+
+
+def _size(result: Any) -> int:
+    # The cache would refuse a result above its limit. As large as the limit, it is kept alone.
+    return min(sum(int(array.nbytes) for array in _arrays(result)), MAX_BYTES)
+
+
+_results: LRUCache[Hashable, Any] = LRUCache(MAX_BYTES, getsizeof=_size)
 _lock = threading.Lock()
 
 
@@ -27,8 +37,7 @@ def prepared(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _R
         key = (function, *map(_content, args), *((k, _content(v)) for k, v in kwargs.items()))
         with _lock:
             if key in _results:
-                _results.move_to_end(key)
-                return cast(_Result, _results[key][0])
+                return cast(_Result, _results[key])
         result = function(*args, **kwargs)
         _keep(key, result)
         return result
@@ -50,12 +59,9 @@ def _content(argument: Any) -> Hashable:
 
 
 def _keep(key: Hashable, result: Any) -> None:
-    arrays = result if isinstance(result, tuple) else [result]
-    for array in arrays:
+    for array in _arrays(result):
         array.flags.writeable = False
     with _lock:
-        _results[key] = result, sum(array.nbytes for array in arrays)
-        while len(_results) > 1 and (
-            len(_results) > _MAX_RESULTS or sum(size for _, size in _results.values()) > MAX_BYTES
-        ):
-            _results.popitem(last=False)
+        _results[key] = result
+        if len(_results) > _MAX_RESULTS:
+            _results.popitem()

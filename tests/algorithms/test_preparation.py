@@ -49,10 +49,39 @@ def test_results_are_kept_by_content_and_cannot_be_changed(doubled):
         result[0] = 0
 
 
-def test_the_result_used_longest_ago_makes_room(doubled, monkeypatch):
-    monkeypatch.setattr(prepared, "MAX_BYTES", 2 * np.ones(4).nbytes)
-    for value in (1, 2, 1, 3, 1):
-        doubled(np.full(4, value))
-    assert doubled.calls == 3
-    doubled(np.full(4, 2))
-    assert doubled.calls == 4
+def zeros(share_of_limit):
+    """The system hands out no memory for zeros that nobody touches."""
+    return np.zeros(int(share_of_limit * prepared.MAX_BYTES), np.uint8)
+
+
+@pytest.fixture
+def computed():
+    """Asks for results by name and size, and gives the names of those that had to be computed."""
+    names = []
+
+    @prepared.prepared
+    def result(name, share_of_limit):
+        names.append(name)
+        return zeros(share_of_limit)
+
+    def computed(*requests):
+        for request in requests:
+            result(*request)
+        return names
+
+    prepared.forget()
+    yield computed
+    prepared.forget()
+
+
+def test_the_result_used_longest_ago_makes_room(computed):
+    assert computed(*((name, 0.5) for name in "abacab")) == [*"abcb"]
+
+
+def test_a_result_above_the_limit_is_kept_alone_until_the_next(computed):
+    small, huge = ("small", 0.01), ("huge", 1.5)
+    assert computed(small, huge, huge, small, huge) == ["small", "huge", "small", "huge"]
+
+
+def test_the_number_of_results_is_limited_too(computed):
+    assert computed(*((name, 1e-6) for name in [*range(257), 1, 0])) == [*range(257), 0]
