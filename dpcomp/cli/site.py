@@ -37,7 +37,7 @@ _workers_option = click.option(
 def serve(host: str, port: int, workers: int, site_only: bool) -> None:
     """Start the site and its workers, and print a sign-in link."""
     set_up(migrate=True)
-    from dpcomp.site.lull import Lull
+    from dpcomp.site.idle import IdleWatcher
     from dpcomp.site.server import Server
     from dpcomp.workers.background import keep_queueing, queue_first_work
     from dpcomp.workers.supervisor import Supervisor
@@ -54,7 +54,8 @@ def serve(host: str, port: int, workers: int, site_only: bool) -> None:
     with Supervisor(workers) as supervisor:
         queue_first_work()
         _open(server, f"with {workers} worker(s)")
-        threading.Thread(target=keep_queueing, args=[Lull().wait], daemon=True).start()
+        pause = IdleWatcher().wait_until_idle
+        threading.Thread(target=keep_queueing, args=[pause], daemon=True).start()
         supervisor.watch()
 
 

@@ -1,4 +1,4 @@
-"""The Django project: settings, routes, guards and the web server."""
+"""The Django project: settings, routes, middleware and the web server."""
 
 import fcntl
 import os

@@ -13,7 +13,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
 from dpcomp.accounts.access import user_of_token
-from dpcomp.site.guards import database_is_away, refusal
+from dpcomp.site.refusals import database_is_away, refusal
 
 logger = logging.getLogger(__name__)
 

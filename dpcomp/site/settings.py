@@ -121,7 +121,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "dpcomp.site.guards.Guards",
+    "dpcomp.site.request_log.log_requests",
+    "dpcomp.site.security_policy.add_policy_header",
+    "dpcomp.site.refusals.RefuseWithoutDatabase",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -10,7 +10,7 @@ from django.shortcuts import render, resolve_url
 from django.utils.html import format_html
 from django_htmx.http import HTMX_STOP_POLLING
 
-from dpcomp.site.guards import alert
+from dpcomp.site.refusals import alert
 
 _GONE = "What this page shows is deleted or private now. Reload the page."
 

@@ -1,4 +1,4 @@
-"""Rate limits, and the guards on every answer."""
+"""Rate limits, the content security policy and the request log."""
 
 import logging
 import time

@@ -9,7 +9,7 @@ _QUIET_SECONDS = 2
 _PATIENCE_SECONDS = 30
 
 
-class Lull:
+class IdleWatcher:
     def __init__(self) -> None:
         self._note_request()
         request_started.connect(self._note_request)
@@ -18,7 +18,7 @@ class Lull:
     def _note_request(self, **_: Any) -> None:
         self._last_request = time.monotonic()
 
-    def wait(self) -> None:
+    def wait_until_idle(self) -> None:
         """Until no request has come or gone for a moment. A busy site does not wait for ever."""
         latest = time.monotonic() + _PATIENCE_SECONDS
         while (left := min(self._last_request + _QUIET_SECONDS, latest) - time.monotonic()) > 0:

@@ -1,7 +1,6 @@
-"""What every answer gets: a content security policy, a line in the log, and a plain refusal."""
+"""Plain refusals, in the form that the asker reads: JSON, a page, or an alert for htmx."""
 
 import logging
-import time
 from collections.abc import Callable, Mapping
 
 from django.db import InterfaceError, OperationalError
@@ -9,36 +8,21 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from dpcomp.errors import one_line, printable
+from dpcomp.errors import one_line
 
 logger = logging.getLogger(__name__)
 
-# Plotly styles its figures inline, and draws a heat map as a picture.
-_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
 _RETRY_SECONDS = 5
 
 
-class Guards:
+class RefuseWithoutDatabase:
+    """Answers 503, and no server error, when a view cannot reach the database."""
+
     def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
         self._respond = respond
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        start = time.perf_counter()
-        response = self._respond(request)
-        response["Content-Security-Policy"] = _POLICY
-        if request.path != "/healthz" or response.status_code != 200:
-            logger.info(
-                "%s %s %s %d %.0f ms",
-                request.META["REMOTE_ADDR"],
-                request.method,
-                printable(request.path),
-                response.status_code,
-                1000 * (time.perf_counter() - start),
-            )
-        return response
+        return self._respond(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_away = isinstance(error, OperationalError | InterfaceError)
