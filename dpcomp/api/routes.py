@@ -10,10 +10,9 @@ from ninja import NinjaAPI, Router
 from ninja.errors import AuthenticationError, ValidationError
 
 from dpcomp.api import advice, algorithms, datasets, experiments, explorer, workloads
-from dpcomp.api.docs import OwnPage
 from dpcomp.errors import InputError
 
-api = NinjaAPI(title="DPComp", version="1", description=__doc__, docs=OwnPage())
+api = NinjaAPI(title="DPComp", version="1", description=__doc__)
 for module in (datasets, experiments, advice, explorer, workloads, algorithms):
     api.add_router("", module.router)
 

@@ -112,6 +112,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",  # As an app it serves Swagger UI from its own files, and not from another host.
     "dpcomp.accounts",
     "dpcomp.catalog",
     "dpcomp.experiments",

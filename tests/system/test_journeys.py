@@ -127,6 +127,17 @@ def test_every_page_fits_and_is_accessible(page, site, width):
     paths += ["datasets/1/", "datasets/1/?task=advice", "status/", "leaderboards/", "submit/"]
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(site.sign_in_link)
-    for path in [*paths, "api/v1/docs"]:
+    for path in paths:
         page.goto(f"{site.url}/{path}")
         assert (path, browser.overflow(page), flaws(page)) == (path, 0, [])
+
+
+def test_the_api_page_sends_a_request_under_the_security_policy(page, site):
+    """The fixture fails it on any console error, and on any request to another host."""
+    response = page.goto(f"{site.url}/api/v1/docs")
+    assert response.headers["content-security-policy"].startswith("default-src 'self';")
+    status = page.locator(".opblock", has=page.locator("[data-path='/api/v1/status']"))
+    status.locator(".opblock-summary-control").click()
+    status.get_by_role("button", name="Try it out").click()
+    status.get_by_role("button", name="Execute").click()
+    expect(status.locator(".live-responses-table")).to_contain_text("busy_workers")
