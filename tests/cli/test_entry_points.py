@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from dpcomp.cli.main import main
@@ -37,3 +38,10 @@ def test_an_unknown_command_exits_2(monkeypatch):
     result = CliRunner().invoke(main, "rnu")
     assert result.exit_code == 2
     assert "No such command 'rnu'" in result.stderr
+
+
+@pytest.mark.parametrize("module", ["algorithms.base", "workers.journal"])
+def test_a_linked_folder_is_imported_only_under_dpcomp(tmp_path, module):
+    result = python(tmp_path, "-c", f"import {module}")
+    package = module.partition(".")[0]
+    assert f"ImportError: Import dpcomp.{package}, not {package}," in result.stderr
