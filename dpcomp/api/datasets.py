@@ -231,7 +231,9 @@ def _read_options(
     task = labelled_task(options)
     known = (task.options if task else Options).parsers()
     parsers = [name for name in known if name in JobOptions.model_fields]
-    check_fields(request, ["task", "visibility", *parsers, *([] if task else ["workload"]), *more])
+    own = ["task", "visibility", *parsers, *([] if task else ["workload"]), *more]
+    # Swagger UI sends the fields of every task, with those of the others left blank.
+    check_fields(request, own, may_be_blank=JobOptions.model_fields)
     given = options.model_dump(include=set(parsers))
     if task:
         wanted = task.options.parse(**given)

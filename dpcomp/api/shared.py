@@ -1,6 +1,6 @@
 """What the API's routes share: proof of who asks, paging, and the form of a refusal."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
@@ -33,10 +33,13 @@ class Refusal(Schema):
     field: str | None = None
 
 
-def check_fields(request: HttpRequest, known: Sequence[str]) -> None:
+def check_fields(
+    request: HttpRequest, known: Sequence[str], may_be_blank: Container[str] = ()
+) -> None:
     """A field that was passed over would start other work than was asked for."""
     for name in request.POST:
-        if name not in known:
+        is_left_blank = name in may_be_blank and not request.POST[name]
+        if name not in known and not is_left_blank:
             remedy = f"Choose from {', '.join(known)}." if known else "Put the view in the address."
             raise InputError(f"There is no option “{name}”. {remedy}", name)
         if len(request.POST.getlist(name)) > 1:

@@ -106,3 +106,11 @@ def test_healthz_follows_the_database(client, monkeypatch):
     with monkeypatch.context() as outage:
         outage.setattr("django.db.connection.cursor", refuse)
         assert client.get("/healthz").status_code == 503
+
+
+@pytest.mark.parametrize(
+    ("extra", "status"), [({"folds": ""}, 201), ({"folds": "3"}, 400), ({"fodls": ""}, 400)]
+)
+def test_only_a_blank_field_of_another_task_is_passed_over(api, dataset, extra, status):
+    options = {"columns": "age", "algorithms": "identity"} | extra
+    assert api.post(f"/api/v1/datasets/{dataset.pk}/experiments", options).status_code == status

@@ -132,12 +132,21 @@ def test_every_page_fits_and_is_accessible(page, site, width):
         assert (path, browser.overflow(page), flaws(page)) == (path, 0, [])
 
 
-def test_the_api_page_sends_a_request_under_the_security_policy(page, site):
+def test_the_api_page_uploads_a_table_under_the_security_policy(page, site, table):
     """The fixture fails it on any console error, and on any request to another host."""
     response = page.goto(f"{site.url}/api/v1/docs")
     assert response.headers["content-security-policy"].startswith("default-src 'self';")
-    status = page.locator(".opblock", has=page.locator("[data-path='/api/v1/status']"))
-    status.locator(".opblock-summary-control").click()
-    status.get_by_role("button", name="Try it out").click()
-    status.get_by_role("button", name="Execute").click()
-    expect(status.locator(".live-responses-table")).to_contain_text("busy_workers")
+    page.get_by_role("button", name="Authorize").first.click()
+    page.locator(".modal-ux input").fill(site.token)
+    page.locator(".modal-ux button.authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    upload = page.locator(".opblock-post", has=page.locator("[data-path='/api/v1/datasets']"))
+    upload.locator(".opblock-summary-control").click()
+    upload.get_by_role("button", name="Try it out").click()
+    upload.locator("[type=file]").set_input_files(table)
+    for name, value in {"columns": "age", "algorithms": "identity"}.items():
+        upload.locator(f"[data-property-name={name}] [type=text]").fill(value)
+        # Swagger UI takes in what is typed after a delay, and then disables "Send empty value".
+        expect(upload.locator(f"[data-property-name={name}] [type=checkbox]")).to_be_disabled()
+    upload.get_by_role("button", name="Execute").click()
+    expect(upload.locator(".live-responses-table tbody .response-col_status")).to_have_text("201")
