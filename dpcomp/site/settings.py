@@ -112,6 +112,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",  # As an app it serves Swagger UI from its own files, and not from another host.
     "dpcomp.accounts",
     "dpcomp.catalog",
     "dpcomp.experiments",
@@ -121,7 +122,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "dpcomp.site.guards.Guards",
+    "dpcomp.site.request_log.log_requests",
+    "dpcomp.site.security_policy.add_policy_header",
+    "dpcomp.site.refusals.RefuseWithoutDatabase",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
