@@ -133,12 +133,18 @@ def label_data(
 
 def exact_columns(data: Data, options: LabelledOptions) -> dict[str, Any]:
     """The columns as the table spells them, so that one request is stored in one way."""
+    from dpcomp.tables.names import columns_text  # It loads pandas.
+
     assert not isinstance(data, Histogram)
     ignored = set(data.find_all(options.ignore))
+    lists = {
+        "ignore": [name for name in data.names if name in ignored],
+        "features": data.find_all(options.features),
+    }
     return {
         **{role: data.find(name) for role in COLUMN_ROLES if (name := vars(options).get(role))},
-        "ignore": tuple(name for name in data.names if name in ignored),
-        "features": data.find_all(options.features),
+        # As text, which is how the API takes and lists them.
+        **{option: columns_text(data.names, names) or () for option, names in lists.items()},
     }
 
 
