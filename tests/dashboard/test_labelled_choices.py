@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from dpcomp.accounts.access import issue_token
 from dpcomp.bundled.labelled import table_examples
 from dpcomp.catalog.uploads import store_table_example
+from dpcomp.cli import labelled
 from dpcomp.cli.main import main
 from dpcomp.experiments.models import Experiment, load_problem
 from dpcomp.jobs.bundles import open_bundle
@@ -66,7 +67,8 @@ def check_ways_back(as_owner, send, tmp_path, monkeypatch):
             (tmp_path / dataset.source).write_bytes(dataset.file.content)
         if link := shown.find("a", string="taxonomy.json"):
             (tmp_path / link.text).write_bytes(as_owner.get(link["href"]).content)
-        monkeypatch.setattr("dpcomp.cli.labelled.run_with_bar", lambda p, _: plans.append(p) or [])
+        rows = [{"unranked": None}]  # A command without any result fails.
+        monkeypatch.setattr(labelled, "run_with_bar", lambda plan, _: plans.append(plan) or rows)
         words = shlex.split(shown.select_one("pre code").text)[1:]
         printed = CliRunner().invoke(main, [*words, "--format=json"])
         assert printed.exit_code == 0, printed.output
@@ -136,6 +138,17 @@ def test_what_came_through_the_api_is_repeated(store, flowers, by_api, check_way
     check_ways_back(by_api(dataset, target="KIND", **fields))
 
 
+@pytest.mark.parametrize("option", ["ignore", "features"])
+@pytest.mark.parametrize("text", ["height", "height,colour", "height,width", "height,,width"])
+def test_the_api_lists_columns_as_the_text_that_it_takes(store, flowers, by_api, api, option, text):
+    header, *lines = flowers.decode().splitlines()
+    lines = [f"{line},{n % 7}" for n, line in enumerate(lines)]
+    dataset = store("\n".join([f'{header},"height,width"', *lines]).encode(), "flowers.csv")
+    by_api(dataset, target="kind", schemes="noens", epsilons=1, **{option: text})
+    (listed,) = api.get("/api/v1/experiments").json()["items"]
+    assert listed["options"][option] == text
+
+
 def test_columns_that_were_stored_as_typed_are_found(store, flowers, evaluate, send):
     dataset = store(flowers, "flowers.csv")
     exact = evaluate(dataset, "resampling", sites="", site_column="garden")
@@ -152,13 +165,18 @@ def test_columns_that_were_stored_as_typed_are_found(store, flowers, evaluate, s
     ("task", "field", "text", "advice"),
     [
         ("ensembles", "size", "2,100", "write 2100"),
-        ("ensembles", "epsilons", "1,5", "write 1.5"),
         ("resampling", "bandwidth", "0,5", "write 0.5"),
         ("ensembles", "taxonomy", '{"categorical": {}, "bounds": {}}', "mean 'numeric_bounds'"),
     ],
 )
 def test_a_form_asks_where_it_would_have_to_guess(send, task, field, text, advice):
     assert advice in errors(send(example("iris"), {"task": task}, **{field: text}))[field]
+
+
+def test_a_form_takes_a_possible_decimal_comma_as_a_list_and_says_so(evaluate, as_owner):
+    experiment = evaluate(example("iris"), "ensembles", epsilons="1,5")
+    assert experiment.options["epsilons"] == [1, 5]
+    assert "write 1.5" in as_owner.get(experiment.get_absolute_url()).text
 
 
 def test_a_bundle_with_a_misspelt_taxonomy_key_still_opens(evaluate, as_owner, tmp_path):

@@ -179,7 +179,7 @@ def test_examples_are_queued_once_and_open_to_any_user(monkeypatch, as_outsider)
     evaluate_table_examples()
     assert Batch.objects.count() == queued > 0
     home = parse(as_outsider.get("/"))
-    assert [each.text for each in home.select(".card h3")] == ["Glass", "Iris"]
+    assert [each.text.strip() for each in home.select(".card h3")] == ["Glass", "Iris"]
     address = home.select_one(".inline a")["href"]
     assert as_outsider.post(f"{address}evaluate", untouched(as_outsider.get(address))).url
     assert Experiment.objects.get(owner__isnull=False, lead=None).details["records"] == 42_000

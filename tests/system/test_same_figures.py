@@ -53,7 +53,7 @@ def test_the_form_agrees_with_python(site, table, options):
     page = site.post_form(f"{dataset}evaluate", fields)
     experiment = int(page.split("/")[-2])
     site.finished(experiment)
-    download = site.get(f"{page}results.csv").content.decode("utf-8-sig")
+    download = site.get_own(f"{page}results.csv").content.decode("utf-8-sig")
     forget(site, experiment)
     assert csv_figures(download) == csv_figures(csv_text(jobs.expected(table, options)))
 
