@@ -24,7 +24,11 @@ function listenTo(plot) {
   const linkOf = (event) => event.points[0].customdata;
   const explore = (detail) => plot.dispatchEvent(new CustomEvent("explore", { detail, bubbles: true }));
   const follow = "explores" in plot.dataset ? explore : (link) => openRelease(link, plot);
-  plot.on("plotly_click", (event) => linkOf(event) && follow(linkOf(event)));
+  plot.on("plotly_click", ({ event, points }) => {
+    // Plotly names the point of its last hover, which lags behind a quick tap.
+    const link = (pointUnder(plot, event) ?? points[0]).customdata;
+    if (link) follow(link);
+  });
   if ("explores" in plot.dataset) {
     // The legend highlights an algorithm in every figure, in place of hiding it in one.
     plot.on("plotly_legendclick", ({ data, curveNumber }) => {

@@ -21,16 +21,24 @@ function shrinkLegend(data, layout) {
   Object.assign(layout.legend, { x: -0.25, font: { size: 11 }, tracegroupgap: 0, maxheight: 0.25 });
 }
 
-// Of overlapping points Plotly takes the smallest, even a hidden one. A click follows the hover.
+// Of overlapping points Plotly takes the smallest, even a hidden one.
 function hoverVisiblePoint(plot, event) {
-  if (event.type === "mouseout" || plot.layout.hovermode !== "closest") return true;
-  const point = visiblePointAt(plot, new DOMPoint(event.clientX, event.clientY));
+  const point = event.type !== "mouseout" && pointUnder(plot, event);
   if (!point) return true;
-  const [trace, pointNumber] = [traceOf(point), point.__data__.i];
-  Plotly.Fx.hover(plot, [{ curveNumber: trace.index, pointNumber }]);
+  Plotly.Fx.hover(plot, [{ curveNumber: point.curveNumber, pointNumber: point.pointNumber }]);
   // Plotly announces only the hovers that it chose itself.
-  plot.emit("plotly_hover", { points: [{ customdata: trace.customdata?.[pointNumber] }] });
+  plot.emit("plotly_hover", { points: [point] });
   return false;
+}
+
+// The visible point under a mouse or a finger, as Plotly's events describe one.
+function pointUnder(plot, event) {
+  if (plot.layout.hovermode !== "closest") return undefined;
+  const { clientX, clientY } = event.changedTouches?.[0] ?? event;
+  const point = visiblePointAt(plot, new DOMPoint(clientX, clientY));
+  if (!point) return undefined;
+  const [trace, pointNumber] = [traceOf(point), point.__data__.i];
+  return { curveNumber: trace.index, pointNumber, customdata: trace.customdata?.[pointNumber] };
 }
 
 // The point that is painted last at a place, or else a hollow one around it.

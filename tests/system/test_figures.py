@@ -44,11 +44,7 @@ VISIBLE_PLACES = """plot => {
 
 @pytest.fixture(scope="module")
 def site(chromium, deploy):
-    with (
-        deploy("embedded") as deployment,
-        deployment.serve(workers=None) as site,
-        deployment.start("worker", "--workers=1"),
-    ):
+    with deploy("embedded") as deployment, deployment.serve_on_demand() as site:
         yield site
 
 
@@ -106,6 +102,20 @@ def test_a_tap_opens_the_point_that_is_seen(chromium, experiment):
         page.goto(experiment)
         page.locator("#frontier").evaluate("plot => delete plot.dataset.scrolls")
         for place in coloured_places(page, "frontier")[::3]:
+            page.touchscreen.tap(place["x"], place["y"])
+            expect_release(page, place)
+
+
+def test_a_quick_second_tap_opens_its_own_point(chromium, experiment):
+    with chromium.new_page(viewport=PHONE, has_touch=True, is_mobile=True) as page:
+        page.goto(experiment)
+        page.locator("#frontier").evaluate("plot => delete plot.dataset.scrolls")
+        first, *others = coloured_places(page, "frontier")[::7]
+        # Plotly puts off a hover that comes soon after another. Here each one does, on any machine.
+        page.touchscreen.tap(first["x"], first["y"])
+        expect_release(page, first)
+        page.evaluate("() => { const now = Date.now() - 1000; Date.now = () => now; }")
+        for place in others:
             page.touchscreen.tap(place["x"], place["y"])
             expect_release(page, place)
 
