@@ -3,14 +3,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
 
-.PHONY: run test lint requirements
+.PHONY: run test test-quick lint requirements
 
 # Options go in ARGS, as in: make run ARGS="--port 9000"
 run: $(VENV)/.installed
 	@exec $(BIN)/dpcomp serve $(ARGS)
 
+# Each process has a core of its own, so library threads would only fight over it.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(BIN)/python -m pytest -n auto
+
 test: $(VENV)/.installed-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: $(VENV)/.installed-test
+	$(PYTEST) --ignore=tests/system -m "not slow" $(ARGS)
 
 # mypy and makemigrations load the settings, which must not touch anyone's real data.
 lint: export DPCOMP_DATA_DIR := $(abspath $(VENV))/lint-data

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.test import Client
 
 from dpcomp.accounts.access import issue_token
@@ -20,6 +21,23 @@ from dpcomp.workers import review
 from dpcomp.workers.execute import run_next
 from tests.needs import needed
 from tests.programs.support import python
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no process is left with one at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda x: (x.path.parent.name != "system", x.path not in slow, x.path))
+
+
+@pytest.fixture(autouse=True)
+def _ids_start_at_one(request, django_db_blocker):
+    """A test that commits uses ids up, and emptying the tables does not give them back."""
+    yield
+    marker = request.node.get_closest_marker("django_db")
+    if marker and marker.kwargs.get("transaction"):
+        with django_db_blocker.unblock(), connection.cursor() as cursor:
+            cursor.execute("DELETE FROM sqlite_sequence")
 
 
 @pytest.fixture(scope="session")

@@ -172,6 +172,7 @@ def test_trials_differ(algorithm, shape):
     assert len({estimate.tobytes() for estimate in estimates}) == 5
 
 
+@pytest.mark.slow
 @every_with_shape(PRIVATE, [(4,), (5,), (100,), (2, 2), (1, 5), (4, 4), (5, 5), (10, 10)])
 def test_no_neighbour_loses_more_than_epsilon(algorithm, shape):
     # With few occupied cells, there are few enough moves to try them all.

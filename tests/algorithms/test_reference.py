@@ -13,6 +13,7 @@ def gap(row, label):
     return reference.gap(row, reference.repeat(row, counts, label, trials=200))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['algorithm']}-{row['dataset']}")
 def test_error_agrees_with_the_original(row):
     assert reference.agrees(row, gap(row, row["algorithm"]))

@@ -34,6 +34,7 @@ def test_a_report_survives_json_and_its_plot_shows_its_hits(run):
     assert counts[:, is_above == (plot["side"] == "above")].sum(axis=1).tolist() == evidence.hits
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_report_and_the_clock_does_not(monkeypatch):
     mechanism = Mechanism(run=laplace)
     report = audit(mechanism, effort=QUICK)

@@ -84,6 +84,7 @@ def test_another_seed_gives_other_figures():
     assert run_plan(plan(seed=0))[0]["rmse_mean"] != run_plan(plan(seed=1))[0]["rmse_mean"]
 
 
+@pytest.mark.slow
 def test_one_job_and_two_give_identical_rows():
     names = ["agrid", "hb", "privelet", "ugrid:strict=true"]
     algorithms = [contestant("faulty", lambda *_: 1 / 0), Identity()]

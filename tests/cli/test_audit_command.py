@@ -22,6 +22,7 @@ def test_a_program_that_behaves_on_small_domains_alone_is_caught(tmp_path):
     assert report["epsilon_lower_bound"] > report["epsilon_allowed"]
 
 
+@pytest.mark.slow
 def test_every_format_and_python_agree_and_a_pass_claims_no_privacy():
     (row,) = csv.DictReader(audit("Identity", "--format", "csv").stdout.splitlines())
     frame = dpcomp.audit("identity", effort=0.1)

@@ -26,6 +26,7 @@ def test_running_an_example_needs_no_django_pandas_or_data_folder(tmp_path):
     assert not (tmp_path / "data").exists()
 
 
+@pytest.mark.slow
 def test_manage_py_reaches_django_and_no_migration_is_missing(tmp_path):
     result = python(tmp_path, "manage.py", "makemigrations", "--check", "--dry-run")
     assert (result.returncode, result.stdout) == (0, "No changes detected\n")

@@ -31,6 +31,7 @@ def dpcomp(command):
     return CliRunner().invoke(main, command, catch_exceptions=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output_format", ["table", "json"])
 @pytest.mark.parametrize(("command", "sound"), COMMANDS.items())
 def test_the_status_is_1_only_if_every_algorithm_fails(command, sound, output_format):

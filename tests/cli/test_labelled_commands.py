@@ -32,6 +32,7 @@ def test_results_have_the_promised_keys_and_a_readable_table(command, keys, show
     assert shown in dpcomp(command).output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "targets"),
     [

@@ -70,6 +70,7 @@ def test_an_unreadable_upload_is_refused_beside_its_field(as_owner, content, cau
     assert not Dataset.objects.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("field", "value", "cause"),
     [

@@ -86,6 +86,7 @@ def example(name):
     return store_table_example(table_examples()[name])
 
 
+@pytest.mark.slow
 def test_an_emptied_taxonomy_box_runs_without_the_examples(evaluate, by_api, check_ways_back):
     def inner_nodes(experiment):
         trees = [each["tree"] for each in experiment.details["features"] if each["tree"]]
@@ -100,6 +101,7 @@ def test_an_emptied_taxonomy_box_runs_without_the_examples(evaluate, by_api, che
     check_ways_back(flat)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", QUICK)
 def test_no_split_column_sets_the_examples_aside(evaluate, check_ways_back, task):
     shuttle = example("shuttle")
@@ -117,6 +119,7 @@ def test_the_commands_taxonomy_is_offered(store, flowers, evaluate, check_ways_b
     assert as_owner.get(f"{page}taxonomy.json").status_code == 404
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fields",
     [
@@ -138,6 +141,7 @@ def test_what_came_through_the_api_is_repeated(store, flowers, by_api, check_way
     check_ways_back(by_api(dataset, target="KIND", **fields))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["ignore", "features"])
 @pytest.mark.parametrize("text", ["height", "height,colour", "height,width", "height,,width"])
 def test_the_api_lists_columns_as_the_text_that_it_takes(store, flowers, by_api, api, option, text):

@@ -48,6 +48,7 @@ def post(store, flowers, as_owner):
     return post
 
 
+@pytest.mark.slow
 def test_the_classification_dashboard_fills_in_with_baselines_on_every_figure(post, client, drain):
     page = post(CLASSIFY).url
     assert parse(client.get(page)).select_one("#progress")["data-status"] == "queued"
@@ -118,6 +119,7 @@ def test_a_page_leads_back_to_its_command_and_its_form(
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "field"),
     [

@@ -41,6 +41,7 @@ def text(element):
     return " ".join(element.text.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("option", "values", "facts", "extents"),
     [

@@ -150,6 +150,7 @@ def read_again(as_owner):
     return read_again
 
 
+@pytest.mark.slow
 @settings(
     max_examples=60,
     deadline=None,

@@ -122,6 +122,7 @@ def test_a_bad_address_gets_a_message_or_a_404(as_owner, submit, dataset, drain)
     assert as_owner.get(f"/experiments/{10**30}/").status_code == 404
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "columns"),
     [

@@ -108,6 +108,7 @@ def test_the_tabs_of_a_refused_form_lead_to_their_tasks(as_owner, dataset, actio
     assert tasks == ["advice", "ranges", "ensembles", "resampling"]
 
 
+@pytest.mark.slow
 def test_a_form_may_tick_over_a_thousand_columns(as_owner, store):
     lines = [["height", *(f"q{n}" for n in range(1100)), "kind"]]
     lines += [
@@ -119,6 +120,7 @@ def test_a_form_may_tick_over_a_thousand_columns(as_owner, store):
     assert as_owner.post(f"{page}evaluate", form).status_code == 302
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(
     "path",

@@ -1,5 +1,7 @@
 """A worker leaves alone what it cannot run as it was meant."""
 
+import pytest
+
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.experiments import abilities, recovery
 from dpcomp.experiments.models import Advice, Review
@@ -37,6 +39,7 @@ def test_work_for_a_version_that_is_gone_fails_with_that_reason(submit, drain, m
     assert (row["trials"], "another version" in row["unranked"]) == (0, True)
 
 
+@pytest.mark.slow
 def test_each_queue_takes_only_its_own_work(submit, enter, drain, settings):
     experiment, review = submit(), enter().review
     settings.QUEUES = ["sandbox"]

@@ -17,6 +17,7 @@ def ask(api, dataset, **changes):
     return api.post("/api/v1/advice", ASKED | {"dataset": dataset.pk} | changes)
 
 
+@pytest.mark.slow
 def test_the_site_answers_as_python_does_and_draws_that_release(api, people, drain, tmp_path):
     asked = api.post("/api/v1/advice", ASKED | {"file": SimpleUploadedFile("p.csv", people)}).json()
     drain()
@@ -41,6 +42,7 @@ def test_advice_and_its_data_stay_private(api, dataset, drain, as_owner, as_outs
     assert not Advice.objects.exists()
 
 
+@pytest.mark.slow
 def test_an_unreachable_share_says_how_many_records_would_do(api, dataset, drain, as_owner):
     page = ask(api, dataset, max_error="0.001%").json()["page"]
     drain()
@@ -48,6 +50,7 @@ def test_an_unreachable_share_says_how_many_records_would_do(api, dataset, drain
     assert "records" in parse(as_owner.get(page)).select_one("#answer").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_error", ["20", "0.001"])
 def test_pages_name_the_error_also_in_advice_of_the_first_release(
     api, dataset, drain, as_owner, max_error
@@ -78,6 +81,7 @@ def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset)
     assert (ask(api, dataset, seed=3).status_code, Lease.objects.count()) == (201, 0)
 
 
+@pytest.mark.slow
 def test_a_question_outlives_its_worker(api, dataset, drain):
     ask(api, dataset)
     lost = advice.claim(None)

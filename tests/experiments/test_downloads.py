@@ -70,6 +70,7 @@ def test_a_labelled_table_is_bundled_for_its_owner_alone(bundle, store, flowers,
     assert "holds no data" in dpcomp("replay", bundle(dataset, options, by=client)).stderr
 
 
+@pytest.mark.slow
 def test_submitted_code_runs_only_when_trusted(bundle, dataset, reviewed):
     label = f"mine@{reviewed(python()).pk}"
     path = bundle(dataset, SMALL | {"columns": "age", "algorithms": label})

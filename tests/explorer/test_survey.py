@@ -31,6 +31,7 @@ def surveyed(drain):
     return surveyed
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_is_computed(ramp, publish, surveyed, monkeypatch):
     assert surveyed()
     assert look_at({}).backlog().missing == 0
@@ -64,6 +65,7 @@ def test_a_shared_workload_meets_every_dataset_that_it_fits(ramp, publish, surve
         assert len(look_at({"workload": shared["key"]}).scene.ranking) == 3
 
 
+@pytest.mark.slow
 def test_a_ranked_submission_joins_the_explorer(ramp, surveyed, reviewed, client):
     surveyed()
     label = f"mine@{reviewed(python()).pk}"
@@ -112,6 +114,7 @@ def test_every_built_in_is_explained():
     assert registry.installed("ranges").keys() <= _explanations().keys()
 
 
+@pytest.mark.slow
 def test_the_number_of_queries_does_not_grow_with_the_data(ramp, publish, surveyed, as_owner, api):
     pages = ["/explore/", "/findings/", "/library/", "/workloads/", "/algorithms/", "/advice/"]
     pages += ["/", "/experiments/", "/status/", f"/datasets/{ramp.dataset_id}/", "/leaderboards/"]

@@ -93,6 +93,7 @@ def test_an_address_outlives_what_it_names(ramp, publish, client, page):
     assert client.get("/api/v1/explorer", {"data": gone.pk}).json()["field"] == "data"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", METRICS["ranges"])
 def test_the_sentence_names_whoever_heads_the_ranking(ramp, as_owner, drain, metric):
     address = {"algorithms": "hb,h,partition:width=1", "metric": metric}

@@ -149,6 +149,7 @@ def test_a_pick_stands_out_in_all_three_figures_and_lives_in_the_address(compute
         assert [each["meta"] for each in lines if each["opacity"] == 1] == ["hb"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", METRICS["ranges"])
 def test_every_metric_is_drawn_and_exported(computed, client, metric):
     assert figures(client.get("/explore/", {"metric": metric}))["signal"]["data"]
@@ -225,6 +226,7 @@ def test_a_deleted_dataset_leaves_the_explorer(computed, as_owner):
     assert not Batch.objects.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "options"),
     [

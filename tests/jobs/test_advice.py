@@ -38,6 +38,7 @@ def test_one_count_within_thirty_records_takes_the_epsilon_of_the_laplace_tail()
     assert answer.rmse_p95 <= answer.rmse_p95_bound <= 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "domain", "max_error"),
     [
@@ -57,6 +58,7 @@ def test_the_advice_meets_the_target_and_no_algorithm_does_a_tenth_lower(source,
     assert rivals.rmse_p95.min() > answer.max_error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_an_algorithm_that_prepares_slowly_is_confirmed_as_tightly_as_any(seed):
     asked = {"domain": "64", "algorithms": "identity,hb,greedyh,hdmm"}
@@ -106,6 +108,7 @@ def test_long_batches_give_the_trials_that_a_run_gives():
     assert Runner(1).scores(setting, 250)["rmse"] == pytest.approx(np.concatenate(batches))
 
 
+@pytest.mark.slow
 def test_an_unreachable_share_says_how_many_records_reach_it():
     answer = advice(max_error="0.01%", epsilons="1", algorithms="identity,uniform")
     assert not answer.reachable
@@ -172,6 +175,7 @@ def test_it_takes_exactly_one_question(asked):
         advice(**asked)
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_same_answer_as_python():
     words = ["recommend", "adult-age", "--max-error", "50", "--algorithms", "identity,hb"]
     answer = advice("adult-age", max_error=50, algorithms="identity,hb")

@@ -117,6 +117,7 @@ def test_bad_options_are_refused_with_the_cause(frame, function, given, message)
         getattr(dpcomp, function)(frame, **{"target": "kind"} | given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "size", "classes", "features"),
     [

@@ -170,6 +170,7 @@ def marks_seen_by(user):
     return client, visit, found
 
 
+@pytest.mark.slow
 def test_others_see_what_was_published_and_nothing_else(planted, owner, outsider):
     *_, own = marks_seen_by(owner)
     published = {f"shown_{x}" for x in ("file", "column", "class", "node", "workload", "name")}

@@ -26,6 +26,7 @@ def states(contestant):
     return [stage["state"] for stage in describe(contestant)["stages"]]
 
 
+@pytest.mark.slow
 def test_a_sound_program_is_ranked_on_the_trials_that_run_locally(reviewed, built_ins, tmp_path):
     built_ins("identity", "uniform")
     contestant = reviewed(content := python(top=ONLY_1D))
@@ -53,6 +54,7 @@ def test_returning_the_input_fails_the_audit(reviewed, client):
     assert 'id="figure-evidence"' in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "reason", "log"),
     [
@@ -93,6 +95,7 @@ def test_a_fault_ends_with_its_reason_and_log(reviewed, monkeypatch, content, re
     assert not Lease.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_stage_has_a_limit_and_a_long_log_keeps_both_ends(reviewed, monkeypatch):
     monkeypatch.setattr(journal, "STAGE_SECONDS", 3)
     body = "print('first\\0', '.' * 99_000, 'last'); time.sleep(60)"
@@ -102,12 +105,14 @@ def test_a_stage_has_a_limit_and_a_long_log_keeps_both_ends(reviewed, monkeypatc
     assert len(stage["log"]) < 17_000
 
 
+@pytest.mark.slow
 def test_a_publisher_is_audited_and_ranked(reviewed):
     state = describe(reviewed((EXAMPLES / "publisher.py").read_bytes()))
     assert (state["status"], state["audit"]["verdict"]) == ("ranked", "no-violation-found")
     assert [each["benchmark"] for each in state["standings"]] == ["ensembles-v1"]
 
 
+@pytest.mark.slow
 def test_a_resampler_is_measured_without_an_audit(reviewed, client):
     contestant = reviewed((EXAMPLES / "resampler.py").read_bytes())
     assert states(contestant) == ["passed", "skipped", "passed"]
@@ -170,6 +175,7 @@ def test_built_ins_take_one_worker_until_a_submission_waits_for_them(enter, buil
     assert [reviews.claim(None).contestant.name for _ in range(2)] == ["mine", "identity"]
 
 
+@pytest.mark.slow
 def test_awaited_trials_overtake_a_built_ins_review(built_ins, submit, monkeypatch):
     built_ins("identity")
     release, seen = Identity.release, []

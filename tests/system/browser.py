@@ -10,7 +10,16 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from tests.system.deployment import Site
 from tests.system.processes import PATIENCE_SECONDS
 
+_UNWANTED = [
+    # The address bar's hidden pages take a second of processor time for each new window.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    # This list replaces Playwright's own, so these are repeated from it.
+    *("AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter"),
+    *("NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
+]
 _FLAGS = [
+    f"--disable-features={','.join(_UNWANTED)}",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",

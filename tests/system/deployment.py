@@ -18,6 +18,8 @@ from tests.system.processes import PATIENCE_SECONDS, Daemon, running
 
 # The caller's own site, and the checkout, must stay out of reach.
 _NOT_INHERITED = ("DPCOMP_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "PG", "PYTHONPATH")
+# Or each of the many processes would compile DPComp's source again.
+_NOT_INHERITED += ("PYTHONDONTWRITEBYTECODE",)
 _INSTALLED = Path(sys.executable).with_name("dpcomp")
 
 
@@ -59,6 +61,12 @@ class Deployment:
                 lambda: re.search(r"Sign in: ((http://[^/]+)\S+)\n", daemon.log.read_text()),
             )
             yield Site(self, daemon, url=link[2], sign_in_link=link[1])
+
+    @contextmanager
+    def serve_on_demand(self, workers: int = 1) -> Iterator["Site"]:
+        """A site whose workers do only what is asked. A whole one keeps them busy for minutes."""
+        with self.serve(None) as site, self.start("worker", f"--workers={workers}"):
+            yield site
 
     def _surroundings(self) -> dict[str, Any]:
         kept = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
@@ -119,7 +127,13 @@ class Site:
 
     @cached_property
     def token(self) -> str:
-        return self.deployment.output("token").strip()
+        if not self.sign_in_link:
+            return self.deployment.output("token").strip()
+        # The account page is far quicker than another process.
+        ticket = re.findall(r'name="ticket" value="([^"]+)"', self.get_own("/accounts/").text)
+        fields = {"csrfmiddlewaretoken": self.owner.cookies["dpcomp_csrf"], "ticket": ticket}
+        page = self._request(self.owner, "POST", "/accounts/", data=fields).text
+        return str(re.findall(r'id="new-token">([^<]+)', page)[0])
 
     @cached_property
     def owner(self) -> requests.Session:

@@ -39,7 +39,7 @@ def test_a_stored_site_moves_to_postgresql_and_back(deploy, table, tmp_path):
         cluster.output("restore", str(saved[0]))
         cluster.output("backup", str(saved[1]))
         assert holds(contents(saved[1]), contents(saved[0]))
-        with cluster.serve(None) as site, cluster.start("worker", "--workers=1"):
+        with cluster.serve_on_demand() as site:
             token = {"Authorization": f"Bearer {cluster.output('token').strip()}"}
             for path, answer in ANSWERS.items():
                 assert holds(site.get(path, headers=token).json(), answer), path

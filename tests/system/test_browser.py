@@ -13,7 +13,7 @@ HIGHLIGHT = "#truth .shapelayer path"
 
 @pytest.fixture(scope="module")
 def site(chromium, deploy):
-    with deploy("embedded") as deployment, deployment.serve(workers=1) as site:
+    with deploy("embedded") as deployment, deployment.serve_on_demand() as site:
         yield site
 
 

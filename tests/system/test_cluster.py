@@ -17,11 +17,7 @@ SMALL = {"columns": "age", "domain": "16", "algorithms": "identity", "epsilons":
 @pytest.fixture(scope="module")
 def site(deploy):
     variables = {"DPCOMP_SECRET_KEY": "for tests", "DPCOMP_RATE_LIMITS": "uploads=0,compute=0"}
-    with (
-        deploy("cluster", **variables) as deployment,
-        deployment.serve(None) as site,
-        deployment.start("worker", "--workers=1"),
-    ):
+    with deploy("cluster", **variables) as deployment, deployment.serve_on_demand() as site:
         yield site
 
 

@@ -51,8 +51,7 @@ def test_a_batch_that_always_crashes_fails_alone(deploy, table, tmp_path):
     options = jobs.PLAIN | {"algorithms": "identity,hb", "trials": "5"}
     with (
         deploy("embedded", PYTHONPATH=str(tmp_path), DPCOMP_LEASE_SECONDS="2") as deployment,
-        deployment.serve(None) as site,
-        deployment.start("worker", "--workers=1"),
+        deployment.serve_on_demand() as site,
     ):
         experiment = site.submit(table, options | {"algorithms": "identity,hb,poison"})
         site.daemon.wait_for("it ends", lambda: site.state(experiment)["status"] == "done", 0.3)

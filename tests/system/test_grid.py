@@ -45,7 +45,8 @@ def test_the_grid_resumes_and_ranks_by_the_errors_of_dpcomp_run(tmp_path):
     ratios = []
     for case in tables["cases"]:
         options = {name: case[name] for name in ("domain", "scale", "workload")}
-        run = dpcomp.run(COUNTS, algorithms="identity,hb", epsilons=0.1, trials=10, **options)
+        options |= {"algorithms": "identity,hb", "epsilons": 0.1, "trials": 10}
+        run = dpcomp.run(COUNTS, jobs=1, **options)
         ratios.append(run["rmse_mean"][0] / run["rmse_mean"][1])
     regrets = {row["algorithm"]: row["regret"] for row in tables["regret"]}
     assert regrets["identity"] / regrets["hb"] == pytest.approx(np.exp(np.log(ratios).mean()))

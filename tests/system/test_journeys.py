@@ -9,12 +9,39 @@ from playwright.sync_api import expect
 from tests.system import browser
 
 FEW = "algorithms=hb,mwem&shapes=8,1"
+# Some of each thing that a new site computes for itself, which takes many minutes in full.
+FURNISH = """
+from dpcomp.bundled import examples
+from dpcomp.bundled.labelled import table_examples
+from dpcomp.catalog.uploads import store_example, store_table_example
+from dpcomp.experiments.contestants import enter_built_ins
+from dpcomp.experiments.labelled import submit_labelled
+from dpcomp.experiments.models import Review
+from dpcomp.experiments.ranges import submit_ranges
+from dpcomp.jobs.options import Options
+from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.jobs.tasks import LABELLED
+
+few = Options.parse(algorithms="identity,uniform,hb", trials=5)
+for example in examples().values():
+    submit_ranges(plan_ranges(example.histogram(), few), store_example(example), owner=None)
+iris = table_examples()["iris"]
+for task in LABELLED.values():
+    job = task.plan(iris.table(), task.options(trials=1), iris)
+    submit_labelled(job, store_table_example(iris), owner=None)
+store_table_example(table_examples()["glass"])
+enter_built_ins()
+others = Review.objects.exclude(contestant__name__in=["identity", "uniform"])
+others.update(priority=Review.Priority.BACKGROUND + 1)  # No worker takes these.
+"""
 
 
 @pytest.fixture(scope="module")
 def site(chromium, deploy):
-    with deploy("embedded") as deployment, deployment.serve(workers=2) as site:
-        yield site
+    with deploy("embedded") as deployment, deployment.serve(None) as site:
+        deployment.output("shell", "--no-imports", "--command", FURNISH)
+        with deployment.start("worker", "--workers=2"):
+            yield site
 
 
 def explore(page, site, query):

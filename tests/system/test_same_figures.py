@@ -20,7 +20,7 @@ each_job = pytest.mark.parametrize("options", [jobs.PLAIN, jobs.RESAMPLED], ids=
 )
 def site(request, deploy):
     stack, workers = request.param
-    with deploy(stack) as deployment, deployment.serve(workers) as site:
+    with deploy(stack) as deployment, deployment.serve_on_demand(workers) as site:
         yield site
 
 

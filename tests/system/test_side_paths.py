@@ -11,11 +11,7 @@ SMALL = {"algorithms": "identity", "epsilons": "0.1", "trials": "5"}
 
 @pytest.fixture(scope="module")
 def site(chromium, deploy):
-    with (
-        deploy("embedded") as deployment,
-        deployment.serve(None) as site,
-        deployment.start("worker", "--workers=1"),
-    ):
+    with deploy("embedded") as deployment, deployment.serve_on_demand() as site:
         yield site
 
 

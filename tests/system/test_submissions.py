@@ -19,7 +19,7 @@ ONLY_1D = "MANIFEST = {'dimensions': [1]}"
 
 @pytest.fixture(scope="module")
 def site(deploy, sandbox):
-    with deploy("embedded", **SECRET) as deployment, deployment.serve(workers=2) as site:
+    with deploy("embedded", **SECRET) as deployment, deployment.serve_on_demand(2) as site:
         yield site
 
 
@@ -102,7 +102,7 @@ def test_the_javascript_example_by_command_with_a_token_from_the_account_page(pa
 
 def test_the_c_example_on_postgresql_and_redis(deploy, sandbox):
     needed("A C compiler", shutil.which("cc", path="/usr/bin"))
-    with deploy("cluster", **SECRET) as deployment, deployment.serve(workers=2) as site:
+    with deploy("cluster", **SECRET) as deployment, deployment.serve_on_demand() as site:
         printed = deployment.output("submit", str(EXAMPLES / "c"), "--name", "Laplace in C")
         assert "ranges-2d-v1  rank" in printed
         entries = site.get("/api/v1/leaderboards/ranges-1d-v1").json()["entries"]

@@ -39,6 +39,7 @@ def damaged(draw):
     return bytes(content)
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=200)
 @given(st.binary(max_size=200) | table_like | damaged())
 def test_any_bytes_give_a_result_or_an_input_error(content: bytes) -> None:
@@ -67,6 +68,7 @@ records = st.lists(
 ).map(lambda drawn: [("Bo", 123456, 7, date(2024, 1, 31)), *drawn, ("Cy", 5, 0, date(1999, 2, 3))])
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=300)
 @given(
     table=records,
@@ -126,6 +128,7 @@ ODD_LINES = [
 ]
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=100)
 @given(st.dictionaries(st.integers(0, 599), st.sampled_from(ODD_LINES), max_size=6))
 def test_the_quick_way_reads_what_the_careful_way_reads(odd):
