@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
 
-.PHONY: run test test-quick lint requirements
+.PHONY: run test test-quick lint stub requirements
 
 # Options go in ARGS, as in: make run ARGS="--port 9000"
 run: $(VENV)/.installed
@@ -27,6 +27,10 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/mypy dpcomp
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/dpcomp makemigrations --check --dry-run
+
+# Run this after changing a task's options.
+stub: $(VENV)/.installed
+	$(BIN)/python -m scripts.write_stub
 
 # Run this after changing the dependencies in pyproject.toml. Only this target needs uv.
 requirements:

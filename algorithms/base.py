@@ -1,7 +1,6 @@
 """What every algorithm declares, whatever its task."""
 
 import dataclasses
-import enum
 import math
 import numbers
 from abc import ABC
@@ -11,17 +10,12 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 
 from dpcomp.errors import InputError
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.neighbours import Neighbours
 
 ParameterValue = bool | int | float | str
-RECORD_COUNT = "record count"
-"""The one fact about the data that an algorithm may take as public."""
 _Value = TypeVar("_Value", bool, int, float)
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number"}
-
-
-class Guarantee(enum.Enum):
-    PURE_DP = "ε-differential privacy"
-    NONE = "no privacy guarantee"
 
 
 def parameter(
@@ -125,6 +119,10 @@ class Algorithm(ABC):
         return {name: getattr(self, name) for name in self.declared()}
 
     @property
+    def neighbours(self) -> Neighbours:
+        return Neighbours.RECORD_ADDED
+
+    @property
     def public(self) -> tuple[str, ...]:
         """Facts about the data that the algorithm uses without paying for them."""
-        return ()
+        return self.neighbours.public

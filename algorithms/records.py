@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats, Ints
 
 Edges = tuple[float, ...]
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from importlib.metadata import entry_points
 
 from dpcomp.algorithms.base import Algorithm
+from dpcomp.entry_points import load_or_report
 from dpcomp.errors import InputError
 
 # The plus of 1e+3 belongs to its number.
@@ -18,9 +19,14 @@ _BETWEEN_VALUES = re.compile(r"(?<=[^+])(?<![\d.]e)\+")
 @functools.cache
 def installed(task: str) -> dict[str, type[Algorithm]]:
     """A task's algorithms by name: one package of built-ins, and other packages' entry points."""
-    plugged = [entry.load() for entry in entry_points(group=f"dpcomp.algorithms.{task}")]
+    entries = entry_points(group=f"dpcomp.algorithms.{task}")
+    plugged = filter(None, (load_or_report(entry, _is_named_algorithm) for entry in entries))
     found = {algorithm.name: algorithm for algorithm in [*plugged, *_built_in(task)]}
     return dict(sorted(found.items()))
+
+
+def _is_named_algorithm(member: object) -> bool:
+    return isinstance(member, type) and issubclass(member, Algorithm) and hasattr(member, "name")
 
 
 def _built_in(task: str) -> Iterator[type[Algorithm]]:
@@ -29,8 +35,7 @@ def _built_in(task: str) -> Iterator[type[Algorithm]]:
         return
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         for member in vars(importlib.import_module(f"{package}.{module.name}")).values():
-            is_algorithm = isinstance(member, type) and issubclass(member, Algorithm)
-            if is_algorithm and "name" in vars(member):
+            if _is_named_algorithm(member) and "name" in vars(member):
                 yield member
 
 

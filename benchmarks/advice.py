@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.bench.advice.trials import SHARE, Runner
 from dpcomp.bench.setting import Setting
-from dpcomp.jobs.advice import SEARCHED, AdviceJob, Question, advise, plan_advice
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.sources import open_source
+from dpcomp.planning.runs import RunContext
+from dpcomp.planning.sources import open_source
+from dpcomp.tasks.ranges.advice.answers import Consultation, advise, plan_advice
+from dpcomp.tasks.ranges.advice.question import SEARCHED, AdviceOptions
+from dpcomp.tasks.ranges.advice.trials import SHARE, Runner
 from tests.system.deployment import Deployment
 
 _EXAMPLES = ["adult-capital-gain", "city-latitudes", "flight-delays", "flight-distances"]
@@ -48,17 +49,17 @@ _TRUTH_SEED, _TRUTH_TRIALS = 77, 20_000
 _SHORT_CUTS = [(10, 0, 0.5), (150, 0.001, 0.15), (2000, 0.033, 0.07)]
 
 
-def job_for(example: str, domain: str, workload: str, target: float, seed: int = 0) -> AdviceJob:
-    options = Options.parse(domain=domain, seed=seed)
-    return plan_advice(open_source(example), options, Question(target), workload)[0]
+def job_for(example: str, domain: str, workload: str, target: float, seed: int = 0) -> Consultation:
+    options = AdviceOptions.parse(domain=domain, seed=seed, workload=workload, max_error=target)
+    return plan_advice(options, RunContext(open_source(example)))[0]
 
 
-def missing_share(job: AdviceJob, algorithm: Algorithm, epsilon: float, trials: int) -> float:
+def missing_share(job: Consultation, algorithm: Algorithm, epsilon: float, trials: int) -> float:
     scores = Runner(1).scores(Setting(job.problem, algorithm, epsilon, _TRUTH_SEED), trials)
     return float(np.mean(scores["rmse"] > job.question.max_error))
 
 
-def least_epsilon(job: AdviceJob) -> tuple[float, str]:
+def least_epsilon(job: Consultation) -> tuple[float, str]:
     """By plain bisection for every algorithm, which shares nothing with the adviser's search."""
 
     def meets(algorithm: Algorithm, epsilon: float) -> bool:

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from dpcomp.bundled.dpbench import published
 from dpcomp.cli.output import print_table
-from tests.algorithms import reference
+from tests.tasks.ranges import reference
 
 _SETTING = ("dataset", "domain", "epsilon", "algorithm")
 

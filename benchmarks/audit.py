@@ -7,8 +7,8 @@ import argparse
 import time
 
 from dpcomp.bench.task import warm_up_installed
-from dpcomp.jobs.auditing import AuditOptions, run_audit
-from dpcomp.jobs.contest import built_in_entrants
+from dpcomp.planning.contestants import built_in_contestants
+from dpcomp.planning.local_audit import AuditOptions, run_audit
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
     for option in AuditOptions.parsers():
         parser.add_argument(f"--{option}")
     asked = vars(parser.parse_args())
-    audited = [name for name, task in built_in_entrants().items() if task != "resampling"]
+    audited = [name for name, task in built_in_contestants().items() if task != "resampling"]
     labels, options = asked.pop("algorithms") or audited, AuditOptions.parse(**asked)
     warm_up_installed()
     print("| Algorithm | Verdict | Bound | Allowed | Seconds |")

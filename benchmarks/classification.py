@@ -12,12 +12,14 @@ from dataclasses import replace
 import click
 import numpy as np
 
-from dpcomp.bench.labelled.pool import Pool
 from dpcomp.bench.plan import Plan
-from dpcomp.bundled.labelled import table_examples
+from dpcomp.bundled.table_examples import table_examples
 from dpcomp.cli.output import print_table
-from dpcomp.jobs.ensemble_sweeps import ENSEMBLES
-from dpcomp.jobs.ensembles import EnsembleOptions, plan_ensembles
+from dpcomp.planning.runs import RunContext
+from dpcomp.tasks.ensembles.options import EnsembleOptions
+from dpcomp.tasks.ensembles.plan import plan_ensembles
+from dpcomp.tasks.ensembles.sweeps import ENSEMBLES
+from dpcomp.tasks.labelled.marked_records import MarkedRecords
 
 # Each scheme's specialisations, and the folds, as `dpcomp reproduce ensembles` has them.
 _CASES = {
@@ -38,7 +40,7 @@ def main() -> None:
                 options = EnsembleOptions.parse(
                     schemes=scheme, specializations=depth, learner=learner, folds=folds, epsilons=3
                 )
-                plan = plan_ensembles(example.table(), options, example).plan
+                plan = plan_ensembles(options, RunContext(example.table(), example)).plan
                 (first, once), (_, tenfold) = _seconds(plan), _seconds(_ten_times(plan))
                 figures = f"{once:.3f}", f"{first:.3f}", f"{tenfold:.3f}", f"{tenfold / once:.1f}"
                 lines.append([name, scheme, learner, str(depth), *figures])
@@ -63,7 +65,7 @@ def _seconds(plan: Plan) -> tuple[float, float]:
 def _ten_times(plan: Plan) -> Plan:
     """Ten copies of each record, with their numbers moved a little so that they are distinct."""
     source = plan.problem.source
-    pool: Pool = source.take(np.tile(np.arange(len(source.records)), 10))
+    pool: MarkedRecords = source.take(np.tile(np.arange(len(source.records)), 10))
     rng = np.random.default_rng(0)
     for values, attribute in zip(pool.records.values, pool.records.attributes, strict=True):
         if attribute.is_numeric:

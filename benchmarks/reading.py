@@ -17,9 +17,9 @@ import click
 import numpy as np
 import pandas as pd
 
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import bin_data
+from dpcomp.planning.histograms import bin_data
 from dpcomp.tables.opening import open_table
+from dpcomp.tasks.ranges.options import RangeOptions
 
 _AT_ONCE = 500_000
 
@@ -37,7 +37,7 @@ def _pandas(path: Path) -> int:
 
 
 def _dpcomp(path: Path) -> int:
-    options = Options(columns="x,y", domain=(256, 256))
+    options = RangeOptions(columns="x,y", domain=(256, 256))
     return int(bin_data(open_table(path), options).histogram.counts.sum())
 
 

@@ -19,14 +19,15 @@ import numpy as np
 from dpcomp.algorithms import prepared
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.plan import make_plan
-from dpcomp.bench.ranges.metrics import query_errors
-from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.cli.output import print_table
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import plan_ranges, range_algorithms
-from dpcomp.jobs.sources import open_source
-from dpcomp.jobs.workloads import open_workload
-from tests.algorithms import reference
+from dpcomp.planning.runs import RunContext
+from dpcomp.planning.sources import open_source
+from dpcomp.tasks.ranges.metrics import query_errors
+from dpcomp.tasks.ranges.options import RangeOptions
+from dpcomp.tasks.ranges.plan import plan_ranges, range_algorithms
+from dpcomp.tasks.ranges.problem import RangeProblem
+from dpcomp.tasks.ranges.workload_files import open_workload
+from tests.tasks.ranges import reference
 
 _TRIALS = 25
 
@@ -43,8 +44,8 @@ def _report(rows: list[reference.Reference], repeats: int) -> None:
     case = rows[0]
     originals = {row["algorithm"]: _TRIALS * float(row["cpu_seconds_per_trial"]) for row in rows}
     workload = open_workload(reference.workload_of(case))
-    options = Options.parse(domain=case["domain"])
-    problem = plan_ranges(open_source(case["dataset"]), options, workload).plan.problem
+    options = RangeOptions.parse(domain=case["domain"], workload=workload)
+    problem = plan_ranges(options, RunContext(open_source(case["dataset"]))).plan.problem
     assert isinstance(problem, RangeProblem)
     floor = _median_seconds(repeats, _draw_and_score, problem)
     table = [["(floor)", f"{floor:.4f}", "1.0", "", ""]]

@@ -1,25 +1,34 @@
 """See what differential privacy costs in accuracy on your data, and which algorithm to use.
 
-The names in `__all__` are the Python interface. `docs/interfaces.md` describes them.
+The names in `__all__` are the Python interface, and each further task adds a function of its name.
+`docs/interfaces.md` describes them.
 """
 
-from typing import TYPE_CHECKING, Any
+import pkgutil
+from importlib.util import find_spec
+from typing import Any
 
 from dpcomp.errors import InputError
+from dpcomp.released import OTHER_FUNCTIONS, TASK_COMMANDS, command_of, task_of
 
-if TYPE_CHECKING:
-    from dpcomp.jobs.frames import audit, classify, inspect, kde, recommend, run
-
-__all__ = ["InputError", "audit", "classify", "inspect", "kde", "recommend", "run"]
+__all__ = sorted(
+    [InputError.__name__, "audit", "inspect", *OTHER_FUNCTIONS, *TASK_COMMANDS.values()]
+)
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that commands and workers do not wait for pandas.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from dpcomp.jobs import frames
+    if name in OTHER_FUNCTIONS:
+        return pkgutil.resolve_name(OTHER_FUNCTIONS[name])
+    if name.isidentifier() and not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
+        from dpcomp.bench.task import task_names
+        from dpcomp.planning import python_calls
 
-    return getattr(frames, name)
+        if name in ("audit", "inspect"):
+            return getattr(python_calls, name)
+        if name in map(command_of, task_names()):
+            return python_calls.task_function(task_of(name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -17,13 +17,9 @@ _MARGIN_PIXELS = 16
 _QUEUE_EXAMPLE = f"""
 from dpcomp.bundled import examples
 from dpcomp.catalog.uploads import store_example
-from dpcomp.experiments.ranges import submit_ranges
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.experiments.examples import evaluate_by_default
 
-example = examples()["{_EXAMPLE}"]
-job = plan_ranges(example.histogram(), Options())
-print(submit_ranges(job, store_example(example), owner=None).pk)
+print(evaluate_by_default(store_example(examples()["{_EXAMPLE}"])).pk)
 """
 
 

@@ -14,9 +14,10 @@ from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import UnavailableError
 from dpcomp.experiments import contestants
 from dpcomp.experiments.publishing import publish
-from dpcomp.experiments.ranges import submit_ranges
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import plan_ranges
+from dpcomp.experiments.submit import submit_run
+from dpcomp.planning.runs import RunContext
+from dpcomp.tasks.ranges.options import RangeOptions
+from dpcomp.tasks.ranges.plan import plan_ranges
 from dpcomp.workers import review
 from dpcomp.workers.execute import run_next
 from tests.needs import needed
@@ -109,11 +110,11 @@ def dataset(store):
 def submit(dataset, owner):
     """Queue a small experiment, and publish it. With `by=None` it is background work."""
 
-    def submit(on=dataset, by=owner, workload=None, public=True, **options):
+    def submit(on=dataset, by=owner, public=True, **options):
         small = {"algorithms": "identity,uniform", "epsilons": "0.1,1", "trials": 5}
         columns = {} if on.is_counts else {"columns": "age"}
-        job = plan_ranges(on.open(), Options.parse(**small | columns | options), workload)
-        experiment = submit_ranges(job, on, by)
+        job = plan_ranges(RangeOptions.parse(**small | columns | options), RunContext(on.open()))
+        experiment = submit_run(job, on, by)
         if public:
             publish(on, [experiment])
         return experiment
@@ -182,9 +183,11 @@ def built_ins(db, monkeypatch):
     """Queue the review of these built-ins alone."""
 
     def built_ins(*labels):
-        known = contestants.built_in_entrants()
+        known = contestants.built_in_contestants()
         with monkeypatch.context() as patch:
-            patch.setattr(contestants, "built_in_entrants", lambda: {n: known[n] for n in labels})
+            patch.setattr(
+                contestants, "built_in_contestants", lambda: {n: known[n] for n in labels}
+            )
             contestants.enter_built_ins()
 
     return built_ins

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.db import Error, close_old_connections, connection
 
 from dpcomp.errors import one_line
-from dpcomp.experiments.abilities import SANDBOX, TRIALS
 from dpcomp.experiments.queue import work_waits
+from dpcomp.experiments.requirements import SANDBOX, TRIALS
 from dpcomp.explorer.summaries import refresh_some
 from dpcomp.workers.execute import run_next
 

@@ -7,10 +7,11 @@ from typing import NoReturn
 
 from django.db import Error, connection
 
+from dpcomp.bench.task import installed_tasks
 from dpcomp.experiments.contestants import enter_built_ins
 from dpcomp.experiments.examples import evaluate_examples, evaluate_table_examples
 from dpcomp.experiments.recovery import free_outdated
-from dpcomp.explorer.survey import survey
+from dpcomp.experiments.site_task import site_of
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,8 @@ def keep_queueing(give_way: Callable[[], None] = lambda: None) -> NoReturn:
             if not has_tables:
                 evaluate_table_examples(give_way)
                 has_tables = True
-            survey(give_way)
+            for task in installed_tasks():
+                site_of(task).queue_background_work(give_way)
         except Error as error:
             logger.warning("Background work waits for the database: %s", error)
         except Exception:

@@ -7,17 +7,18 @@ from contextlib import closing, contextmanager
 from django.db import Error
 from django.utils.crypto import salted_hmac
 
-from dpcomp.algorithms.base import Algorithm, Guarantee
-from dpcomp.bench.programs.contestants import Submitted, as_algorithm
+from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.programs.program import Program
+from dpcomp.bench.programs.submitted import Submitted, as_algorithm
 from dpcomp.bench.setting import TrialError, versions
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.errors import InputError
 from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
-from dpcomp.jobs import contest
-from dpcomp.jobs.conformance import check_conformance
+from dpcomp.planning import contestants
+from dpcomp.planning.conformance import check_conformance
+from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.workers.journal import Journal
 
 logger = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ def run_review(review: Review, give_way: Callable[[], object]) -> None:
 def _algorithm(review: Review, journal: Journal) -> Iterator[Algorithm]:
     contestant = review.contestant
     if contestant.is_built_in:
-        yield contest.resolve_entrant(contestant.task, contestant.name)
+        yield contestants.resolve_contestant(contestant.task, contestant.name)
         return
     with closing(Program(contestant.package(), site_launcher(), journal.note)) as program:
         yield as_algorithm(program)
@@ -70,12 +71,12 @@ class _Stages:
     def __init__(self, review: Review, algorithm: Algorithm, journal: Journal) -> None:
         self._review, self._algorithm, self._journal = review, algorithm, journal
         self._task = review.contestant.task
-        self._cases = contest.cases_for(self._task, algorithm)
+        self._cases = contestants.cases_for(self._task, algorithm)
 
     def run(self) -> tuple[Status, str]:
         self._check()
         if get_task(self._task).guarantee is Guarantee.NONE:
-            self._journal.skip(Stage.AUDIT, "A resampler claims no guarantee, so none is tested.")
+            self._journal.skip(Stage.AUDIT, "Its task claims no guarantee, so none is tested.")
         elif rejection := self._audit():
             return Status.REJECTED, rejection
         self._measure()
@@ -93,7 +94,7 @@ class _Stages:
         """The reason not to rank it, if there is one."""
         self._journal.begin(Stage.AUDIT)
         contestant = self._review.contestant
-        report = contest.audit_entrant(
+        report = contestants.audit_contestant(
             self._task,
             self._algorithm,
             seed=0 if contestant.is_built_in else _secret_seed(contestant.digest),
@@ -110,7 +111,7 @@ class _Stages:
 
     def _measure(self) -> None:
         self._journal.begin(Stage.BENCHMARK)
-        benchmarks = contest.benchmarks_for(self._task, self._algorithm)
+        benchmarks = contestants.benchmarks_for(self._task, self._algorithm)
         done, total = 0, sum(len(each.cases) * each.trials for each in benchmarks)
 
         def count(trials: int) -> None:
@@ -121,7 +122,9 @@ class _Stages:
             results = self._review.results[benchmark.name] = []
             for case in benchmark.cases:
                 try:
-                    results.append(contest.measure(self._algorithm, case, benchmark.trials, count))
+                    results.append(
+                        contestants.measure(self._algorithm, case, benchmark.trials, count)
+                    )
                 except TrialError as error:
                     raise TrialError(f"on {case.title}, {error}") from error.__cause__
         self._journal.end(f"It ran {total:,} trials on {len(self._cases)} cases.")

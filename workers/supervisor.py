@@ -18,8 +18,8 @@ from kombu.exceptions import OperationalError
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.errors import UnavailableError, one_line
 from dpcomp.experiments import advice, queue, recovery, reviews
-from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Lease, Pool
+from dpcomp.experiments.requirements import SANDBOX
 from dpcomp.workers.app import CELERY_QUEUES, POOL_VARIABLE, drain
 
 logger = logging.getLogger(__name__)

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.ensembles.common.base import CodedScheme, Releases
 from dpcomp.algorithms.ensembles.common.decoding import distances, nearest
 from dpcomp.algorithms.ensembles.common.learners import Cells, binary_outputs
-from dpcomp.algorithms.noise import Floats, Ints, Stream
 from dpcomp.algorithms.records import Records
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Ints, Stream
 
 
 @dataclass(frozen=True, kw_only=True)

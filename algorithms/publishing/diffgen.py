@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.compiled import kernel
-from dpcomp.algorithms.noise import Floats, Ints, Stream
 from dpcomp.algorithms.publishing.common.base import Publisher
 from dpcomp.algorithms.publishing.common.table import Cut, Published
 from dpcomp.algorithms.records import Edges, Records
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Ints, Stream
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Stream
 from dpcomp.algorithms.publishing.common.base import Publisher
 from dpcomp.algorithms.publishing.common.table import Cut, Published
 from dpcomp.algorithms.records import Attribute, Records
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Stream
 
 
 @dataclass(frozen=True, kw_only=True)

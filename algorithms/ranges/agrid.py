@@ -4,11 +4,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Ints, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import PublicCountAlgorithm
 from dpcomp.algorithms.ranges.common.blocks import block_totals, whole
 from dpcomp.algorithms.ranges.common.queries import Shape, Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 
 _LEAST_BLOCKS_PER_SIDE = 10
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.compiled import kernel
-from dpcomp.algorithms.noise import Floats, Ints, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import PublicCountAlgorithm, RangeAlgorithm
 from dpcomp.algorithms.ranges.common.groups import release_groups
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 
 # DPBench's tuning, for each number of dimensions: epsilon times records, then rho, then eta.
 _TUNED = {

@@ -3,15 +3,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.base import Guarantee, parameter
-from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.base import parameter
 from dpcomp.algorithms.compiled import kernel
-from dpcomp.algorithms.noise import Flags, Floats, Ints, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.curve import Curve, curve_length, curve_through
 from dpcomp.algorithms.ranges.common.deviations import window_deviations
 from dpcomp.algorithms.ranges.common.greedy_tree import greedy_tree
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
 
 MAX_PADDED_CELLS = 2**20
 

@@ -3,13 +3,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
 from dpcomp.algorithms.compiled import kernel, subroutine
-from dpcomp.algorithms.noise import Floats, Ints, Noise
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.blocks import block_totals, spread_blocks
 from dpcomp.algorithms.ranges.common.groups import release_groups
 from dpcomp.algorithms.ranges.common.queries import Workload, running_sums
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Ints, Noise
 
 # On periodic data each cut peels off one block, so time grows with the square of this.
 MAX_BLOCKS_ALONG_AXIS = 2**15

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dpcomp.algorithms.base import Guarantee, parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Ints, Noise, Stream
+from dpcomp.algorithms.base import parameter
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 
 Spectrum = NDArray[np.complex128]
 

@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise
 from dpcomp.algorithms.prepared import prepared
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.greedy_tree import GreedyTree, greedy_tree
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise
 
 
 @dataclass(frozen=True, kw_only=True)

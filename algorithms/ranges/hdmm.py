@@ -5,12 +5,12 @@ import numpy as np
 
 from dpcomp.algorithms.base import parameter
 from dpcomp.algorithms.blas import one_thread
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise
 from dpcomp.algorithms.prepared import prepared
 from dpcomp.algorithms.ranges.common import p_identity
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise
 
 MAX_SIDE = 1024
 # A step costs the cube of the side, so longer axes try only the first starting point.

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import PublicCountAlgorithm
 from dpcomp.algorithms.ranges.common.multiplicative import Weights
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise, Stream
 
 # DPBench's tuning: rounds by epsilon times records, for each number of dimensions.
 _TUNED_ROUNDS = {

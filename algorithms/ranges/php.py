@@ -3,12 +3,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Ints, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.deviations import growing_deviations
 from dpcomp.algorithms.ranges.common.groups import release_groups, run_of_cell
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 
 # One record changes a partition's cost by less than this.
 _SENSITIVITY = 2

@@ -3,11 +3,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.common.trees import crop, height, pad
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise
 
 # On a line this short, the paper prefers noise on the cells themselves.
 _SHORT_LINE = 16

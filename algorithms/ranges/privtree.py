@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Flags, Floats, Ints, Noise, Stream
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.groups import release_groups
 from dpcomp.algorithms.ranges.common.queries import Shape, Workload, running_sums
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
 
 
 @dataclass(frozen=True, kw_only=True)

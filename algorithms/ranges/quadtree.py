@@ -1,10 +1,10 @@
 from dataclasses import dataclass
 
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.common.trees import height, release_tree
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise
 
 
 @dataclass(frozen=True, kw_only=True)

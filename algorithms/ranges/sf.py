@@ -3,13 +3,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.base import Guarantee, parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Flags, Floats, Ints, Noise, Stream
+from dpcomp.algorithms.base import parameter
 from dpcomp.algorithms.ranges.common.base import PublicCountAlgorithm
 from dpcomp.algorithms.ranges.common.inference import infer_nodes
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.common.segmentation import errors_up_to, least_errors
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
 
 # The table of least errors has an entry for each number of buckets and each cell.
 MAX_TABLE_ENTRIES = 2**24

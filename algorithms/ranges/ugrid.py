@@ -4,11 +4,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise
 from dpcomp.algorithms.ranges.common.base import PublicCountAlgorithm
 from dpcomp.algorithms.ranges.common.blocks import block_totals, spread_blocks, whole
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise
 
 
 @dataclass(frozen=True, kw_only=True)

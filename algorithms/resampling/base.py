@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.base import Algorithm, Guarantee
-from dpcomp.algorithms.noise import Floats
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.noise import Floats
 
 LEAST_GROUP = 3
 

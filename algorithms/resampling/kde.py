@@ -6,8 +6,8 @@ import numpy as np
 
 from dpcomp.algorithms import compiled
 from dpcomp.algorithms.base import choice, parameter
-from dpcomp.algorithms.noise import Floats
 from dpcomp.algorithms.resampling.base import Resampler
+from dpcomp.privacy.noise import Floats
 
 KERNELS = ("epanechnikov", "gaussian")
 # Without a floor, a value that is constant within a group would be published exactly.

@@ -8,15 +8,16 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.api.shared import OPEN, REFUSALS, Paging, Refusal, TokenAuth, check_fields, page_of
-from dpcomp.catalog.entrants import label_of
+from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Contestant
+from dpcomp.catalog.submissions import label_of
 from dpcomp.catalog.uploads import read_program
 from dpcomp.experiments import contestants
-from dpcomp.experiments.downloads import source_response
+from dpcomp.experiments.code_downloads import source_response
 from dpcomp.experiments.review_state import describe
 from dpcomp.experiments.standings import leaderboard
 from dpcomp.explorer.profiles import profile_of
-from dpcomp.jobs.standard import BENCHMARKS
+from dpcomp.planning.benchmarks import all_benchmarks
 
 router = Router(tags=["Algorithms"])
 
@@ -132,10 +133,11 @@ def download_source(request: HttpRequest, algorithm_id: int) -> HttpResponse:
 @router.get("/algorithms/{int:algorithm_id}/profile", response={200: BuiltInProfile, 404: Refusal})
 def get_profile(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
     """What a built-in does, how it splits its budget, and what its parameters change."""
-    profile = profile_of(get_object_or_404(Contestant, pk=algorithm_id, owner=None))
+    built_in = get_object_or_404(Contestant, pk=algorithm_id, owner=None)
+    profile, score = profile_of(built_in), f"{get_task(built_in.task).ranked_by}_mean"
     sweeps = [
         {"parameter": panel.name, "value": place.x, "dataset": each.label, "trials": each.trials}
-        | {"rmse_mean": each.row.get("rmse_mean")}
+        | {score: each.row.get(score)}
         for panel in profile.sweeps
         for place in panel.places
         for each in place.results
@@ -161,8 +163,8 @@ def withdraw_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any
 
 @router.get("/leaderboards/{name}", response={200: Standings, 404: Refusal})
 def get_leaderboard(request: HttpRequest, name: str) -> dict[str, Any]:
-    """The standings on ranges-1d-v1, ranges-2d-v1, ensembles-v1 or resampling-v1."""
-    if not (benchmark := BENCHMARKS.get(name)):
+    """The standings on a standard benchmark, by the name on its page."""
+    if not (benchmark := all_benchmarks().get(name)):
         raise Http404
     about = {key: getattr(benchmark, key) for key in ("name", "title", "task", "trials")}
     cases = [case.title for case in benchmark.cases]

@@ -1,19 +1,15 @@
 """Storing, listing and fetching datasets, and starting experiments on them."""
 
-import functools
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.api.options import JobOptions, ReadingOptions, labelled_task
+from dpcomp.api.options import ReadingOptions, TaskFields, read_task
 from dpcomp.api.shared import OPEN, REFUSALS, Paging, TokenAuth, check_fields, page_of, text_fields
 from dpcomp.api.visibility import (
     ExperimentVisibility,
@@ -23,22 +19,14 @@ from dpcomp.api.visibility import (
     seen,
     visibility_of,
 )
-from dpcomp.api.workloads import chosen_workload
-from dpcomp.catalog.contributions import read_design
-from dpcomp.catalog.entrants import resolve_on_site
 from dpcomp.catalog.models import VISITOR, Dataset
 from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.experiments import publishing
 from dpcomp.experiments.downloads import dataset_response
-from dpcomp.experiments.examples import evaluate_design
-from dpcomp.experiments.labelled import submit_labelled
+from dpcomp.experiments.finding import dataset_to_evaluate, visible_dataset
 from dpcomp.experiments.models import Experiment
-from dpcomp.experiments.ranges import submit_ranges
-from dpcomp.experiments.submit import delete_dataset
-from dpcomp.jobs.designs import KINDS, Design
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.plugged import plan_counts
-from dpcomp.jobs.reading import OVERRIDES
+from dpcomp.experiments.submit import delete_dataset, submit_run
+from dpcomp.planning.overrides import OVERRIDES
 
 router = Router(tags=["Datasets"])
 
@@ -63,16 +51,6 @@ class DatasetFacts(Schema):
     page: str
 
 
-class Designed(UploadVisibility):
-    parts: str = Field(
-        description=f"As in bell:x=30:width=10,spikes:weight=0.2. Shapes: {', '.join(KINDS)}."
-    )
-    name: str = ""
-    domain: str = "1024"
-    records: str = "100000"
-    seed: str = "0"
-
-
 def _facts(dataset: Dataset) -> dict[str, Any]:
     return {name: getattr(dataset, name) for name in ("id", "title", "description", "credit")} | {
         "owner": dataset.owner and dataset.owner.username,
@@ -86,21 +64,11 @@ def _facts(dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def visible_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
-    return get_object_or_404(Dataset.objects.visible_to(request.user), pk=dataset_id)
-
-
-def open_dataset(request: HttpRequest, dataset_id: int) -> Dataset:
-    if not (dataset := visible_dataset(request, dataset_id)).is_open_to(request.user):
-        raise PermissionDenied
-    return dataset
-
-
 @router.post("/datasets", auth=TokenAuth(), response={201: Created, **REFUSALS})
 def create_dataset(
     request: HttpRequest,
     file: File[UploadedFile],
-    options: Form[JobOptions],
+    fields: Form[TaskFields],
     reading: Form[ReadingOptions],
     shown: Form[UploadVisibility],
 ) -> Status[Created]:
@@ -109,14 +77,15 @@ def create_dataset(
     Both are public, unless `visibility` is private. The answer says what anyone can now see.
     """
     owner, is_public = signed_in(request), shown.wants_public(default=True)
-    prepare = _read_options(request, options, *OVERRIDES)
+    # Options are refused before a file is read, and a run is planned before anything is stored.
+    site, options = read_task(request, fields, *OVERRIDES)
     dataset = read_dataset(file, owner, reading.model_dump())
-    submit, dataset.public_by_default = prepare(dataset), is_public
+    run, dataset.public_by_default = site.plan(dataset, options), is_public
     with transaction.atomic():
-        return _created(submit(store_dataset(dataset), owner), publish=is_public)
+        return created(submit_run(run, store_dataset(dataset), owner), publish=is_public)
 
 
-def _created(experiment: Experiment, *, publish: bool) -> Status[Created]:
+def created(experiment: Experiment, *, publish: bool) -> Status[Created]:
     if publish:
         publishing.publish_experiment(experiment)
     dataset = experiment.dataset
@@ -130,19 +99,6 @@ def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Newest first. With a token, your private ones too."""
     visible = Dataset.objects.visible_to(request.user).select_related("owner").order_by("-pk")
     return paging.of(visible, lambda page: map(_facts, page))
-
-
-@router.post("/datasets/synthetic", auth=TokenAuth(), response={201: Created, **REFUSALS})
-def design_dataset(request: HttpRequest, options: Form[Designed]) -> Status[Created]:
-    """Draw a histogram from a mix of shapes, and start its evaluation.
-
-    Both are public, unless `visibility` is private.
-    """
-    given, is_public = text_fields(request, options), options.wants_public(default=True)
-    name, _ = given.pop("name"), given.pop("visibility")
-    dataset = read_design(name, Design.parse(**given), signed_in(request))
-    with transaction.atomic():
-        return _created(evaluate_design(store_dataset(dataset)), publish=is_public)
 
 
 @router.get("/datasets/{int:dataset_id}", response={200: DatasetFacts, **REFUSALS}, **OPEN)
@@ -207,7 +163,7 @@ def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
 def evaluate_dataset(
     request: HttpRequest,
     dataset_id: int,
-    options: Form[JobOptions],
+    fields: Form[TaskFields],
     shown: Form[ExperimentVisibility],
 ) -> Status[Created]:
     """Start an experiment on an example, on any counts, or on a table of yours.
@@ -217,43 +173,18 @@ def evaluate_dataset(
 
     An experiment that you started before stays as it is, unless you say.
     """
-    dataset, owner = open_dataset(request, dataset_id), signed_in(request)
+    dataset, owner = dataset_to_evaluate(request, dataset_id), signed_in(request)
     shows_nothing_new = dataset.is_downloadable_by(VISITOR)
     is_public = shown.wants_public(
         dataset.public and (shows_nothing_new or dataset.public_by_default)
     )
-    submit = _read_options(request, options)(dataset)
+    site, options = read_task(request, fields)
+    run = site.plan(dataset, options)
     with transaction.atomic():
         earlier = set(owner.experiments.filter(dataset=dataset).values_list("pk", flat=True))
-        experiment = submit(dataset, owner)
+        experiment = submit_run(run, dataset, owner)
         if not shown.visibility.strip() and experiment.pk in earlier:
-            return _created(experiment, publish=False)
+            return created(experiment, publish=False)
         if not is_public:
             publishing.unpublish_experiment(experiment)
-        return _created(experiment, publish=is_public)
-
-
-def _read_options(
-    request: HttpRequest, options: JobOptions, *more: str
-) -> Callable[[Dataset], Callable[[Dataset, User], Experiment]]:
-    """Options are refused before a file is read, and a job is planned before anything is stored."""
-    task = labelled_task(options)
-    known = (task.options if task else Options).parsers()
-    parsers = [name for name in known if name in JobOptions.model_fields]
-    own = ["task", "visibility", *parsers, *([] if task else ["workload"]), *more]
-    # Swagger UI sends the fields of every task, with those of the others left blank.
-    check_fields(request, own, may_be_blank=JobOptions.model_fields)
-    given = options.model_dump(include=set(parsers))
-    if task:
-        wanted = task.options.parse(**given)
-        return lambda dataset: functools.partial(
-            submit_labelled,
-            task.plan(dataset.open(), wanted, dataset.table_example, with_sweeps=True),
-        )
-    parsed, (workload, file) = Options.parse(**given), chosen_workload(options.workload)
-    plugged = None if options.task.strip().lower() in ("", "run") else options.task
-    return lambda dataset: functools.partial(
-        submit_ranges,
-        plan_counts(plugged, dataset.open(), parsed, workload, resolve_on_site),
-        workload_file=file,
-    )
+        return created(experiment, publish=is_public)

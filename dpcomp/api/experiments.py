@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, Form, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
@@ -20,8 +19,7 @@ from dpcomp.api.shared import (
 )
 from dpcomp.api.visibility import Seen, Visibility, seen, visibility_of
 from dpcomp.experiments import control, downloads, overview, progress
-from dpcomp.experiments.labelled import companions_of
-from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.publishing import publish_experiment, unpublish_experiment
 
 router = Router(tags=["Experiments"])
@@ -85,10 +83,6 @@ def _listed(state: overview.Listed) -> dict[str, Any]:
     }
 
 
-def _visible(request: HttpRequest, experiment_id: int, **only: Any) -> Experiment:
-    return get_object_or_404(Experiment.objects.visible_to(request.user), pk=experiment_id, **only)
-
-
 @router.get(
     "/experiments", response={200: page_of(ListedExperiment), 400: Refusal}, **IGNORING_WRONG_TOKEN
 )
@@ -108,14 +102,14 @@ def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
 )
 def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """An experiment's progress, and its results so far. A private one takes its owner's token."""
-    experiment = _visible(request, experiment_id)
+    experiment = visible_experiment(request, experiment_id)
     facts = {
         "id": experiment.pk,
         "dataset": experiment.dataset_id,
         "visibility": visibility_of(experiment),
         "notes": experiment.notes_for(request.user),
     }
-    companions = {name: each.pk for name, each in companions_of(experiment).items()}
+    companions = {name: each.pk for name, each in experiment.named_companions().items()}
     return facts | vars(progress.progress_of(experiment)) | {"companions": companions}
 
 
@@ -125,14 +119,14 @@ _CHANGING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: ExperimentSt
 @router.post("/experiments/{int:experiment_id}/cancel", **_CHANGING)
 def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Stop an experiment of yours. Its finished trials stay."""
-    control.cancel(_visible(request, experiment_id, owner=signed_in(request)))
+    control.cancel(visible_experiment(request, experiment_id, owner=signed_in(request)))
     return get_experiment(request, experiment_id)
 
 
 @router.post("/experiments/{int:experiment_id}/retry", **_CHANGING)
 def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Queue the failed or cancelled trials of an experiment of yours."""
-    control.retry(_visible(request, experiment_id, owner=signed_in(request)))
+    control.retry(visible_experiment(request, experiment_id, owner=signed_in(request)))
     return get_experiment(request, experiment_id)
 
 
@@ -148,7 +142,9 @@ def set_experiment_visibility(
 
     A dataset of yours is published with it, and is private again after its last public experiment.
     """
-    experiment = _visible(request, experiment_id, owner=signed_in(request), explored=False)
+    experiment = visible_experiment(
+        request, experiment_id, owner=signed_in(request), explored=False
+    )
     check_fields(request, ["visibility"])
     (publish_experiment if shown.wants_public() else unpublish_experiment)(experiment)
     return seen(experiment.dataset, experiment)
@@ -157,13 +153,15 @@ def set_experiment_visibility(
 @router.get("/experiments/{int:experiment_id}/results.csv", **IGNORING_WRONG_TOKEN)
 def download_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """The results so far, as CSV."""
-    return downloads.results_response(_visible(request, experiment_id))
+    return downloads.results_response(visible_experiment(request, experiment_id))
 
 
 @router.get("/experiments/{int:experiment_id}/bundle", **OPEN)
 def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
     """A zip file for dpcomp replay. A labelled table is in it only for its owner."""
-    return downloads.bundle_response(_visible(request, experiment_id, lead=None), request.user)
+    return downloads.bundle_response(
+        visible_experiment(request, experiment_id, lead=None), request.user
+    )
 
 
 @router.get("/status", response=SiteStatus)

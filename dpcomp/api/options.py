@@ -1,69 +1,51 @@
 """The options that a request may carry. Each is text, as on the command line."""
 
+from collections import defaultdict
 from typing import Any
 
-from ninja import Field, Schema
-from pydantic import create_model
+from django.http import HttpRequest
+from ninja import Schema
 
-from dpcomp.errors import InputError
-from dpcomp.jobs.plugged import plugged_tasks
-from dpcomp.jobs.reading import OVERRIDES
-from dpcomp.jobs.tasks import LABELLED, LabelledTask
+from dpcomp.api.shared import check_fields, text_schema
+from dpcomp.bench.options import Option, Options
+from dpcomp.bench.task import installed_tasks
+from dpcomp.experiments.site_task import SiteTask, site_of
+from dpcomp.planning.overrides import OVERRIDES
+from dpcomp.planning.planner import options_of
+from dpcomp.released import DEFAULT_TASK, TASK_WITH_A_TARGET, command_of, task_of
 
-_FIELDS: dict[str, Any] = {
-    name: (str, Field("", description=f"Reading a file: {each.meaning}"))
-    for name, each in OVERRIDES.items()
-}
-ReadingOptions: Any = create_model("ReadingOptions", __base__=Schema, **_FIELDS)
-
-
-class JobOptions(Schema):
-    task: str = Field("", description="run, classify or kde. Default: classify with a target.")
-    trials: str = ""
-    seed: str = ""
-    epsilons: str = Field("", description="run, classify: comma-separated.")
-
-    columns: str = Field("", description="run: one or two columns, as in age,hours.")
-    weight: str = Field("", description="run: the column that says how many records a row is.")
-    bounds: str = Field("", description="run: LO:HI for each column. Default: from the data.")
-    domain: str = Field("", description="run: cells, as in 512 or 64x64.")
-    scale: str = Field("", description="run: resample to this many records.")
-    workload: str = Field("", description="run: a standard name, or a shared one's key.")
-    algorithms: str = Field("", description="run: comma-separated. Default: all that apply.")
-
-    target: str = Field("", description="classify, kde: the class column.")
-    ignore: str = Field("", description="classify, kde: columns that are no features.")
-    features: str = Field("", description="classify, kde: learn from these columns alone.")
-    split: str = Field("", description="classify, kde: a column that holds train or test.")
-
-    folds: str = Field("", description="classify: for cross-validation.")
-    taxonomy: str = Field("", description="classify: trees and bounds, as JSON text.")
-    schemes: str = Field("", description="classify: clientens, curatorens, noens.")
-    publisher: str = Field("", description="classify: diffgen, grid.")
-    specializations: str = Field("", description="classify: how often a table is refined.")
-    learner: str = Field("", description="classify: svm, tree.")
-    code: str = Field("", description="classify: 1-1, 1-all, exhaustive, dense, sparse.")
-    width: str = Field("", description="classify: a random code's columns.")
-    zeros: str = Field("", description="classify: the sparse code's share of zeros.")
-    decoding: str = Field("", description="classify: exponential, hamming.")
-    classes: str = Field("", description="classify: keep this many of the largest.")
-    attributes: str = Field("", description="classify: keep this many of the first.")
-    size: str = Field("", description="classify: keep this many records.")
-
-    sites: str = Field("", description="kde: numbers of simulated sites.")
-    site_column: str = Field("", description="kde: a column that names each row's site.")
-    kernel: str = Field("", description="kde: epanechnikov, gaussian.")
-    bandwidth: str = Field("", description="kde: factors on Silverman's rule.")
-    learners: str = Field("", description="kde: knn, nb, mlp.")
-    test_share: str = Field("", description="kde: the share held out in each trial.")
+ReadingOptions: Any = text_schema(
+    "ReadingOptions", {name: f"Reading a file: {each.meaning}" for name, each in OVERRIDES.items()}
+)
 
 
-def labelled_task(options: JobOptions) -> LabelledTask | None:
-    """None stands for range queries, and for a task that another package adds."""
-    tasks = dict.fromkeys(["run", *plugged_tasks()]) | {
-        task.command: task for task in LABELLED.values()
+def offered(kind: type[Options]) -> dict[str, Option]:
+    return {name: each for name, each in kind.declared().items() if not each.is_local}
+
+
+def _task_fields() -> dict[str, str]:
+    """An option's help starts with the commands that take it."""
+    helps: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for task in installed_tasks().values():
+        for name, each in offered(options_of(task)).items():
+            helps[name][each.described].append(command_of(task.name))
+    commands = ", ".join(map(command_of, installed_tasks()))
+    default = f"{command_of(TASK_WITH_A_TARGET)} with a target, or else {command_of(DEFAULT_TASK)}"
+    return {"task": f"{commands}. Default: {default}."} | {
+        name: " ".join(f"{', '.join(tasks)}: {text}" for text, tasks in texts.items())
+        for name, texts in helps.items()
     }
-    name = options.task.strip().lower() or ("classify" if options.target else "run")
-    if name not in tasks:
-        raise InputError(f"There is no task “{name}”. Choose from {', '.join(tasks)}.", "task")
-    return tasks[name]
+
+
+TaskFields: Any = text_schema("TaskFields", _task_fields())
+
+
+def read_task(request: HttpRequest, fields: Schema, *more: str) -> tuple[SiteTask, Options]:
+    """`more` are the request's other fields."""
+    given = fields.model_dump()
+    unnamed = TASK_WITH_A_TARGET if given.get("target") else DEFAULT_TASK
+    site = site_of(task_of(given["task"].strip().lower() or unnamed))
+    own = list(offered(options_of(site.task)))
+    # Swagger UI sends the fields of every task, with those of the others left blank.
+    check_fields(request, ["task", "visibility", *own, *more], may_be_blank=given)
+    return site, site.read_options({name: given[name] for name in own})

@@ -9,12 +9,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Router
 from ninja.errors import AuthenticationError, ValidationError
 
-from dpcomp.api import advice, algorithms, datasets, experiments, explorer, workloads
+from dpcomp.api import algorithms, datasets, experiments, explorer
+from dpcomp.bench.task import installed_tasks
 from dpcomp.errors import InputError
 
 api = NinjaAPI(title="DPComp", version="1", description=__doc__)
-for module in (datasets, experiments, advice, explorer, workloads, algorithms):
-    api.add_router("", module.router)
+_of_tasks = [router for task in installed_tasks().values() for router in task.part("routers")]
+for router in (datasets.router, experiments.router, explorer.router, *_of_tasks, algorithms.router):
+    api.add_router("", router)
 
 # A router of its own is tried after every route above, wherever a later one is written.
 _fallback = Router()

@@ -1,6 +1,6 @@
 """What the API's routes share: proof of who asks, paging, and the form of a refusal."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
@@ -47,6 +47,12 @@ def check_fields(
     for name in request.FILES:
         if name != "file" or len(request.FILES.getlist(name)) > 1:
             raise InputError("Send one file, as “file”, and each option as text.", name)
+
+
+def text_schema(name: str, helps: Mapping[str, str], base: type[Schema] = Schema) -> Any:
+    """Fields that each take text, and may be left out."""
+    fields: dict[str, Any] = {key: (str, Field("", description=x)) for key, x in helps.items()}
+    return create_model(name, __base__=base, **fields)
 
 
 def text_fields(request: HttpRequest, options: Schema) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import stdtrit
 
-from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.statistics import SIGNIFICANCE, competitive_set, margin_over_cases
+from dpcomp.privacy.noise import Floats
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -2,17 +2,17 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
 
-from dpcomp.algorithms.base import Guarantee
-from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.setting import NOT_FINITE, all_finite
 from dpcomp.bench.statistics import Units, competitive_set, margin, p_value, pareto_set
 from dpcomp.bench.task import Conditions, Figures, Scores, Task
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.noise import Floats
 
 Row = dict[str, Any]
 
@@ -116,6 +116,17 @@ def _unranked(task: Task, setting: Measured, failure: str | None) -> str | None:
     if task.guarantee not in (Guarantee.NONE, setting.algorithm.guarantee):
         return f"it does not give {task.guarantee.value}"
     return None
+
+
+def best_first(task: Task, rows: Sequence[Row], conditions: Iterable[str] = ()) -> list[Row]:
+    """By epsilon and these conditions, and then by rank."""
+    sign, places = -1 if task.higher_is_better else 1, ["epsilon", *conditions]
+
+    def order(row: Row) -> list[Any]:
+        score = sign * (row[f"{task.ranked_by}_mean"] or 0)
+        return [*(row[key] or 0 for key in places), bool(row["unranked"]), score]
+
+    return sorted(rows, key=order)
 
 
 def has_failed(row: Row) -> bool:

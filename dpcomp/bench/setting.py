@@ -8,9 +8,9 @@ from importlib.metadata import version
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.algorithms.noise import Noise, Stream
 from dpcomp.bench import clock
 from dpcomp.bench.task import Conditions, Problem, Scores, content_key, seeded
+from dpcomp.privacy.noise import Noise, Stream
 
 NOT_FINITE = "its output is not finite"
 

@@ -1,12 +1,12 @@
 """Intervals and tests over independent units: trials, or samples where the data is resampled."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from dpcomp.algorithms.noise import Floats
+from dpcomp.privacy.noise import Floats
 
 SIGNIFICANCE = 0.05
 
@@ -89,3 +89,8 @@ def _values(units: Units) -> Floats:
 
 def _variance_of_mean(values: Floats) -> float:
     return float(values.var(ddof=1)) / len(values)
+
+
+def nearest_level(levels: Iterable[float], wanted: float) -> float:
+    """By ratio, as on a logarithmic axis."""
+    return min(levels, key=lambda level: abs(math.log(level / wanted)))

@@ -3,17 +3,24 @@
 import functools
 import hashlib
 import json
+import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from importlib.metadata import entry_points
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
 from dpcomp.algorithms import registry
-from dpcomp.algorithms.base import Algorithm, Guarantee
-from dpcomp.algorithms.noise import Floats, Ints, Noise
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.options import RESERVED, Options
+from dpcomp.entry_points import load_or_report
+from dpcomp.errors import InputError
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.privacy.noise import Floats, Ints, Noise
+from dpcomp.released import TASK_COMMANDS, command_of
 
 Scores = Mapping[str, Floats]
 """Named scores, each with one value per trial."""
@@ -36,8 +43,19 @@ def seeded(key: str, number: int) -> np.random.Generator:
 
 
 @dataclass(frozen=True)
+class ScoreWords:
+    """How tables and figures present a task's ranking score."""
+
+    heading: str
+    axis: str
+    unit: str = ""
+    meaning: str = ""
+    is_logarithmic: bool = False
+
+
+@dataclass(frozen=True)
 class Task:
-    """A kind of contest."""
+    """A kind of contest. `docs/tasks.md` builds one."""
 
     name: str
     problem_type: type["Problem"]
@@ -52,8 +70,55 @@ class Task:
     """Trial t meets sample t // runs_per_sample. A sample's runs are computed as one batch."""
     from_counts: Callable[[Ints], "Problem"] | None = None
     """With it, commands, the API and the site offer the task on any histogram."""
+    _: KW_ONLY
     rival_of: Callable[[str], str | None] | None = None
     """The label that a label is tested against directly. With it, rows have `rival_p_value`."""
+
+    title: str = ""
+    purpose: str = ""
+    """One line, for menus and for the list of commands."""
+    options: type[Options] | None = None
+    from_table: Callable[[Any, Any], "Problem"] | None = None
+    """Makes the problem, from a `TableReader` and the options."""
+    plan: Callable[[Any, Any], Any] | None = None
+    """For more than one problem's trials: from the options and a `RunContext` to a `PlannedRun`."""
+    neighbours: tuple[Neighbours, ...] = (Neighbours.RECORD_ADDED,)
+    """Those that its algorithms may declare."""
+    score: ScoreWords | None = None
+    titles: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """What pages call the names in its options and results."""
+
+    # Each of these parts switches a shared feature on, or adapts one. A part may be given as
+    # "module:name", and is then imported only when it is used.
+    submissions: Any = None
+    """A `Submissions`: the messages of a program."""
+    audit: Any = None
+    """An `AuditStages`: neighbouring inputs."""
+    contest: Any = None
+    """A `Contest`: the standard benchmarks, each with a leaderboard."""
+    terminal: Any = None
+    """A function that prints a run's rows, in place of `print_results`."""
+    site: Any = None
+    """A subclass of `SiteTask`."""
+    pages: Any = None
+    """A subclass of `Pages`."""
+    explorer: Any = None
+    """A subclass of `Explorer`."""
+    routers: Any = ()
+    """Further routes of the API."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "title", self.title or self.name.capitalize())
+        if self.options and (taken := RESERVED & self.options.declared().keys()):
+            raise ValueError(f"no option may be called {min(taken)}")
+
+    def part(self, name: str) -> Any:
+        given = getattr(self, name)
+        return pkgutil.resolve_name(given) if isinstance(given, str) else given
+
+    @property
+    def score_words(self) -> ScoreWords:
+        return self.score or ScoreWords(self.ranked_by, self.ranked_by)
 
     def batch_sizes(self, trials: int) -> list[int]:
         """The number of runs on each sample."""
@@ -112,6 +177,17 @@ class Problem(ABC):
         The sample may depend on the problem, `seed` and `sample` alone.
         """
 
+    def outputs(self, algorithm: Algorithm, epsilon: float | None, noise: Noise) -> Sequence[Any]:
+        """What the algorithm releases on the first sample: an array for each stream of `noise`.
+
+        Submissions are checked on it, and `audit_by_neighbours` compares it.
+        """
+        raise NotImplementedError
+
+    def neighbours(self) -> Mapping[str, Self]:
+        """For `audit_by_neighbours`: problems with one record more or less, by that change."""
+        raise NotImplementedError
+
     @classmethod
     @abstractmethod
     def summarise(cls, scores: Scores) -> Figures:
@@ -137,12 +213,32 @@ def warm_up_installed() -> None:
 
 
 @functools.cache
+def task_names() -> list[str]:
+    """Without loading any. Tasks, the built-in ones too, are entry points."""
+    names = entry_points(group=_TASKS).names
+    return [*(name for name in TASK_COMMANDS if name in names), *sorted(names - {*TASK_COMMANDS})]
+
+
 def installed_tasks() -> dict[str, Task]:
-    return {entry.name: get_task(entry.name) for entry in entry_points(group=_TASKS)}
+    """Without any that fails to load."""
+    return {name: task for name in task_names() if (task := _load(name))}
+
+
+def get_task(name: str) -> Task:
+    if name not in task_names() or not (task := _load(name)):
+        choices = ", ".join(map(command_of, installed_tasks()))
+        raise InputError(f"There is no task “{name}”. Choose from {choices}.", "task")
+    return task
 
 
 @functools.cache
-def get_task(name: str) -> Task:
-    """Tasks, the built-in ones too, are entry points in the group `dpcomp.tasks`."""
-    task: Task = entry_points(group=_TASKS)[name].load()
-    return task
+def _load(name: str) -> Task | None:
+    entry = entry_points(group=_TASKS)[name]
+    loaded = load_or_report(entry, lambda task: isinstance(task, Task) and task.name == name)
+    return cast(Task | None, loaded)
+
+
+def title_of(name: str) -> str:
+    """What pages call a task, or a name in a task's options and results."""
+    titles = ({task.name: task.title, **task.titles} for task in installed_tasks().values())
+    return next((each[name] for each in titles if name in each), name)

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-STARTERS = {
-    "threshold.py": "Range queries, in Python",
-    "c": "Range queries, in C",
-    "javascript": "Range queries, in JavaScript",
-    "dpbench_wrapper.py": "A class written for DPBench",
-    "publisher.py": "Private classification, in Python",
-    "resampler.py": "Distributed resampling, in Python",
-}
+from dpcomp.bench.task import installed_tasks
+
+
+def starters() -> dict[str, str]:
+    """A few words on each, by its name."""
+    parts = (task.part("submissions") for task in installed_tasks().values())
+    return {name: words for each in parts if each for name, words in each.starters.items()}
 
 
 def starter_path(name: str) -> Path:

@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils.text import slugify
 
 from dpcomp.bench.programs.package import Package, read_package
-from dpcomp.bundled.labelled import TableExample, table_examples
-from dpcomp.jobs.sources import Data, open_content
-from dpcomp.jobs.workloads import Ranges, read_ranges
+from dpcomp.bench.task import installed_tasks
+from dpcomp.bundled.table_examples import TableExample, table_examples
+from dpcomp.planning.sources import Data, open_content
 from dpcomp.tables.histogram import Axis, Histogram
 
 Viewer = User | AnonymousUser
@@ -112,9 +112,6 @@ class WorkloadFile(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def ranges(self) -> Ranges:
-        return read_ranges(self.name, open_content(bytes(self.content)))
-
 
 class SharedWorkload(models.Model):
     """A contributed workload: a generator for any domain, or a file for one domain."""
@@ -139,7 +136,8 @@ class SharedWorkload(models.Model):
 
 class ContestantQuerySet(models.QuerySet["Contestant"]):
     def visible_to(self, viewer: Viewer) -> Self:
-        return self.filter(public_or_own(viewer))
+        """Those of a task whose package was removed wait for it to return."""
+        return self.filter(public_or_own(viewer), task__in=list(installed_tasks()))
 
 
 class Contestant(models.Model):

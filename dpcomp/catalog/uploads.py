@@ -8,12 +8,12 @@ from django.db import transaction
 
 from dpcomp.bench.programs import package
 from dpcomp.bundled import Example, dpbench
-from dpcomp.bundled.labelled import TableExample
-from dpcomp.catalog.models import Dataset, DatasetFile, WorkloadFile
+from dpcomp.bundled.table_examples import TableExample
+from dpcomp.catalog.models import Dataset, DatasetFile
 from dpcomp.catalog.quotas import take_turn
 from dpcomp.errors import InputError, blame
-from dpcomp.jobs.reading import Overrides, given_overrides
-from dpcomp.jobs.sources import describe, open_content
+from dpcomp.planning.overrides import Overrides, given_overrides
+from dpcomp.planning.sources import describe, open_content
 from dpcomp.tables.histogram import Histogram
 
 MAX_UPLOAD_BYTES = 256 * 2**20
@@ -29,7 +29,7 @@ def read_dataset(
     """A dataset that can be opened, but is not stored until `store_dataset`."""
     overrides = given_overrides(options or {})
     with blame("file"):
-        content = _content(upload)
+        content = content_of(upload)
         summary = describe(open_content(content, overrides))
     name = upload.name or "upload"
     dataset = Dataset(title=name, source=name, owner=owner, summary=summary, overrides=overrides)
@@ -64,24 +64,6 @@ def store_dataset_once(dataset: Dataset) -> Dataset:
         if bytes(each.file.content) == dataset.file.content:
             return each
     return store_dataset(dataset)
-
-
-def read_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
-    """Not stored yet."""
-    return WorkloadFile(name=upload.name or "upload", owner=owner, content=_content(upload))
-
-
-def store_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
-    """A form that is sent twice finds the file that it brought the first time."""
-    workload = read_workload(upload, owner)
-    workload.ranges()
-    with transaction.atomic():
-        take_turn(owner)
-        copies = owner.workloads.filter(name=workload.name, content=workload.content, shared=None)
-        if known := copies.first():
-            return known
-        workload.save()
-    return workload
 
 
 def read_program(upload: "UploadedFile[bytes]", name: str) -> tuple[package.Package, str]:
@@ -145,7 +127,7 @@ def _store_public(name: str, content: bytes, histogram: Histogram, **about: str)
     return dataset
 
 
-def _content(upload: "UploadedFile[bytes]") -> bytes:
+def content_of(upload: "UploadedFile[bytes]") -> bytes:
     if (upload.size or 0) > MAX_UPLOAD_BYTES:
         raise InputError(TOO_LARGE)
     return bytes(upload.read())

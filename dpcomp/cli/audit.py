@@ -1,35 +1,30 @@
 """The audit, on this machine alone."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import click
 from tqdm import tqdm
 
+from dpcomp.bench.audit.report import Report
 from dpcomp.cli.output import format_option, print_json, print_rows
-
-if TYPE_CHECKING:
-    from dpcomp.bench.audit import Report
+from dpcomp.cli.running import flags_of
+from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
 
 
 @click.command(short_help="Look for a privacy violation in an algorithm.")
 @click.argument("algorithm")
-@click.option("--epsilon", metavar="E", help="For the small inputs. Default: 1.")
-@click.option("--effort", metavar="FACTOR", help="On the number of runs. Default: 1.")
-@click.option("--seed", metavar="N", help="Default: 0.")
+@flags_of(AuditOptions)
 @format_option
 def audit(algorithm: str, output_format: str, **given: str | None) -> None:
     """Run ALGORITHM on neighbouring inputs, and look for outputs that tell them apart too well.
 
-    ALGORITHM is a range-query algorithm or a publisher: a built-in's name, or a program's path.
+    ALGORITHM is a built-in's name, or a program's path.
     It is also run on the standard benchmark's cases, at their own epsilons.
 
     \b
     dpcomp audit ./mine.py
     dpcomp audit efpa-dpbench --format json
     """
-    from dpcomp.jobs.auditing import AuditOptions, run_audit, summary_of  # Slow to load.
-
     options, layout = AuditOptions.parse(**given), "{l_bar}{bar}| {elapsed}"
     with tqdm(total=1, leave=False, disable=None, bar_format=layout, delay=1) as bar:
         report = run_audit(algorithm, options, lambda share: bar.update(share - bar.n))
@@ -41,7 +36,7 @@ def audit(algorithm: str, output_format: str, **given: str | None) -> None:
         click.echo(_in_words(report))
 
 
-def _in_words(report: "Report") -> str:
+def _in_words(report: Report) -> str:
     evidence = report.evidence
     facts = {"Neighbours": report.neighbours, "Case": evidence.case}
     for name, each in zip("AB", evidence.inputs, strict=True):

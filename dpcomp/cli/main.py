@@ -1,22 +1,27 @@
-"""The command group. Commands that need no database never load Django."""
+"""The command group. A command is loaded when it is used, and Django only by those that need it."""
 
 import os
-from typing import Any
+import pkgutil
+from typing import Any, cast
 
 import click
 
-from dpcomp.cli.audit import audit
-from dpcomp.cli.backups import backup, restore
-from dpcomp.cli.datasets import datasets
-from dpcomp.cli.labelled import classify, kde
-from dpcomp.cli.local import run
-from dpcomp.cli.reading import inspect
-from dpcomp.cli.recommend import recommend
-from dpcomp.cli.replay import replay
-from dpcomp.cli.reproduce import reproduce
-from dpcomp.cli.site import django_command, serve, supervise, token, worker
-from dpcomp.cli.submit import submit
+from dpcomp.bench.task import get_task, installed_tasks, task_names
+from dpcomp.cli.site import django_command
+from dpcomp.cli.task_command import task_command
 from dpcomp.errors import InputError, NoResultError, printable
+from dpcomp.released import OTHER_COMMANDS, command_of, task_of
+
+_COMMANDS = OTHER_COMMANDS | {
+    name: f"dpcomp.cli.{module}:{name}"
+    for module, names in {
+        "site": ("serve", "worker", "supervise", "token"),
+        "backups": ("backup", "restore"),
+        "reading": ("inspect",),
+        **{name: (name,) for name in ("audit", "datasets", "replay", "submit")},
+    }.items()
+    for name in names
+}
 
 
 class _BadInput(click.ClickException):
@@ -24,8 +29,15 @@ class _BadInput(click.ClickException):
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*_COMMANDS, *map(command_of, installed_tasks())})
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return super().get_command(ctx, cmd_name) or django_command(cmd_name)
+        if cmd_name in _COMMANDS:
+            return cast(click.Command, pkgutil.resolve_name(_COMMANDS[cmd_name]))
+        if cmd_name in map(command_of, task_names()):
+            return task_command(get_task(task_of(cmd_name)))
+        return django_command(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -38,24 +50,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        serve,
-        worker,
-        supervise,
-        backup,
-        restore,
-        token,
-        inspect,
-        run,
-        recommend,
-        replay,
-        classify,
-        kde,
-        audit,
-        submit,
-        reproduce,
-        datasets,
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Django's own commands, such as migrate and createsuperuser, work too.",
 )

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from dpcomp.errors import printable
-from dpcomp.jobs.export import csv_text
+from dpcomp.export import csv_text
 
 format_option = click.option(
     "--format",

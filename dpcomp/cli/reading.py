@@ -8,9 +8,10 @@ import click
 
 from dpcomp.cli.output import format_option, print_json, print_notes, print_table
 from dpcomp.errors import InputError
-from dpcomp.jobs.export import csv_text
-from dpcomp.jobs.reading import OVERRIDES, Overrides, given_overrides
-from dpcomp.jobs.sources import describe, open_source
+from dpcomp.export import csv_text
+from dpcomp.planning.overrides import OVERRIDES, Overrides, given_overrides
+from dpcomp.planning.sources import describe, open_source
+from dpcomp.spelling import flag
 from dpcomp.tables.histogram import domain_text
 
 
@@ -24,16 +25,12 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             return command(reading=given_overrides(given), **others)
         except InputError as error:
             if error.field in OVERRIDES:
-                raise InputError(f"{error} The option is {_flag(error.field)}.") from error
+                raise InputError(f"{error} The option is {flag(error.field)}.") from error
             raise
 
     for name, each in reversed(OVERRIDES.items()):
-        click.option(_flag(name), metavar=each.shape, help=f"Reading: {each.meaning}")(gathered)
+        click.option(flag(name), metavar=each.shape, help=f"Reading: {each.meaning}")(gathered)
     return gathered
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 @click.command()

@@ -9,10 +9,11 @@ from dpcomp.cli.reading import reading_options
 from dpcomp.cli.results import print_results, report_option, write_report
 from dpcomp.cli.running import jobs_option, require_a_result, run_with_bar
 from dpcomp.errors import InputError
-from dpcomp.jobs.bundles import open_bundle
-from dpcomp.jobs.options import parse_jobs
-from dpcomp.jobs.reading import Overrides
-from dpcomp.jobs.sources import open_source
+from dpcomp.planning.bundles import open_bundle
+from dpcomp.planning.common_options import parse_jobs
+from dpcomp.planning.overrides import Overrides
+from dpcomp.planning.sources import open_source
+from dpcomp.spelling import flag
 
 DIFFERS = 1
 
@@ -49,22 +50,23 @@ def replay(
     opened, processes = open_bundle(bundle), parse_jobs(jobs)
     changes = {name: value for name, value in given.items() if value}
     if (changes or reading) and not own:
-        flag = min([*changes, *reading]).replace("_", "-")
-        raise InputError(f"--{flag} describes your own file. Give that with --on.")
+        raise InputError(
+            f"{flag(min([*changes, *reading]))} describes your own file. Give that with --on."
+        )
     if opened.programs and not trust_programs:
         raise InputError(
             f"This bundle holds submitted code: {', '.join(opened.programs)}. It would run with "
             "all your rights. Read it in the zip's folder programs, then add --trust-programs."
         )
-    job = opened.plan(open_source(own, reading) if own else None, changes)
-    print_notes([f"{own or opened.title}: {job.headline}", *job.notes])
-    rows = run_with_bar(job.plan, processes)
-    print_results(job.plan, rows, output_format)
-    write_report(report, own or opened.title, job, rows)
+    run = opened.plan(open_source(own, reading) if own else None, changes)
+    print_notes([f"{own or opened.title}: {run.headline}", *run.notes])
+    rows = run_with_bar(run.plan, processes)
+    print_results(run, rows, output_format)
+    write_report(report, own or opened.title, run, rows)
     require_a_result(rows)
     if own:
         return
-    same, stored = opened.compare(job.plan, rows)
+    same, stored = opened.compare(run.plan, rows)
     if same == stored:
         print_notes([f"All {stored:,} finished results of the bundle are repeated."])
         return

@@ -7,57 +7,35 @@ import click
 from tqdm import tqdm
 
 from dpcomp.bench.local import run_plan
+from dpcomp.bench.options import Options
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, has_failed
 from dpcomp.errors import NoResultError
-from dpcomp.jobs.options import EPSILONS, SEED, TRIALS, epsilons_text
+from dpcomp.spelling import flag
 
-epsilons_option = click.option(
-    "--epsilons",
-    metavar="E,F,...",
-    default=epsilons_text(EPSILONS),
-    show_default=True,
-    help="Smaller is more private.",
-)
+_SHAPES: dict[type, str] = {int: "N", float: "X", bool: "true|false"}
+
 jobs_option = click.option(
     "--jobs", metavar="N", help="Processes. Default: one, or every core for a long run."
 )
 
 
-_RANGE_OPTIONS = (
-    click.option("--columns", metavar="A[,B]", help="One or two columns of a table."),
-    click.option("--weight", metavar="COLUMN", help="How many records each row stands for."),
-    click.option("--bounds", metavar="LO:HI[,LO:HI]", help="Default: read from the data."),
-    click.option(
-        "--domain", metavar="512|64x64", help="Cells. An array keeps its shape by default."
-    ),
-    click.option(
-        "--scale", metavar="N", help="Resample to N records. Default: the counts as they are."
-    ),
-    click.option(
-        "--workload",
-        metavar="NAME|FILE",
-        help="prefix (the default in 1D), random (in 2D), identity, all-ranges, or a file.",
-    ),
-    click.option(
-        "--algorithms",
-        metavar="A,B,...",
-        help="Names, with parameters as in dawa:rho=0.5, or sweeps as in mwem:rounds=5+10+20, or "
-        "programs as in ./mine.py. Default: every private one that applies.",
-    ),
-)
+def flags_of(options: type[Options]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """A flag for each option. The command gets its text, or None."""
 
+    def add_flags(command: Callable[..., Any]) -> Callable[..., Any]:
+        for each in reversed(options.declared().values()):
+            shape = each.shape or _SHAPES.get(each.item_type, "NAME") + ",..." * each.is_list
+            command = click.option(
+                flag(each.name),
+                # With False, click would take a value such as -6:5 for the next flag.
+                is_flag=each.is_flag or None,
+                metavar=shape,
+                help=each.described,
+            )(command)
+        return command
 
-def range_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_RANGE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def trial_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    trials = click.option("--trials", metavar="N", default=str(TRIALS), show_default=True)
-    seed = click.option("--seed", metavar="N", default=str(SEED), show_default=True)
-    return trials(seed(jobs_option(command)))
+    return add_flags
 
 
 def run_with_bar(plan: Plan, processes: int | None) -> list[Row]:

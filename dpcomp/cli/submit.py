@@ -8,7 +8,7 @@ import click
 from dpcomp.bench.programs.package import Package, name_from, open_package
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.errors import InputError
-from dpcomp.jobs.export import figure_text, share_text
+from dpcomp.export import figure_text, share_text
 from dpcomp.site import set_up
 
 _POLL_SECONDS = 0.5

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from dpcomp.accounts.models import ApiToken
 from dpcomp.bundled import examples
-from dpcomp.bundled.labelled import table_examples
+from dpcomp.bundled.table_examples import table_examples
 from dpcomp.catalog.models import Contestant, Dataset
 from dpcomp.experiments.blocking import delete_account
 from dpcomp.experiments.contestants import withdraw

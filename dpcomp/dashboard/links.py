@@ -5,11 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from dpcomp.bench.ensembles.problem import EXTENT
 from dpcomp.bench.results import Row
-from dpcomp.jobs.commas import list_text
-from dpcomp.jobs.options import number_text
-from dpcomp.jobs.workloads import is_standard
+from dpcomp.spelling import flag, number_text, option_text
 
 
 def release_query(label: str, epsilon: float | None, **more: int | str) -> str:
@@ -22,10 +19,9 @@ def view_query(address: Mapping[str, str], **changes: str) -> str:
     return urlencode({name: x for name, x in {**address, **changes}.items() if x}, safe=":,=@")
 
 
-def link_to(row: Row) -> str:
-    """The address of a row's first trial."""
-    conditions = ("sites", "learner") if "sites" in row else EXTENT
-    place = {name: row[name] for name in conditions if name in row}
+def link_to(row: Row, conditions: str = "") -> str:
+    """The address of a row's first trial. `conditions` are names, with spaces between them."""
+    place = {name: row[name] for name in conditions.split() if name in row}
     return release_query(row["algorithm"], row["epsilon"], **place)
 
 
@@ -33,19 +29,5 @@ def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
     words = ["dpcomp", command, f"./{source}" if source.startswith("-") else source]
     for name, value in sorted(options.items()):
         if value:
-            flag = f"--{name.replace('_', '-')}"
-            words += [flag] if value is True else [flag, option_text(value)]
+            words += [flag(name)] if value is True else [flag(name), option_text(value)]
     return shlex.join(words)
-
-
-def with_workload_path(options: Mapping[str, Any], file: int | None) -> dict[str, Any]:
-    """A file of ranges may have the name of a standard workload."""
-    is_ambiguous = file and is_standard(options["workload"])
-    return {**options, "workload": "./" * bool(is_ambiguous) + options["workload"]}
-
-
-def option_text(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        whole = not any(isinstance(each, float) for each in value)
-        return list_text([*map(option_text, value)], whole=whole)
-    return number_text(value) if isinstance(value, float) else str(value)

@@ -7,23 +7,17 @@ from importlib.resources import files
 from string import Template
 
 from dpcomp.bench.plan import Plan
-from dpcomp.bench.results import Row
+from dpcomp.bench.results import Row, best_first
 from dpcomp.bench.setting import versions
 from dpcomp.dashboard.figures.frontier import frontier_figure
-from dpcomp.jobs.export import figure_text, remarks_on
+from dpcomp.export import figure_text, remarks_on
 
 
 def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row]) -> str:
     package, task = files("dpcomp"), plan.problem.task
     rows = [row | {"algorithm": _line_name(plan, row)} for row in rows]
     figure = frontier_figure(rows, task, has_links=False)
-    mean, sign = f"{task.ranked_by}_mean", -1 if task.higher_is_better else 1
-
-    def place(row: Row) -> tuple[object, ...]:
-        contest = (row[key] or 0 for key in (*plan.conditions[0], "epsilon"))
-        return *contest, bool(row["unranked"]), sign * (row[mean] or 0)
-
-    ordered = sorted(rows, key=place)
+    ordered = best_first(task, rows, plan.conditions[0])
     return Template((package / "templates/report.html").read_text("utf-8")).substitute(
         title=escape(title),
         notes="".join(f"<li>{escape(note)}</li>" for note in notes),

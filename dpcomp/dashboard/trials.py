@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 
 from django.db.models import Q
 
-from dpcomp.algorithms.noise import Noise
 from dpcomp.bench.setting import Setting, TrialError
 from dpcomp.bench.task import Conditions
-from dpcomp.catalog.entrants import is_submission
+from dpcomp.catalog.submissions import is_submission
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Entry, Experiment
-from dpcomp.jobs.options import number_text
+from dpcomp.privacy.noise import Noise
+from dpcomp.spelling import number_text
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,25 @@ from django.db.models import F, Sum
 from django.db.models.functions import Now
 
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.bench.programs.contestants import as_algorithm
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.sandbox import Sandbox
-from dpcomp.catalog.entrants import label_of, ranked_submissions
+from dpcomp.bench.programs.submitted import as_algorithm
+from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.catalog.quotas import take_turn
+from dpcomp.catalog.submissions import label_of, ranked_submissions
 from dpcomp.errors import InputError, QuotaError
-from dpcomp.experiments.abilities import SANDBOX, digest_of
 from dpcomp.experiments.models import Entry, Review, Setting
-from dpcomp.experiments.pools import live_workers
-from dpcomp.jobs.contest import built_in_entrants, dimensions_of, resolve_entrant, seconds_per_trial
+from dpcomp.experiments.requirements import SANDBOX, digest_of
+from dpcomp.experiments.worker_status import live_workers
+from dpcomp.planning.contestants import (
+    built_in_contestants,
+    dimensions_of,
+    resolve_contestant,
+    seconds_per_trial,
+)
 
 LICENCE = "MIT"
 MAX_NAME = 60
@@ -41,6 +47,8 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
     The same content finds its version again. That retries a failed one, and publishes no draft.
     """
     name = _checked_name(name)
+    if not get_task(package.manifest.task).contest:
+        raise InputError(f"The task {package.manifest.task} has no leaderboard to enter.", "file")
     check_sandbox()
     with transaction.atomic():
         take_turn(owner)
@@ -86,7 +94,7 @@ def _checked_name(given: str) -> str:
     name = " ".join(given.split())
     if not 1 <= len(name) <= MAX_NAME or not name.isprintable():
         raise InputError(f"Give a name of 1 to {MAX_NAME} printable characters.", "name")
-    if name.lower() in built_in_entrants():
+    if name.lower() in built_in_contestants():
         raise InputError(f"“{name}” is a built-in algorithm. Choose another name.", "name")
     return name
 
@@ -147,8 +155,8 @@ def _delete_results(withdrawn: Contestant) -> None:
 def enter_built_ins() -> None:
     """Queue the review of every installed algorithm that has none for its version."""
     wanted = {}
-    for label, task in built_in_entrants().items():
-        algorithm = resolve_entrant(task, label)
+    for label, task in built_in_contestants().items():
+        algorithm = resolve_contestant(task, label)
         wanted[digest_of(label, algorithm)] = label, task, algorithm
     built_ins = Contestant.objects.filter(owner=None)
     built_ins.exclude(digest__in=wanted).delete()
@@ -156,7 +164,7 @@ def enter_built_ins() -> None:
     present = set(built_ins.values_list("digest", flat=True))
     missing = [digest for digest in wanted if digest not in present]
     # Cheap ones first, so that a new site's leaderboards fill soonest.
-    for digest in sorted(missing, key=lambda key: seconds_per_trial(wanted[key][2])):
+    for digest in sorted(missing, key=lambda key: seconds_per_trial(*wanted[key][1:])):
         label, task, algorithm = wanted[digest]
         about = _about(algorithm)
         contestant = Contestant.objects.create(name=label, digest=digest, task=task, about=about)

@@ -6,11 +6,12 @@ from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from dpcomp.algorithms.base import Guarantee
 from dpcomp.bench import setting, task
-from dpcomp.catalog.entrants import resolve_on_site
 from dpcomp.catalog.models import Contestant, Dataset, Viewer, public_or_own
+from dpcomp.catalog.submissions import resolve_on_site
 from dpcomp.errors import InputError
+from dpcomp.planning.overrides import given_overrides
+from dpcomp.privacy.guarantees import Guarantee
 
 _PUBLIC_OVERRIDES = {
     *("encoding", "separator", "decimal", "dates", "types"),
@@ -196,6 +197,15 @@ class Experiment(models.Model):
         return dict(self.details.get("reading", {}))
 
     @property
+    def subject(self) -> str:
+        """The columns that it is about."""
+        return str(self.details.get("target") or ", ".join(self.details.get("columns", ())))
+
+    def named_companions(self) -> dict[str, "Experiment"]:
+        """By what each one varies."""
+        return {each.options["varies"]: each for each in self.companions.order_by("pk")}
+
+    @property
     def family(self) -> "models.QuerySet[Experiment]":
         """The experiments that share its page: the lead and its companions."""
         lead = self.lead_id or self.pk
@@ -321,6 +331,10 @@ class Advice(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("advice", args=[self.pk])
+
+    @property
+    def overrides(self) -> dict[str, str]:
+        return given_overrides(self.options)
 
     @property
     def is_live(self) -> bool:

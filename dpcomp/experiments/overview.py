@@ -10,11 +10,11 @@ from django.db.models.functions import Least
 
 from dpcomp.bench.task import installed_tasks
 from dpcomp.catalog.models import Viewer
-from dpcomp.experiments.abilities import SANDBOX
 from dpcomp.experiments.models import Advice, Batch, Entry, Experiment, Lease, Review
-from dpcomp.experiments.pools import broker_state, live_workers
 from dpcomp.experiments.progress import Status, status_of
 from dpcomp.experiments.queue import UNFINISHED
+from dpcomp.experiments.requirements import SANDBOX
+from dpcomp.experiments.worker_status import broker_state, live_workers
 
 
 @dataclass(frozen=True)

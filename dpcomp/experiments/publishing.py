@@ -8,17 +8,11 @@ from django.db.models import Q
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_again
 from dpcomp.experiments.models import Experiment
-from dpcomp.jobs.reading import Overrides
-from dpcomp.tables.names import listed
+from dpcomp.experiments.site_task import site_of
+from dpcomp.planning.overrides import Overrides
+from dpcomp.wording import listed
 
 LICENCE = "CC BY 4.0"
-_OF_RECORDS = {
-    "ensembles": (
-        "The classes of {target} with their sizes, the features' bounds and categories, and "
-        "simulated tables of counts. Their noise comes from a known seed, so it protects nobody."
-    ),
-    "resampling": "The records themselves, as points: every feature's value, with its {target}.",
-}
 
 
 @transaction.atomic
@@ -89,21 +83,8 @@ def shown_of_dataset(dataset: Dataset) -> list[str]:
 
 def shown_of_experiment(experiment: Experiment) -> list[str]:
     """The same, beyond what its dataset shows."""
-    details, options = experiment.details, experiment.options
+    site, dataset = site_of(experiment.task), experiment.dataset
     shown = ["The experiment's options and results, with your user name."]
-    if not experiment.dataset.example and not experiment.dataset.is_counts:
-        shown.append(_shown_of_records(experiment))
-    if details.get("workload_file"):
-        shown.append(f"The name and the ranges of its workload, “{options['workload']}”.")
-    if options.get("taxonomy") and not experiment.dataset.example:
-        shown.append("Its taxonomy.")
-    return shown
-
-
-def _shown_of_records(experiment: Experiment) -> str:
-    details = experiment.details
-    if experiment.task in _OF_RECORDS:
-        return _OF_RECORDS[experiment.task].format(target=details["target"])
-    names = " by ".join(axis["name"] for axis in details["axes"])
-    has_categories = any(axis.get("labels") for axis in details["axes"])
-    return f"The true counts of {names}, with the bounds{' and categories' * has_categories}."
+    if not dataset.example and not dataset.is_counts:
+        shown.append(site.shown_of_records(experiment))
+    return shown + site.shown_of_options(experiment)

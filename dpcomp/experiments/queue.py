@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 
 from dpcomp.bench.setting import LimitError, TrialError, versions
 from dpcomp.bench.task import Scores
-from dpcomp.experiments import abilities, leases
+from dpcomp.experiments import leases, requirements
 from dpcomp.experiments.models import Batch, Setting
 
 # Short enough that urgent work soon overtakes, long enough that the database is not the cost.
@@ -36,7 +36,7 @@ class Claim:
 
 def runnable() -> QuerySet[Batch]:
     """The queued batches that this process can run."""
-    return Batch.objects.filter(state=Batch.State.QUEUED, needs__in=abilities.needs_met())
+    return Batch.objects.filter(state=Batch.State.QUEUED, needs__in=requirements.needs_met())
 
 
 @transaction.atomic

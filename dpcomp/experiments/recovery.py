@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 
-from dpcomp.experiments import abilities
+from dpcomp.experiments import requirements
 from dpcomp.experiments.models import Advice, Batch, Lease, Review
 from dpcomp.experiments.queue import locked, revise, update_batches
 
@@ -53,7 +53,7 @@ def free_outdated() -> None:
 
     Any worker may then take it, and fails it with that reason.
     """
-    known = [abilities.SANDBOX, abilities.ANY_VERSION, *abilities.editions()]
+    known = [requirements.SANDBOX, requirements.ANY_VERSION, *requirements.editions()]
     owed = Batch.objects.exclude(state=Batch.State.DONE).exclude(needs__in=known)
-    update_batches(owed, needs=abilities.ANY_VERSION)
-    Advice.objects.filter(status__in=Advice.LIVE).update(needs=abilities.need_of_advice())
+    update_batches(owed, needs=requirements.ANY_VERSION)
+    Advice.objects.filter(status__in=Advice.LIVE).update(needs=requirements.need_of_advice())

@@ -6,7 +6,7 @@ from dpcomp.bench.audit.report import VIOLATION
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments.models import Review
 from dpcomp.experiments.standings import Leaderboard, leaderboard
-from dpcomp.jobs.standard import benchmarks_of
+from dpcomp.planning.benchmarks import benchmarks_of
 
 
 def stages_of(review: Review) -> list[dict[str, Any]]:

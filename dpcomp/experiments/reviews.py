@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
-from dpcomp.experiments import abilities, leases, queue
+from dpcomp.experiments import leases, queue, requirements
 from dpcomp.experiments.models import Batch, Review
 
 
@@ -20,7 +20,7 @@ def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review
     first_points = batches.filter(priority=Batch.Priority.BACKGROUND, wave=Batch.Wave.FIRST)
     background_waits = Exists(running.filter(priority=OuterRef("priority"))) | Exists(first_points)
     return Review.objects.filter(
-        _within_ability(),
+        _runnable_here(),
         ~Exists(same_owner),
         ~Exists(batches.filter(priority__lt=OuterRef("priority"))),
         ~(Q(priority=Review.Priority.BACKGROUND) & background_waits),
@@ -29,11 +29,11 @@ def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review
     )
 
 
-def _within_ability() -> Q:
-    digests = abilities.built_in_digests() if abilities.TRIALS in settings.QUEUES else []
+def _runnable_here() -> Q:
+    digests = requirements.built_in_digests() if requirements.TRIALS in settings.QUEUES else []
     built_in = Q(contestant__owner=None, contestant__digest__in=digests)
     submitted = Q(contestant__owner__isnull=False)
-    return built_in | submitted if abilities.SANDBOX in settings.QUEUES else built_in
+    return built_in | submitted if requirements.SANDBOX in settings.QUEUES else built_in
 
 
 def any_claimable(least_urgent: int = Review.Priority.BACKGROUND) -> bool:

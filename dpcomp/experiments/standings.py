@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from django.db.models import Q
 
-from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.regret import Regret, rank_by_regret
 from dpcomp.bench.statistics import margin_over_cases, pareto_set
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments.models import Review
-from dpcomp.jobs.contest import CaseResult
-from dpcomp.jobs.standard import Benchmark
+from dpcomp.planning.benchmarks import Benchmark
+from dpcomp.planning.contestants import CaseResult
+from dpcomp.privacy.noise import Floats
 
 _UNFINISHED = {
     Review.Stage.CONFORMANCE: "It has not been audited yet.",
@@ -76,7 +76,7 @@ class Leaderboard:
             "algorithm": contestant.name,
             "version": contestant.version,
             "owner": contestant.owner and contestant.owner.username,
-            **(_tradeoff_figures if self.is_pareto else _regret_figures)(standing),
+            **(_tradeoff_figures(standing) if self.is_pareto else _regret_figures(standing)),
             "seconds_per_trial": standing.seconds,
             "public": ", ".join(contestant.about["public"]) or None,
             "unranked": standing.unranked,
@@ -99,12 +99,12 @@ def _regret_figures(standing: Standing) -> dict[str, Any]:
 
 
 def _tradeoff_figures(standing: Standing) -> dict[str, Any]:
-    tradeoff = standing.tradeoff
+    tradeoff, task = standing.tradeoff, get_task(standing.contestant.task)
     return {
         "pareto": tradeoff and tradeoff.is_on_front,
-        "phi_mean": tradeoff and tradeoff.loss,
-        "phi_margin": tradeoff and tradeoff.loss_margin,
-        "membership_auc": tradeoff and tradeoff.leak,
+        f"{task.ranked_by}_mean": tradeoff and tradeoff.loss,
+        f"{task.ranked_by}_margin": tradeoff and tradeoff.loss_margin,
+        str(task.traded_against): tradeoff and tradeoff.leak,
     }
 
 

@@ -12,15 +12,41 @@ from dpcomp.bench.plan import Plan
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
-from dpcomp.experiments.abilities import need_of
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
 from dpcomp.experiments.queue import AGAIN, SLOW_BATCH_SECONDS, STOPPED, update_batches
+from dpcomp.experiments.requirements import need_of
+from dpcomp.planning.runs import PlannedRun
 from dpcomp.wording import PublicNote
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
 _EARLY_TRIALS = 5
 _FAR_SLOWER = 10
+# All of an experiment's companions together stay within the limits of one experiment.
+_MOST_COMPANIONS = 8
+
+
+@transaction.atomic
+def submit_run(
+    run: PlannedRun, dataset: Dataset, owner: User | None, *, explored: bool = False
+) -> Experiment:
+    """Store an experiment with its companions."""
+    costly = [
+        name
+        for name, plan in run.companions.items()
+        if plan.seconds > MAX_SECONDS / _MOST_COMPANIONS
+        or plan.total_trials > MAX_TOTAL_TRIALS / _MOST_COMPANIONS
+    ]
+    skipped = f"These comparisons would take too long here, and are left out: {', '.join(costly)}."
+    notes = [*run.notes, PublicNote(skipped)] if costly else run.notes
+    lead = submit(
+        run.plan, dataset, owner, run.stored_options, run.details, notes, explored=explored
+    )
+    for name, plan in run.companions.items():
+        if name not in costly:
+            notes = [*map(PublicNote, plan.notes)]
+            submit(plan, dataset, owner, {"varies": name}, {}, notes, lead=lead)
+    return lead
 
 
 @transaction.atomic
@@ -28,10 +54,10 @@ def submit(
     plan: Plan,
     dataset: Dataset,
     owner: User | None,
-    *,
     options: Mapping[str, Any],
     details: Mapping[str, Any],
     notes: Sequence[str],
+    *,
     lead: Experiment | None = None,
     explored: bool = False,
 ) -> Experiment:

@@ -4,14 +4,8 @@ import functools
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import ParameterValue
-from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.catalog.entrants import distinct_submissions
 from dpcomp.errors import InputError
-from dpcomp.jobs.options import number_text
-from dpcomp.jobs.ranges import default_algorithms, range_algorithms
-
-RANGES = RangeProblem.task_name
-BASELINES = ("identity", "uniform")
+from dpcomp.spelling import number_text
 
 
 @functools.lru_cache(maxsize=4096)
@@ -40,15 +34,3 @@ def _means(task: str, label: str) -> object:
 
 def value_text(value: ParameterValue) -> str:
     return number_text(value) if isinstance(value, float) else str(value).lower()
-
-
-def offered_labels(dimensions: int) -> dict[str, bool]:
-    """The range-query algorithms on this site, and whether each is compared by default."""
-    private = default_algorithms(dimensions)
-    installed = [name for name, each in range_algorithms().items() if dimensions in each.dimensions]
-    submitted = [
-        label
-        for label, each in distinct_submissions().items()
-        if dimensions in each.about["dimensions"]
-    ]
-    return {name: name in private for name in installed} | dict.fromkeys(sorted(submitted), True)

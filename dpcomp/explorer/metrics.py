@@ -55,35 +55,5 @@ class Metric:
         return Score(-value if self.higher_is_better else value, margin)
 
 
-def _by_name(*metrics: Metric) -> dict[str, Metric]:
+def by_name(*metrics: Metric) -> dict[str, Metric]:
     return {metric.name: metric for metric in metrics}
-
-
-METRICS = {
-    "ranges": _by_name(
-        Metric("rmse", "RMS error, mean", "rmse_mean", has_baselines=True),
-        Metric("p95", "RMS error, 95th percentile", "rmse_p95", has_baselines=True),
-        Metric(
-            "population",
-            "RMS error against the population, mean",
-            "population_rmse",
-            has_baselines=True,
-        ),
-        Metric(
-            "population-p95",
-            "RMS error against the population, 95th percentile",
-            "population_rmse_p95",
-            has_baselines=True,
-        ),
-        Metric("bias", "Bias", "squared_bias", is_squared=True, may_be_chance=True),
-        Metric("variance", "Root of the variance", "variance", is_squared=True, has_baselines=True),
-        Metric("mae", "Mean absolute error", "mae"),
-        Metric("max", "Error of the worst query", "max_error"),
-    ),
-    "ensembles": _by_name(Metric("accuracy", "Accuracy", "accuracy_mean", higher_is_better=True)),
-    "resampling": _by_name(
-        Metric("phi", "Added error, φ", "phi_mean"),
-        Metric("auc", "Membership attack, AUC", "membership_auc"),
-        Metric("dapl", "Distance from the true density, DAPL", "dapl"),
-    ),
-}

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -54,13 +54,15 @@ class Reign:
 
 @dataclass(frozen=True)
 class Scene:
-    task: str
+    metrics: Mapping[str, Metric]
     metric: Metric
     address: Mapping[str, str]
     panels: Sequence[Panel]
     competitive: set[str]
     """At the held values, by the task's ranking score."""
     notes: Sequence[str] = ()
+    baselines: Collection[str] = ()
+    """With these algorithms, only they and the leaders are coloured."""
 
     @property
     def held(self) -> Place | None:

@@ -13,7 +13,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from dpcomp.bench.results import Measured, Row, summarise, units_of
 from dpcomp.bench.statistics import margin
 from dpcomp.bench.task import get_task, installed_tasks
-from dpcomp.catalog.entrants import first_copies
+from dpcomp.catalog.submissions import first_copies
 from dpcomp.experiments.models import Batch, Setting
 from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.explorer.labels import short_label

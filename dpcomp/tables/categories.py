@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dpcomp.algorithms.noise import Ints
+from dpcomp.privacy.noise import Ints
 from dpcomp.tables.cells import MISSING, Texts, fold, quote
 
 # In a column of numbers these mean "no value". Among categories they are answers.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Flags, Floats
+from dpcomp.privacy.noise import Flags, Floats
 from dpcomp.tables.categories import Categories
 from dpcomp.tables.cells import fold
 from dpcomp.tables.columns import ColumnSummary

@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Flags, Floats, Ints
 from dpcomp.algorithms.records import Attribute, Records
 from dpcomp.errors import InputError, blame
+from dpcomp.privacy.noise import Flags, Floats, Ints
 from dpcomp.tables.categories import Categories
 from dpcomp.tables.cells import fold, quote
 from dpcomp.tables.features import SPLIT_PARTS, Column, filled, read_columns, why_poor
-from dpcomp.tables.names import listed
 from dpcomp.tables.table import Table
 from dpcomp.tables.taxonomy import LARGEST_NUMBER, MAX_CATEGORIES, Taxonomy, Tree
-from dpcomp.wording import PublicNote, counted
+from dpcomp.wording import PublicNote, counted, listed
 
 MAX_CLASSES = 50
 MAX_VALUES = 50_000_000

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import fold
-
-_MOST_LISTED = 40
+from dpcomp.wording import listed
 
 
 def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
@@ -22,11 +21,6 @@ def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
             name = f"{stem}_{copies[stem] + 1}"
         names[name] = None
     return tuple(names)
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(map(repr, names[:_MOST_LISTED])) + more
 
 
 def find_column(names: Sequence[str], name: str) -> str:

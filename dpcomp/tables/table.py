@@ -12,10 +12,11 @@ from dpcomp.errors import InputError, blame
 from dpcomp.tables.categories import Categories, Collector
 from dpcomp.tables.cells import Floats, Style
 from dpcomp.tables.columns import ColumnSummary, Tally, proven_by
-from dpcomp.tables.names import find_column, find_columns, listed
+from dpcomp.tables.names import find_column, find_columns
 from dpcomp.tables.reading import Reading
 from dpcomp.tables.rules import Rules, Run, as_texts, customs_of
 from dpcomp.tables.spool import Spool
+from dpcomp.wording import listed
 
 Chunk = list[Run]
 """Some rows, column by column."""

@@ -12,11 +12,11 @@ from typing import Any
 
 from dpcomp.errors import InputError
 from dpcomp.tables import limits
-from dpcomp.tables.names import listed
 from dpcomp.tables.reading import OF_TEXT, Reading
 from dpcomp.tables.source import Source
 from dpcomp.tables.table import Table
 from dpcomp.tables.text.table import TextTable
+from dpcomp.wording import listed
 
 _CONVERTER = Path(__file__).with_name("sheet_to_text.py")
 _MOST_SECONDS = 300

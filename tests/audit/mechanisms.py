@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
-from dpcomp.jobs.standard import benchmarks_of
+from dpcomp.planning.benchmarks import benchmarks_of
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from dpcomp.algorithms import registry
-from dpcomp.algorithms.base import Guarantee
 from dpcomp.algorithms.ranges.hb import HB
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.plan import default_labels, make_plan
 from dpcomp.errors import InputError
+from dpcomp.privacy.guarantees import Guarantee
 from tests.bench.support import contestant, problem, run, untimed
 
 

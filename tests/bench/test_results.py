@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dpcomp.algorithms.base import Guarantee
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.algorithms.ranges.ugrid import UGrid
-from dpcomp.bench.ranges.problem import TASK, RangeProblem
 from dpcomp.bench.results import Measured, summarise
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.tasks.ranges import TASK, RangeProblem
 from tests.bench.support import contestant, problem, run, untimed
 
 

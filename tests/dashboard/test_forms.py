@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from dpcomp.catalog.models import Dataset, WorkloadFile
 from dpcomp.cli.main import main
 from dpcomp.experiments.models import Experiment
-from dpcomp.jobs.ranges import default_algorithms
+from dpcomp.tasks.ranges.plan import default_algorithms
 from tests.dashboard.support import entered, errors, parse
 
 FORM = {

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from dpcomp.catalog.models import Dataset
 from dpcomp.experiments.models import Advice, Experiment
-from dpcomp.jobs import ensemble_sweeps
 from tests.dashboard.support import errors, parse, sent
 
 HEADER = ["Age", "pay, net", "day", "count", "Kind", "Garden", "part"]
@@ -160,7 +159,7 @@ def read_again(as_owner):
 )
 @given(FILES, REQUESTS)
 def test_a_reopened_form_asks_for_the_same(api, reopen, read_again, monkeypatch, file, asked):
-    monkeypatch.setattr(ensemble_sweeps, "changes", lambda *_: {})
+    monkeypatch.setattr("dpcomp.tasks.ensembles.plan.sweep_options", lambda *_: {})
     name, content, reading = file
     with transaction.atomic():
         if asked.get("workload", "").endswith("file"):

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from dpcomp.dashboard.figures.theme import GREY, mark_of
 from dpcomp.experiments.models import Batch, Pool
-from dpcomp.jobs.export import figure_text
+from dpcomp.export import figure_text
 from tests.dashboard.support import figures, parse
 
 POINT = {"algorithm": "identity", "epsilon": "1"}

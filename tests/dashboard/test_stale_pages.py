@@ -12,7 +12,7 @@ from dpcomp.catalog.models import Dataset, SharedWorkload, WorkloadFile
 from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.experiments.submit import delete_dataset
 from tests.dashboard.support import parse, sent
-from tests.privacy import routes
+from tests.visibility import routes
 
 SMALL = {"columns": "Age", "algorithms": "identity", "epsilons": "1", "trials": "2"}
 ADVICE = {"task": "advice", "columns": "Age", "epsilon": "1"}
@@ -104,7 +104,7 @@ def test_the_tabs_of_a_refused_form_lead_to_their_tasks(as_owner, dataset, actio
     refused = as_owner.post(f"/datasets/{dataset.pk}/{action}", fields)
     assert refused.status_code == 400
     pages = [as_owner.get(tab["href"]) for tab in parse(refused).select(".tabs a")]
-    tasks = [page.context["form"].task_name for page in pages]
+    tasks = [page.context["form"].tab_name for page in pages]
     assert tasks == ["advice", "ranges", "ensembles", "resampling"]
 
 

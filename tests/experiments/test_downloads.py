@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from dpcomp.cli.main import main
-from dpcomp.jobs.sources import open_content
-from dpcomp.jobs.workloads import read_ranges
+from dpcomp.planning.sources import open_content
+from dpcomp.tasks.ranges.workload_files import read_ranges
 from tests.programs.support import python
 
 SMALL = {"algorithms": "identity,hb", "epsilons": "0.1,1", "trials": "7"}

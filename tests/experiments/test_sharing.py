@@ -120,7 +120,9 @@ def test_too_much_work_is_refused_before_anything_is_stored(submit, dataset, mon
 def test_examples_are_queued_once_and_in_the_background(db, client, monkeypatch):
     two = {name: examples()[name] for name in ("adult-age", "us-airports")}
     monkeypatch.setattr("dpcomp.experiments.examples.examples", lambda: two)
-    monkeypatch.setattr("dpcomp.jobs.ranges.default_algorithms", lambda dimensions: ["identity"])
+    monkeypatch.setattr(
+        "dpcomp.tasks.ranges.plan.default_algorithms", lambda dimensions: ["identity"]
+    )
     evaluate_examples()
     queued = Batch.objects.count()
     evaluate_examples()

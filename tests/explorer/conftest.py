@@ -1,15 +1,18 @@
 import numpy as np
 import pytest
 
-from dpcomp.explorer import labels, survey
-from dpcomp.explorer.index import index_new
 from dpcomp.explorer.models import Shape
-from dpcomp.jobs.export import npy_bytes
+from dpcomp.export import npy_bytes
+from dpcomp.tasks.ranges.explorer import survey
+from dpcomp.tasks.ranges.explorer.filing import index_new
 
 
 @pytest.fixture(autouse=True)
 def few_algorithms(monkeypatch):
-    monkeypatch.setattr(labels, "default_algorithms", lambda _: ["hb", "identity", "uniform"])
+    monkeypatch.setattr(
+        "dpcomp.tasks.ranges.explorer.choices.default_algorithms",
+        lambda _: ["hb", "identity", "uniform"],
+    )
     monkeypatch.setattr(survey, "SWEPT_EXAMPLES", ())
 
 

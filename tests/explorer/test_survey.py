@@ -7,13 +7,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from dpcomp.algorithms import registry
-from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.models import Contestant, Dataset
 from dpcomp.experiments.models import Batch, Setting
-from dpcomp.explorer import labels, parameters
-from dpcomp.explorer import survey as surveying
-from dpcomp.explorer.looks import look_at
-from dpcomp.explorer.profiles import _explanations
-from dpcomp.explorer.survey import survey
+from dpcomp.explorer.explorers import explore
+from dpcomp.explorer.profiles import profile_of
+from dpcomp.planning.contestants import built_in_contestants
+from dpcomp.tasks.ranges.explorer import parameters
+from dpcomp.tasks.ranges.explorer import survey as surveying
+from dpcomp.tasks.ranges.explorer.survey import survey
 from tests.dashboard.support import figures, parse
 from tests.programs.support import python
 
@@ -34,15 +35,18 @@ def surveyed(drain):
 @pytest.mark.slow
 def test_only_what_is_missing_is_computed(ramp, publish, surveyed, monkeypatch):
     assert surveyed()
-    assert look_at({}).backlog().missing == 0
+    assert explore({}).backlog().missing == 0
     assert surveyed() == []
 
     flat = publish(np.full(32, 50))
     assert {case.shape for each in surveyed() for case in each.problem.cases.all()} == {flat}
 
-    monkeypatch.setattr(labels, "default_algorithms", lambda _: ["h", "hb", "identity", "uniform"])
+    monkeypatch.setattr(
+        "dpcomp.tasks.ranges.explorer.choices.default_algorithms",
+        lambda _: ["h", "hb", "identity", "uniform"],
+    )
     assert {each.algorithm for each in surveyed()} == {"h"}
-    assert look_at({"data": str(ramp.pk)}).backlog().missing == 0
+    assert explore({"data": str(ramp.pk)}).backlog().missing == 0
 
 
 def test_stopping_a_view_leaves_no_hole_in_the_survey(ramp, api, drain):
@@ -50,7 +54,7 @@ def test_stopping_a_view_leaves_no_hole_in_the_survey(ramp, api, drain):
     survey()
     api.post("/api/v1/explorer/stop")
     drain()
-    assert look_at({}).backlog().missing == 0
+    assert explore({}).backlog().missing == 0
 
 
 def test_a_shared_workload_meets_every_dataset_that_it_fits(ramp, publish, surveyed, api):
@@ -62,7 +66,7 @@ def test_a_shared_workload_meets_every_dataset_that_it_fits(ramp, publish, surve
     listed = api.post("/api/v1/workloads", {"file": file, "domain": "16"}).json()
     assert len(surveyed()) == 3
     for shared in (generator, listed):
-        assert len(look_at({"workload": shared["key"]}).scene.ranking) == 3
+        assert len(explore({"workload": shared["key"]}).scene.ranking) == 3
 
 
 @pytest.mark.slow
@@ -99,7 +103,9 @@ def test_a_page_shows_the_budget_and_each_parameter(ramp, surveyed, built_ins, c
     Dataset.objects.update(example=True)
     for module in (surveying, parameters):
         monkeypatch.setattr(module, "SWEPT_EXAMPLES", ["ramp.npy"])
-    monkeypatch.setattr(labels, "default_algorithms", lambda _: ["ahp"])
+    monkeypatch.setattr(
+        "dpcomp.tasks.ranges.explorer.choices.default_algorithms", lambda _: ["ahp"]
+    )
     surveyed()
     built_ins("ahp")
     page = client.get("/algorithms/ahp/", follow=True)
@@ -110,8 +116,9 @@ def test_a_page_shows_the_budget_and_each_parameter(ramp, surveyed, built_ins, c
     assert all(len(figure["data"][0]["x"]) >= 5 for figure in drawn.values())
 
 
-def test_every_built_in_is_explained():
-    assert registry.installed("ranges").keys() <= _explanations().keys()
+def test_every_built_in_is_explained(db):
+    for label, task in built_in_contestants().items():
+        assert profile_of(Contestant(name=label, task=task)).suits, label
 
 
 @pytest.mark.slow

@@ -6,15 +6,13 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dpcomp.bundled.labelled import table_examples
+from dpcomp.bundled.table_examples import table_examples
 from dpcomp.catalog.uploads import store_table_example
-from dpcomp.experiments.labelled import submit_labelled
-from dpcomp.experiments.submit import delete_dataset
-from dpcomp.explorer.looks import look_at
-from dpcomp.explorer.metrics import METRICS
-from dpcomp.jobs import ensemble_sweeps
-from dpcomp.jobs.tasks import LABELLED
+from dpcomp.experiments.submit import delete_dataset, submit_run
+from dpcomp.explorer.explorers import explore, explorer_of
+from dpcomp.tasks.ranges.explorer.choices import METRICS
 from tests.dashboard.support import figures, parse
+from tests.tasks.labelled.planned import planned
 
 CLASSIFY = {"schemes": "noens", "epsilons": "1,3", "trials": "2"}
 
@@ -32,10 +30,9 @@ def share(api):
 def iris(db, monkeypatch):
     """The example's own experiment, which varies the records at epsilon 3."""
     by_size = {"grid": {"size": (50, 150), "epsilons": (3.0,)}}
-    monkeypatch.setattr(ensemble_sweeps, "changes", lambda *_: by_size)
-    example, task = table_examples()["iris"], LABELLED["ensembles"]
-    job = task.plan(example.table(), task.options.parse(**CLASSIFY), example, with_sweeps=True)
-    return submit_labelled(job, store_table_example(example), None)
+    monkeypatch.setattr("dpcomp.tasks.ensembles.plan.sweep_options", lambda *_: by_size)
+    job = planned("iris", with_companions=True, **CLASSIFY)
+    return submit_run(job, store_table_example(table_examples()["iris"]), None)
 
 
 def test_a_dataset_that_does_not_fit_is_refused_or_named(ramp, publish, share, client):
@@ -94,14 +91,14 @@ def test_an_address_outlives_what_it_names(ramp, publish, client, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("metric", METRICS["ranges"])
+@pytest.mark.parametrize("metric", METRICS)
 def test_the_sentence_names_whoever_heads_the_ranking(ramp, as_owner, drain, metric):
     address = {"algorithms": "hb,h,partition:width=1", "metric": metric}
     as_owner.post("/explore/queue", {"action": "compute"}, query_params=address)
     drain()
-    named = {x.holds["epsilon"]: r.label for r in look_at(address).scene.reigns for x in r.places}
+    named = {x.holds["epsilon"]: r.label for r in explore(address).scene.reigns for x in r.places}
     assert len(named) == 9
-    assert named == {x: look_at(address | {"epsilon": x}).scene.ranking[0].label for x in named}
+    assert named == {x: explore(address | {"epsilon": x}).scene.ranking[0].label for x in named}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -113,14 +110,14 @@ def test_five_trials_show_no_bias(submit, drain, client, seed):
 
 
 def test_no_metric_calls_dapl_privacy_loss():
-    assert "privacy" not in METRICS["resampling"]["dapl"].title.lower()
+    assert "privacy" not in explorer_of("resampling").metrics["dapl"].title.lower()
 
 
 def test_nobodys_run_replaces_an_example(iris, api, client, drain):
     path = f"/api/v1/datasets/{iris.dataset_id}/experiments"
     api.post(path, CLASSIFY | {"task": "classify", "size": "20"})
     page = client.get("/explore/", {"task": "ensembles"})
-    assert page.context["look"].focus == iris
+    assert page.context["exploration"].focus == iris
     menu = [each.text for each in parse(page).select("#choose-data option")]
     assert menu == ["Iris", f"Iris: {iris.details['target']}, by alice"]
 

@@ -9,13 +9,13 @@ import pytest
 from django.core.management import call_command
 
 import dpcomp
-from dpcomp.bench.ranges.problem import RangeProblem
 from dpcomp.experiments import queue
 from dpcomp.experiments.models import Batch, Setting
-from dpcomp.explorer.looks import look_at
-from dpcomp.explorer.metrics import METRICS
+from dpcomp.explorer.explorers import explore
 from dpcomp.explorer.models import Shape, Summary
-from dpcomp.explorer.survey import survey
+from dpcomp.tasks.ranges.explorer.choices import METRICS
+from dpcomp.tasks.ranges.explorer.survey import survey
+from dpcomp.tasks.ranges.problem import RangeProblem
 from dpcomp.workers.execute import run_next
 from tests.dashboard.support import figures, parse
 
@@ -27,7 +27,7 @@ def ask(client, action="compute", **address):
 
 
 def ranking(**address):
-    return {each.label: each for each in look_at(address).scene.ranking}
+    return {each.label: each for each in explore(address).scene.ranking}
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_its_figures_are_those_of_the_command_line(computed):
     shown = ranking()["hb"].row
     for name in ("rmse_mean", "rmse_p95", "population_rmse", "squared_bias", "trials"):
         assert shown[name] == pytest.approx(run[name][0], rel=1e-12)
-    backlog = look_at({}).backlog()
+    backlog = explore({}).backlog()
     assert (backlog.missing, backlog.is_live) == (0, False)
 
 
@@ -58,7 +58,7 @@ def test_results_stored_before_settings_had_revisions_are_shown(computed):
 
 def test_looking_at_work_that_has_not_started_writes_nothing(ramp, as_owner):
     ask(as_owner)
-    assert look_at({}).backlog().awaited > 0
+    assert explore({}).backlog().awaited > 0
     assert not Summary.objects.exists()
 
 
@@ -74,7 +74,7 @@ def test_asking_goes_ahead_of_the_background_and_shows_partial_results(
 ):
     drain()
     survey()
-    assert look_at({}).backlog().awaited == 0 < look_at({}).backlog().background
+    assert explore({}).backlog().awaited == 0 < explore({}).backlog().background
     ask(as_owner, epsilon="0.5")
     monkeypatch.setattr(queue, "CLAIM_SECONDS", 0)
     while not ranking(epsilon="0.5"):
@@ -123,15 +123,12 @@ def test_chance_is_neither_a_bias_nor_a_clear_change_of_leader(ramp, as_owner, d
     address = {"algorithms": "partition:width=1", "workload": "identity"}
     ask(as_owner, **address)
     drain()
-    scene = look_at(address).scene
+    scene = explore(address).scene
     assert [reign.label for reign in scene.reigns if reign.is_clear] == ["uniform"]
     assert scene.reigns[0].label == "uniform" != scene.reigns[-1].label
-    biases = look_at(address | {"metric": "bias"}).scene.panels[0].places
+    biases = explore(address | {"metric": "bias"}).scene.panels[0].places
     zeros = [
-        METRICS["ranges"]["bias"].of(x.row) == 0
-        for p in biases
-        for x in p.results
-        if x.label == "identity"
+        METRICS["bias"].of(x.row) == 0 for p in biases for x in p.results if x.label == "identity"
     ]
     assert sum(zeros) >= len(zeros) - 1
     assert ranking(**address, metric="bias")["uniform"].row["squared_bias_margin"] > 0
@@ -150,7 +147,7 @@ def test_a_pick_stands_out_in_all_three_figures_and_lives_in_the_address(compute
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("metric", METRICS["ranges"])
+@pytest.mark.parametrize("metric", METRICS)
 def test_every_metric_is_drawn_and_exported(computed, client, metric):
     assert figures(client.get("/explore/", {"metric": metric}))["signal"]["data"]
     exported = client.get("/explore/results.csv", {"metric": metric}).text
@@ -158,7 +155,7 @@ def test_every_metric_is_drawn_and_exported(computed, client, metric):
     shown = ranking(metric=metric)
     assert {row["algorithm"] for row in rows} == shown.keys()
     for row in rows:
-        assert float(row["value"]) == METRICS["ranges"][metric].of(shown[row["algorithm"]].row)
+        assert float(row["value"]) == METRICS[metric].of(shown[row["algorithm"]].row)
 
 
 def test_an_algorithm_that_gives_no_number_is_unranked_everywhere(
@@ -176,7 +173,7 @@ def test_an_algorithm_that_gives_no_number_is_unranked_everywhere(
     assert "Not ranked" in parse(as_owner.get("/explore/")).select_one("tr.unranked").text
     rows = as_owner.get("/api/v1/explorer").json()["results"]
     assert {row["algorithm"] for row in rows if row["unranked"]} == {"hb"}
-    assert look_at({}).backlog().missing == 0
+    assert explore({}).backlog().missing == 0
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,10 @@ import pytest
 import dpcomp
 from dpcomp.bench.programs.package import open_package
 from dpcomp.errors import InputError
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import plan_ranges
-from dpcomp.jobs.sources import open_source
+from dpcomp.planning.runs import RunContext
+from dpcomp.planning.sources import open_source
+from dpcomp.tasks.ranges.options import RangeOptions
+from dpcomp.tasks.ranges.plan import plan_ranges
 from tests.needs import needed
 from tests.programs.support import EXAMPLES, estimates, python
 
@@ -85,7 +86,7 @@ def test_a_program_declines_other_dimensions_and_other_tasks(save):
 
 def test_a_plan_takes_no_path_unless_it_is_told_to(save):
     with pytest.raises(InputError, match="There is no algorithm"):
-        plan_ranges(open_source(COUNTS), Options.parse(algorithms=save(python())))
+        plan_ranges(RangeOptions.parse(algorithms=save(python())), RunContext(open_source(COUNTS)))
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,10 @@ def test_a_bad_file_is_refused_with_its_cause(make, message):
         (MANIFEST + "build = [1]", "a list of words"),
         (MANIFEST + "[parameters]\nrho = nan", "each with a number"),
         (MANIFEST + "[parameters]\nRho = 1", "lower-case names"),
-        (MANIFEST.replace("ranges", "ensembles") + 'public = ["record count"]', "ranges alone"),
+        (
+            MANIFEST.replace("ranges", "ensembles") + 'public = ["record count"]',
+            "not for the task ensembles",
+        ),
     ],
 )
 def test_a_bad_manifest_is_refused_with_its_cause(manifest, message):

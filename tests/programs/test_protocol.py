@@ -8,10 +8,10 @@ import pytest
 
 from dpcomp.algorithms.records import Attribute, Records
 from dpcomp.bench import clock
-from dpcomp.bench.programs.contestants import as_algorithm
 from dpcomp.bench.programs.launchers import PlainProcess
 from dpcomp.bench.programs.package import read_package
 from dpcomp.bench.programs.program import Program
+from dpcomp.bench.programs.submitted import as_algorithm
 from dpcomp.bench.setting import LimitError, TrialError
 from tests.programs.support import GREETING, estimates, python, shell, streams, zipped
 

@@ -5,8 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 
+from tests.packages import declare
 from tests.released.pins import FOLDER
 
 _CALL = """
@@ -18,17 +18,8 @@ print(json.dumps(frame.astype(object).where(frame.notna(), None).to_dict("record
 
 
 def install(folder):
-    """As pip would lay it out, which itself would need a build backend from the network."""
     shutil.copy(FOLDER / "plugin" / "dpcomp_mode.py", folder)
-    project = tomllib.loads((FOLDER / "plugin" / "pyproject.toml").read_text())["project"]
-    (facts := folder / "dpcomp_mode-1.0.dist-info").mkdir()
-    (facts / "METADATA").write_text("Metadata-Version: 2.1\nName: dpcomp-mode\nVersion: 1.0\n")
-    lines = [
-        f"[{group}]\n{name} = {target}\n"
-        for group, points in project["entry-points"].items()
-        for name, target in points.items()
-    ]
-    (facts / "entry_points.txt").write_text("".join(lines))
+    declare(folder, (FOLDER / "plugin" / "pyproject.toml").read_text())
 
 
 def run_from_python(folder, table, options):

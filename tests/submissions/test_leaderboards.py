@@ -6,7 +6,7 @@ from django.utils.html import escape
 
 from dpcomp.experiments import contestants
 from dpcomp.experiments.models import Review
-from dpcomp.jobs.standard import BENCHMARKS
+from dpcomp.planning.benchmarks import all_benchmarks
 from tests.programs.support import python
 
 LINES = "ranges-1d-v1"
@@ -18,12 +18,12 @@ def scored(enter):
     rng = np.random.default_rng(0)
 
     def scored(name, error, *, on=LINES, leak=None, cases=None, status="ranked", **options):
-        task = BENCHMARKS[on].task
+        task = all_benchmarks()[on].task
         declared = {"task": task} | ({"dimensions": [1]} if task == "ranges" else {})
         contestant = enter(python(top=f"MANIFEST = {declared}"), name, **options)
         results = [
             {"errors": list(error * rng.lognormal(0, 0.02, 5)), "traded": leak, "seconds": 0.002}
-            for _ in BENCHMARKS[on].cases[:cases]
+            for _ in all_benchmarks()[on].cases[:cases]
         ]
         reason = "" if status == "ranked" else "It failed the audit."
         Review.objects.filter(pk=contestant.pk).update(
@@ -98,7 +98,7 @@ def test_queries_do_not_grow_with_the_entries(client, scored, django_assert_max_
 
 @pytest.mark.django_db
 def test_empty_and_unknown_boards(client):
-    for name in BENCHMARKS:
+    for name in all_benchmarks():
         assert "Nothing is ranked yet" in client.get(f"/leaderboards/{name}/").text
     for path in ("/leaderboards/no/", "/leaderboards/no.csv", "/api/v1/leaderboards/no"):
         assert client.get(path).status_code == 404

@@ -13,7 +13,7 @@ from dpcomp.catalog.models import Contestant
 from dpcomp.experiments import contestants, recovery, reviews
 from dpcomp.experiments.models import Batch, Lease, Review
 from dpcomp.experiments.review_state import describe
-from dpcomp.jobs.standard import BENCHMARKS
+from dpcomp.planning.benchmarks import all_benchmarks
 from dpcomp.workers import execute, journal
 from dpcomp.workers.execute import run_next
 from dpcomp.workers.review import run_review
@@ -37,7 +37,7 @@ def test_a_sound_program_is_ranked_on_the_trials_that_run_locally(reviewed, buil
     assert (standing["rank"], standing["tied"], standing["ranked_entries"]) == (1, True, 3)
 
     (path := tmp_path / "mine.py").write_bytes(content)
-    case = BENCHMARKS["ranges-1d-v1"].cases[4]
+    case = all_benchmarks()["ranges-1d-v1"].cases[4]
     local = dpcomp.run(
         case.source, algorithms=str(path), epsilons=case.epsilon, trials=50, **case.options
     )
@@ -205,7 +205,7 @@ def test_a_built_in_is_reviewed_once_for_each_version(built_ins, monkeypatch):
 def test_a_benchmarks_name_keeps_its_meaning():
     keys = {
         name: content_key([(case.problem.key, case.epsilon) for case in benchmark.cases])[:12]
-        for name, benchmark in BENCHMARKS.items()
+        for name, benchmark in all_benchmarks().items()
     }
     assert keys == {
         "ranges-1d-v1": "41ffb7e111bf",

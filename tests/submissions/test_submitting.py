@@ -7,7 +7,7 @@ from django.test import Client
 from dpcomp.accounts.access import issue_token, local_owner
 from dpcomp.bench.programs.launchers import PlainProcess
 from dpcomp.bench.programs.package import MAX_BYTES, read_package
-from dpcomp.bundled.starters import STARTERS
+from dpcomp.bundled.starters import starters
 from dpcomp.catalog import launching
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.experiments import contestants
@@ -194,6 +194,6 @@ def test_the_operator_can_withdraw_a_submission_and_its_code_goes(client, enter)
 
 def test_the_form_states_the_licence_and_offers_sound_examples(as_owner, sandbox):
     assert "MIT licence" in as_owner.get("/submit/").text
-    for name in STARTERS:
+    for name in starters():
         assert read_package(as_owner.get(f"/submit/examples/{name}").content).manifest.summary
     assert as_owner.get("/submit/examples/..").status_code == 404

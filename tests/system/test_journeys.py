@@ -12,23 +12,24 @@ FEW = "algorithms=hb,mwem&shapes=8,1"
 # Some of each thing that a new site computes for itself, which takes many minutes in full.
 FURNISH = """
 from dpcomp.bundled import examples
-from dpcomp.bundled.labelled import table_examples
+from dpcomp.bundled.table_examples import table_examples
 from dpcomp.catalog.uploads import store_example, store_table_example
 from dpcomp.experiments.contestants import enter_built_ins
-from dpcomp.experiments.labelled import submit_labelled
 from dpcomp.experiments.models import Review
-from dpcomp.experiments.ranges import submit_ranges
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import plan_ranges
-from dpcomp.jobs.tasks import LABELLED
+from dpcomp.experiments.submit import submit_run
+from dpcomp.planning.runs import RunContext
+from dpcomp.tasks.ranges.options import RangeOptions
+from dpcomp.tasks.ranges.plan import plan_ranges
+from dpcomp.bench.task import get_task
+from dpcomp.planning.planner import plan_run
 
-few = Options.parse(algorithms="identity,uniform,hb", trials=5)
+few = RangeOptions.parse(algorithms="identity,uniform,hb", trials=5)
 for example in examples().values():
-    submit_ranges(plan_ranges(example.histogram(), few), store_example(example), owner=None)
+    submit_run(plan_ranges(few, RunContext(example.histogram())), store_example(example), None)
 iris = table_examples()["iris"]
-for task in LABELLED.values():
-    job = task.plan(iris.table(), task.options(trials=1), iris)
-    submit_labelled(job, store_table_example(iris), owner=None)
+for task in map(get_task, ["ensembles", "resampling"]):
+    run = plan_run(task, task.options(trials=1), RunContext(iris.table(), iris))
+    submit_run(run, store_table_example(iris), None)
 store_table_example(table_examples()["glass"])
 enter_built_ins()
 others = Review.objects.exclude(contestant__name__in=["identity", "uniform"])

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from dpcomp.jobs.export import csv_text
+from dpcomp.export import csv_text
 from tests.system import database, jobs
 from tests.system.deployment import Deployment
 

@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dpcomp.errors import InputError
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import bin_data
+from dpcomp.planning.histograms import bin_data
 from dpcomp.tables.opening import open_table
 from dpcomp.tables.text import regular, rows
+from dpcomp.tasks.ranges.options import RangeOptions
 from tests.tables.support import workbook
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
@@ -53,7 +53,8 @@ def test_any_bytes_give_a_result_or_an_input_error(content: bytes) -> None:
                 assert len(table.numbers([column.name]).values) == description.rows
         for name in table.names:
             assert (
-                bin_data(table, Options(columns=(name,))).histogram.counts.sum() <= description.rows
+                bin_data(table, RangeOptions(columns=(name,))).histogram.counts.sum()
+                <= description.rows
             )
 
 

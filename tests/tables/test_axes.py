@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 from dpcomp.errors import InputError
-from dpcomp.jobs.options import Options
-from dpcomp.jobs.ranges import bin_data
-from dpcomp.jobs.sources import open_source
+from dpcomp.planning.histograms import bin_data
+from dpcomp.planning.sources import open_source
 from dpcomp.tables import spool
+from dpcomp.tasks.ranges.options import RangeOptions
 
 
 def binned(columns, /, **options):
-    return bin_data(open_source(pd.DataFrame(columns)), Options.parse(**options))
+    return bin_data(open_source(pd.DataFrame(columns)), RangeOptions.parse(**options))
 
 
 def cells(columns, /, **options):

@@ -14,10 +14,10 @@ import pytest
 from pyarrow import parquet
 
 from dpcomp.errors import InputError
-from dpcomp.jobs.export import npy_bytes
-from dpcomp.jobs.sources import describe, open_content
-from dpcomp.jobs.workloads import read_ranges
+from dpcomp.export import npy_bytes
+from dpcomp.planning.sources import describe, open_content
 from dpcomp.tables import limits
+from dpcomp.tasks.ranges.workload_files import read_ranges
 from tests.tables.support import workbook
 
 HEADER = ["name", "price", "day"]

@@ -3,7 +3,7 @@
 import pytest
 
 from dpcomp.errors import InputError
-from dpcomp.jobs.sources import open_content
+from dpcomp.planning.sources import open_content
 
 TOTALLED = "k,v\nA,1\nB,2\nTotal,3\nSource: us\n"
 

@@ -10,17 +10,19 @@ from typing import Self
 import numpy as np
 
 from dpcomp.algorithms import registry
-from dpcomp.algorithms.base import Algorithm, Guarantee, ParameterValue, choice, parameter
-from dpcomp.algorithms.budget import Budget
+from dpcomp.algorithms.base import Algorithm, ParameterValue, choice, parameter
 from dpcomp.algorithms.ensembles.common import codes
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
 from dpcomp.algorithms.ensembles.common.learners import LEARNERS
 from dpcomp.algorithms.learning import learning
-from dpcomp.algorithms.noise import Floats, Ints, Stream
 from dpcomp.algorithms.publishing.common.base import Publisher
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.algorithms.records import Records
 from dpcomp.errors import InputError
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.privacy.noise import Floats, Ints, Stream
 
 DEFAULT_PUBLISHER = "diffgen"
 
@@ -86,8 +88,8 @@ class Scheme(Algorithm):
         return {**super().parameters, "publisher": named, **self.publisher.parameters}
 
     @property
-    def public(self) -> tuple[str, ...]:
-        return self.publisher.public
+    def neighbours(self) -> Neighbours:
+        return self.publisher.neighbours
 
     @classmethod
     @functools.cache

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Ints
+from dpcomp.privacy.noise import Ints
 
 RANDOM_CODES = ("dense", "sparse")
 CODES = ("1-1", "1-all", "exhaustive", *RANDOM_CODES)

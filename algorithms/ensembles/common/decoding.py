@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats, Ints
 
 _MOST_MARGIN = 30
 _ROUNDING = 1e-12

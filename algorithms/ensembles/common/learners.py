@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from dpcomp.algorithms.ensembles.common.tree import leaf_weights
-from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.publishing.common.table import Cut
+from dpcomp.privacy.noise import Floats, Ints
 
 # Wider tables are held sparse, or a taxonomy with many leaves would fill the memory.
 _MOST_DENSE_COLUMNS = 64

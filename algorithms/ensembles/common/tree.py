@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats, Ints
 
 _LEAST_LEAF_WEIGHT = 2
 _CONFIDENCE = 0.25

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm, parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise, Stream
 from dpcomp.algorithms.publishing.common.table import Cut, Published
 from dpcomp.algorithms.records import Records
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Floats, Noise, Stream
 
 SPECIALIZATIONS, MAX_SPECIALIZATIONS = 7, 1000
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.records import Attribute, Records
+from dpcomp.privacy.noise import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from dpcomp.algorithms.base import RECORD_COUNT, Algorithm, parameter
-from dpcomp.algorithms.budget import Budget
-from dpcomp.algorithms.noise import Floats, Noise, Stream
+from dpcomp.algorithms.base import Algorithm, parameter
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.privacy.noise import Floats, Noise, Stream
 
 STRICT_SHARE = 0.05
 
@@ -66,8 +67,8 @@ class PublicCountAlgorithm(RangeAlgorithm):
     strict: bool = parameter(False, "spend 5% of epsilon on the record count")
 
     @property
-    def public(self) -> tuple[str, ...]:
-        return () if self.strict else (RECORD_COUNT,)
+    def neighbours(self) -> Neighbours:
+        return Neighbours.RECORD_ADDED if self.strict else Neighbours.RECORD_MOVED
 
     def record_counts(self, x: Floats, budget: Budget, noise: Noise) -> list[float]:
         """The number of records that each trial may use: exact, or noisy and paid for."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats
 from dpcomp.algorithms.ranges.common.queries import Shape
+from dpcomp.privacy.noise import Floats
 
 
 def block_totals(x: Floats, side: int) -> Floats:

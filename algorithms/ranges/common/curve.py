@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.prepared import prepared
 from dpcomp.algorithms.ranges.common.queries import Shape
 from dpcomp.algorithms.ranges.common.trees import height
+from dpcomp.privacy.noise import Floats, Ints
 
 # A thinner strip is covered by a row of squares, since one square would be nearly all padding.
 _THINNEST = 4

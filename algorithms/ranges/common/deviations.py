@@ -7,8 +7,8 @@ the number and the sum of those cells, so each run costs a logarithm.
 import numpy as np
 
 from dpcomp.algorithms.compiled import kernel, subroutine
-from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.algorithms.prepared import prepared
+from dpcomp.privacy.noise import Floats, Ints
 
 
 @prepared

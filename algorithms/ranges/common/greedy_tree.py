@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dpcomp.algorithms.compiled import kernel, subroutine
-from dpcomp.algorithms.noise import Floats, Ints, Stream
 from dpcomp.algorithms.ranges.common.curve import curve_through, square_side
 from dpcomp.algorithms.ranges.common.inference import infer_nodes
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.noise import Floats, Ints, Stream
 
 _CANDIDATES = 100
 # Rows of the table of nodes.

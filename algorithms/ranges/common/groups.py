@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints, Stream
+from dpcomp.privacy.noise import Floats, Ints, Stream
 
 
 def release_groups(x: Floats, group_of_cell: Ints, epsilon: float, stream: Stream) -> Floats:

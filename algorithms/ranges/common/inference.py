@@ -3,7 +3,7 @@
 import numpy as np
 
 from dpcomp.algorithms.compiled import kernel
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats, Ints
 
 
 def infer_nodes(parents: Ints, measured: Floats, precisions: Floats) -> Floats:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpcomp.algorithms.compiled import kernel, subroutine
-from dpcomp.algorithms.noise import Flags, Floats, Ints
 from dpcomp.algorithms.ranges.common.queries import Shape
+from dpcomp.privacy.noise import Flags, Floats, Ints
 
 _BLOCK = 24
 # Together these keep every share finite and above zero through a block, however wild the noise.

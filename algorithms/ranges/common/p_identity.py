@@ -6,7 +6,7 @@ it, and every column is divided by its total, so that a record changes the answe
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats, Ints
 
 _CELLS_PER_SUM = 16
 

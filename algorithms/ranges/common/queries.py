@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats, Ints
 
 Shape = tuple[int, ...]
 

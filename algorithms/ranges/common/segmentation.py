@@ -3,8 +3,8 @@
 import numpy as np
 
 from dpcomp.algorithms.compiled import kernel, subroutine
-from dpcomp.algorithms.noise import Floats
 from dpcomp.algorithms.prepared import prepared
+from dpcomp.privacy.noise import Floats
 
 # Along a flat run all starts tie, and rounding must not keep them in the search.
 _ROUNDING = 1e-15

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Noise
 from dpcomp.algorithms.ranges.common.queries import Shape
+from dpcomp.privacy.noise import Floats, Noise
 
 
 def height(cells: int, branching: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Flags, Floats
+from dpcomp.privacy.noise import Flags, Floats
 
 Scorer = Callable[[Floats], Floats]
 """From statistics × runs to a score for each run."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dpcomp.algorithms.blas import one_thread
-from dpcomp.algorithms.noise import Flags, Floats
 from dpcomp.bench.audit.classifiers import LEARNERS, Scorer
 from dpcomp.bench.audit.pairs import DECIMALS, Statistics
+from dpcomp.privacy.noise import Flags, Floats
 
 # Standard errors by which an event's frequencies are doubted, about as the final bound does.
 _DOUBT = 2.8

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.base import RECORD_COUNT, Algorithm
-from dpcomp.algorithms.noise import Floats, Noise
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.privacy.noise import Floats, Noise
 
 Statistics = dict[str, Floats]
 """Numbers computed from outputs: one for each run, under a name in plain words."""
@@ -56,13 +56,8 @@ class Pair:
         return dict(zip(statistics, table.round(DECIMALS), strict=True))
 
 
-def has_public_count(algorithm: Algorithm) -> bool:
-    return RECORD_COUNT in algorithm.public
-
-
 def allowed_loss(algorithm: Algorithm, epsilon: float) -> float:
-    """Moving a record is removing one and adding one."""
-    return 2 * epsilon if has_public_count(algorithm) else epsilon
+    return algorithm.neighbours.steps * epsilon
 
 
 def group_size(allowed: float, loss: float) -> int:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Noise, Stream
 from dpcomp.bench.audit.pairs import Input, Pair, Statistics, joined
 from dpcomp.bench.setting import TrialError
+from dpcomp.privacy.noise import Noise, Stream
 
 _FIRST_CALL, _LARGEST_CALL, _GROWTH = 4, 256, 16
 _SECONDS_PER_CALL = 0.08

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats
 from dpcomp.bench.audit.binomial import least_caught_loss, proven_loss
 from dpcomp.bench.audit.events import Event, best_event
 from dpcomp.bench.audit.pairs import Pair, Statistics, joined
 from dpcomp.bench.audit.report import Evidence
 from dpcomp.bench.audit.runner import Runner
+from dpcomp.privacy.noise import Floats
 
 _LEAST_RUNS, _LEAST_CONFIRMING_RUNS = 12, 150
 _BINS, _TAIL = 40, 0.005

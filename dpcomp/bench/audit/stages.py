@@ -3,14 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.algorithms.publishing.common.base import Publisher
-from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
-from dpcomp.bench.audit import histogram_pairs, table_pairs
-from dpcomp.bench.audit.pairs import Pair, has_public_count
+from dpcomp.bench.audit.pairs import Pair
 from dpcomp.bench.audit.report import Evidence, Report, StageSummary, verdict_of
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.search import Schedule, confirm, shortlist
@@ -20,33 +18,35 @@ from dpcomp.errors import InputError
 
 CONFIDENCE = 0.99
 SMALL, BENCHMARK = "small inputs", "benchmark"
-Case = tuple[str, Problem, float | None]
+TitledProblem = tuple[str, Problem, float]
+"""A benchmark case's title, problem and epsilon."""
 
-_SMALL_HISTOGRAMS = Schedule(16, ((48, 12), (160, 3), (500, 2)), 1700)
-_LARGE_HISTOGRAMS = Schedule(20, ((24, 8), (56, 3), (100, 1)), 500)
-_SMALL_TABLES = Schedule(0, ((56, 8), (160, 3), (400, 1)), 2500)
-_LARGE_TABLES = Schedule(0, ((20, 4), (40, 2), (60, 1)), 300)
 _PILOT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class _Stage:
+class Stage:
     name: str
     schedule: Schedule
     make_pairs: Callable[[Runner, int, float], list[Pair]]
     """Given the runs that a pilot may make on each input, and the pilots' share of the audit."""
 
 
+AuditStages = Callable[[Any, float, Sequence[TitledProblem], np.random.Generator], list[Stage]]
+"""From the algorithm, epsilon and the benchmark's cases to `SMALL`, then `BENCHMARK`."""
+
+
 def audit(
+    make_stages: AuditStages,
     algorithm: Algorithm,
     epsilon: float = 1.0,
-    cases: Sequence[Case] = (),
+    cases: Sequence[TitledProblem] = (),
     *,
     seed: int = 0,
     effort: float = 1.0,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Report:
-    """Look for proof that a range algorithm or a publisher loses more privacy than it claims.
+    """Look for proof that an algorithm loses more privacy than it claims.
 
     `cases` are a benchmark's titles, problems and epsilons. `effort` scales the numbers of runs.
     An algorithm that keeps its claim is accused in at most 1% of audits, and one that gives no
@@ -59,7 +59,8 @@ def audit(
         raise InputError(f"The seed must be 0 or more, not {seed}.", "seed")
     epsilon = float(epsilon)
     for_inputs, for_runs = np.random.SeedSequence(seed).spawn(2)
-    stages = _stages(algorithm, epsilon, cases, np.random.default_rng(for_inputs))
+    stages = make_stages(algorithm, epsilon, cases, np.random.default_rng(for_inputs))
+    stages = [stage for stage in stages if cases or stage.name == SMALL]
     runner = Runner(for_runs, on_progress)
     risk = (1 - CONFIDENCE) / sum(stage.schedule.tries for stage in stages)
     summaries, tries = [], []
@@ -90,34 +91,13 @@ def audit(
         epsilon_requested=epsilon,
         largest_detectable=evidence.largest_detectable,
         smallest_detectable=evidence.smallest_detectable,
-        neighbours=(
-            "one record moved, against twice epsilon, because the record count is public"
-            if has_public_count(algorithm)
-            else "one record added or removed"
-        ),
+        neighbours=algorithm.neighbours.words,
         runs=runner.runs,
         seed=int(seed),
         effort=float(effort),
         stages=summaries,
         evidence=evidence,
     )
-
-
-def _stages(
-    algorithm: Algorithm, epsilon: float, cases: Sequence[Case], rng: np.random.Generator
-) -> list[_Stage]:
-    private = [(title, problem, float(own)) for title, problem, own in cases if own is not None]
-    if isinstance(algorithm, RangeAlgorithm):
-        histograms = histogram_pairs.HistogramPairs(algorithm, epsilon, private, rng)
-        small = _Stage(SMALL, _SMALL_HISTOGRAMS, histograms.small)
-        large = _Stage(BENCHMARK, _LARGE_HISTOGRAMS, histograms.large)
-    elif isinstance(algorithm, Publisher):
-        tables = table_pairs.TablePairs(algorithm, epsilon, private, rng)
-        small = _Stage(SMALL, _SMALL_TABLES, tables.small)
-        large = _Stage(BENCHMARK, _LARGE_TABLES, tables.large)
-    else:
-        raise InputError("Only range-query algorithms and publishers can be audited.")
-    return [small, large] if private else [small]
 
 
 def _strongest(tries: list[Evidence], epsilon: float) -> Evidence:

@@ -11,6 +11,7 @@ import inspect
 import linecache
 import os
 import random
+import runpy
 import sys
 import time
 import traceback
@@ -26,26 +27,9 @@ import orjson
 Message = dict[str, Any]
 Trial = Callable[[np.random.Generator], Message]
 
+ADAPTER_COPY = ".dpcomp-adapter.py"
 # Waking the referee costs more than a quick trial, so the replies of a long request go in groups.
 _SENT_SINGLY, _GROUP_SECONDS = 8, 0.005
-
-
-class _Workload:
-    """Reading the queries takes longer than many a trial, so it waits until they are used."""
-
-    def __init__(self, ends: Message) -> None:
-        self._ends = ends
-
-    @functools.cached_property
-    def lo(self) -> Any:
-        return _fixed(self._ends["lo"], np.int64)
-
-    @functools.cached_property
-    def hi(self) -> Any:
-        return _fixed(self._ends["hi"], np.int64)
-
-    def __len__(self) -> int:
-        return len(self._ends["lo"])
 
 
 class _Seed(np.random.bit_generator.ISpawnableSeedSequence):
@@ -66,69 +50,49 @@ class _Seed(np.random.bit_generator.ISpawnableSeedSequence):
         return np.random.SeedSequence(self._seed)
 
 
-def _ranges(run: Callable[..., Any], request: Message) -> Trial:
-    x = np.array(request["x"], float).reshape(request["shape"])
-    workload = _Workload(request["workload"])
-
-    def trial(rng: np.random.Generator) -> Message:
-        estimate = run(x.copy(), workload, request["epsilon"], rng, **request["parameters"])
-        if (numbers := _numbers(estimate)).shape != x.shape:
-            raise ValueError(f"expected an estimate of shape {x.shape}, not {np.shape(estimate)}")
-        return {"estimate": numbers.data.hex()}
-
-    return trial
+def arguments(request: Message) -> Message:
+    """What `run` takes before its generator: the request's facts, with lists as arrays."""
+    facts = {key: x for key, x in request.items() if key not in ("task", "parameters", "seeds")}
+    return {key: np.array(x) if isinstance(x, list) else x for key, x in facts.items()}
 
 
-def _ensembles(run: Callable[..., Any], request: Message) -> Trial:
-    attributes = [SimpleNamespace(**each) for each in request["attributes"]]
-    table = SimpleNamespace(
-        attributes=attributes,
-        classes=request["classes"],
-        values=_fixed(request["values"], float).reshape(-1, len(attributes)),
-        labels=_fixed(request["labels"], np.int64),
-    )
-
-    def trial(rng: np.random.Generator) -> Message:
-        published = run(table, request["epsilon"], rng, **request["parameters"])
-        if not isinstance(published, tuple | list) or len(published) != 2:
-            raise TypeError("run must return a pair: the cuts and the counts")
-        return {"cuts": [*map(_numbers, published[0])], "counts": _numbers(published[1])}
-
-    return trial
+def reply(output: Any, request: Message) -> Message:
+    return {"output": numbers(output).ravel()}
 
 
-def _resampling(run: Callable[..., Any], request: Message) -> Trial:
-    group, spans = np.array(request["group"], float), _fixed(request["spans"], float)
-    return lambda rng: {"records": _numbers(run(group.copy(), spans, rng, **request["parameters"]))}
-
-
-_TASKS = {
-    "ranges": (_ranges, ["x", "workload", "epsilon", "rng"]),
-    "ensembles": (_ensembles, ["table", "epsilon", "rng"]),
-    "resampling": (_resampling, ["group", "spans", "rng"]),
-}
-
-
-def _prepare(run: Callable[..., Any], request: Message) -> Trial:
-    prepare, arguments = _TASKS[request["task"]]
+def _prepare(run: Callable[..., Any], request: Message, adapter: Any) -> Trial:
+    given, parameters = adapter.arguments(request), request["parameters"]
     try:
-        inspect.signature(run).bind(*arguments, **request["parameters"])
+        inspect.signature(run).bind(*given, "rng", **parameters)
     except TypeError as error:
-        expected = ", ".join([*arguments, *request["parameters"]])
+        expected = ", ".join([*given, "rng", *parameters])
         raise TypeError(
             f"{error}: expected run({expected}) for the task {request['task']}. MANIFEST names "
             "the task and the parameters"
         ) from None
-    return prepare(run, request)
+
+    def trial(rng: np.random.Generator) -> Message:
+        fresh = (x.copy() if isinstance(x, np.ndarray) else x for x in given.values())
+        return adapter.reply(run(*fresh, rng, **parameters), request)  # type: ignore[no-any-return]
+
+    return trial
 
 
-def _fixed(values: Any, kind: type) -> Any:
+def _adapter() -> Any:
+    """The task's own `arguments` and `reply` if it has any, or else those above."""
+    # An adapter imports this file by its usual name, which would load DPComp.
+    host = sys.modules["dpcomp.bench.programs.host"] = sys.modules[__name__]
+    path = Path(__file__).with_name(ADAPTER_COPY)
+    return SimpleNamespace(**runpy.run_path(str(path))) if path.exists() else host
+
+
+def fixed(values: Any, kind: type) -> Any:
     array: Any = np.array(values, kind)
     array.flags.writeable = False
     return array
 
 
-def _numbers(values: Any) -> Any:
+def numbers(values: Any) -> Any:
     if values is None:
         raise TypeError("run returned None, where an array of numbers was expected")
     return np.ascontiguousarray(values, "<f8")
@@ -152,7 +116,8 @@ def _as_shown(filename: str, path: Path, shown_name: str) -> str:
 
 def _report(error: Exception, rename: Callable[[str], str]) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    shown = [f for f in frames if f.filename != __file__ and not f.filename.startswith("<")]
+    ours = (Path(__file__).name, ADAPTER_COPY)
+    shown = [f for f in frames if not (f.filename.endswith(ours) or f.filename.startswith("<"))]
     own = [frame for frame in shown if rename(frame.filename) != frame.filename]
     for frame in own:
         frame.filename = rename(frame.filename)
@@ -175,12 +140,12 @@ def _rename_in_warnings(rename: Callable[[str], str]) -> None:
 
 
 def _serve(path: Path, replies: BinaryIO) -> None:
-    run = _load(path)
+    adapter, run = _adapter(), _load(path)
     _send({"protocol": 1}, replies)
     replies.flush()
     for line in sys.stdin.buffer:
         request = orjson.loads(line)
-        trial, flushed = _prepare(run, request), 0.0
+        trial, flushed = _prepare(run, request, adapter), 0.0
         for number, seed in enumerate(request["seeds"]):
             # For code that draws from the global generators, and should still repeat.
             np.random.seed(seed % 2**32)  # noqa: NPY002

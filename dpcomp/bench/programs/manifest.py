@@ -2,20 +2,23 @@
 
 import ast
 import difflib
+import json
 import math
 import re
 import shlex
 import tomllib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from dpcomp.algorithms.base import RECORD_COUNT
+from dpcomp.bench.task import get_task, task_names
 from dpcomp.errors import InputError
+from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.released import DEFAULT_TASK
 
 PROTOCOL = 1
 FILE_NAME = "dpcomp.toml"
-TASKS = ("ranges", "ensembles", "resampling")
 ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its manifest."
 
 _MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256
@@ -26,7 +29,7 @@ _PARAMETER_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 @dataclass(frozen=True)
 class Manifest:
     protocol: int = PROTOCOL
-    task: str = TASKS[0]
+    task: str = DEFAULT_TASK
     command: tuple[str, ...] = ()
     python: str = ""
     """In place of a command: the file whose `run` is called."""
@@ -36,6 +39,11 @@ class Manifest:
     parameters: Mapping[str, bool | int | float] = field(default_factory=dict)
     summary: str = ""
     citation: str = ""
+
+    @property
+    def neighbours(self) -> Neighbours:
+        """A program declares them by what it takes as public."""
+        return next(each for each in Neighbours if each.public == self.public)
 
 
 def manifest_of_archive(files: Mapping[str, bytes]) -> Manifest:
@@ -117,9 +125,21 @@ def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> 
         except ValueError:
             raise InputError(f"In {where}, {key} must be {wanted}, not {given!r:.80}.") from None
     manifest = Manifest(**values)
-    if manifest.task != "ranges" and (manifest.public or "dimensions" in declared):
-        raise InputError(f"In {where}, public and dimensions are for the task ranges alone.")
+    if not _takes_programs(manifest.task):
+        tasks = ", ".join(filter(_takes_programs, task_names()))
+        raise InputError(f"In {where}, task must be one of {tasks}, not {manifest.task!r:.80}.")
+    task = get_task(manifest.task)
+    if manifest.neighbours not in task.neighbours or (
+        "dimensions" in declared and not hasattr(task.part("submissions").algorithm, "dimensions")
+    ):
+        raise InputError(f"In {where}, public and dimensions are not for the task {task.name}.")
     return manifest
+
+
+def _takes_programs(task: str) -> bool:
+    with suppress(InputError):
+        return bool(get_task(task).submissions)
+    return False
 
 
 def _text(given: Any) -> str:
@@ -159,15 +179,19 @@ def is_parameter_value(value: Any) -> bool:
     return isinstance(value, int) and abs(value) < 2**53
 
 
+_MAY_BE_PUBLIC = Neighbours.RECORD_MOVED.public
 _COMMAND = 'a list of words, as in ["node", "main.js"]'
 _KEYS: dict[str, tuple[Any, str]] = {
     "protocol": (int, "1"),
-    "task": (lambda given: _some_of([given], TASKS)[0], f"one of {', '.join(TASKS)}"),
+    "task": (_text, "a task's name"),
     "command": (_words, _COMMAND),
     "build": (_words, _COMMAND),
     "python": (_text, "a file's name"),
     "dimensions": (lambda given: _some_of(given, (1, 2), least=1), "[1], [2] or [1, 2]"),
-    "public": (lambda given: _some_of(given, (RECORD_COUNT,)), f'[] or ["{RECORD_COUNT}"]'),
+    "public": (
+        lambda given: _some_of(given, _MAY_BE_PUBLIC),
+        f"[] or {json.dumps(_MAY_BE_PUBLIC)}",
+    ),
     "parameters": (
         _parameters,
         f"up to {_MAX_PARAMETERS} lower-case names, each with a number, true or false",

@@ -12,8 +12,10 @@ from pathlib import Path
 
 import psutil
 
+from dpcomp.bench.programs.host import ADAPTER_COPY
 from dpcomp.bench.programs.launchers import Launcher
 from dpcomp.bench.programs.package import Package
+from dpcomp.bench.task import get_task
 
 PIPE_BYTES = 2**20
 _HOST = Path(__file__).with_name("host.py")
@@ -90,7 +92,11 @@ class ProcessTree:
 
 
 def _write_files(package: Package, folder: Path) -> None:
-    host = {_HOST_COPY: _HOST.read_bytes()} if package.manifest.python else {}
+    host = {}
+    if package.manifest.python:
+        adapter = get_task(package.manifest.task).part("submissions").python_adapter
+        copies = {_HOST_COPY: _HOST, ADAPTER_COPY: adapter}
+        host = {name: path.read_bytes() for name, path in copies.items() if path}
     for name, content in (package.files | host).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

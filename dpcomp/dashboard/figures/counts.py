@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.noise import Floats, Ints
 from dpcomp.dashboard.figures.theme import HIGHLIGHT, Figure, as_text, axis, figure, mark_of
+from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tables.histogram import Axis
 from dpcomp.wording import shortened
 

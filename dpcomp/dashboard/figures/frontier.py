@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from dpcomp.bench.ranges.problem import TASK as RANGES
 from dpcomp.bench.results import Row
 from dpcomp.bench.task import Task
 from dpcomp.dashboard.figures.theme import GREY, Figure, as_text, axis, figure, mark_of
 from dpcomp.dashboard.links import release_query
-from dpcomp.jobs.export import figure_text
+from dpcomp.export import figure_text
 
 _MOST_LABELLED_EPSILONS = 10
+_LOGARITHMIC = {"type": "log", "minorloglabels": "complete"}
 
 
-def frontier_figure(rows: Sequence[Row], task: Task = RANGES, *, has_links: bool = True) -> Figure:
+def frontier_figure(rows: Sequence[Row], task: Task, *, has_links: bool = True) -> Figure:
     lines: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if not row["unranked"]:
@@ -22,6 +22,7 @@ def frontier_figure(rows: Sequence[Row], task: Task = RANGES, *, has_links: bool
     # Grey lines first, so that coloured ones are drawn over them.
     ordered = sorted(lines.values(), key=_is_ever_competitive)
     epsilons = sorted({row["epsilon"] for row in rows if row["epsilon"]})
+    score = task.score_words
     ticks = {"tickvals": epsilons, "ticktext": [f"{each:g}" for each in epsilons]}
     return figure(
         [_line(points, task, has_links) for points in ordered],
@@ -30,9 +31,7 @@ def frontier_figure(rows: Sequence[Row], task: Task = RANGES, *, has_links: bool
             type="log",
             **(ticks if len(epsilons) <= _MOST_LABELLED_EPSILONS else {}),
         ),
-        yaxis=axis("Root mean square error (records)", type="log", minorloglabels="complete")
-        if task is RANGES
-        else axis(task.ranked_by),
+        yaxis=axis(score.axis, **(_LOGARITHMIC if score.is_logarithmic else {})),
         showlegend=True,
         # Keeps the reader's zoom while results arrive.
         uirevision="frontier",
@@ -62,7 +61,7 @@ def _line(points: list[Row], task: Task, has_links: bool) -> dict[str, Any]:
             "array": margins,
             # A log axis has no place for an interval that reaches zero.
             "arrayminus": [
-                min(margin, 0.9 * mean) if task is RANGES else margin
+                min(margin, 0.9 * mean) if task.score_words.is_logarithmic else margin
                 for margin, mean in zip(margins, means, strict=True)
             ],
             "thickness": 1,
@@ -81,8 +80,10 @@ def _line(points: list[Row], task: Task, has_links: bool) -> dict[str, Any]:
 
 def _hover(point: Row, task: Task) -> str:
     mean, margin = (figure_text(point[f"{task.ranked_by}_{x}"]) for x in ("mean", "margin"))
+    score = task.score_words
     return (
         f"<b>{as_text(point['algorithm'])}</b> at ε = {point['epsilon'] or 0:g}<br>"
-        f"{'RMS error ' * (task is RANGES)}{mean} ± {margin}{' records' * (task is RANGES)}<br>"
+        f"{as_text(score.heading)} {mean} ± {margin} {as_text(score.unit)}".strip()
+        + "<br>"
         f"{point['trials']:,} trials."
     )

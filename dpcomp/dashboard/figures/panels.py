@@ -18,12 +18,11 @@ from dpcomp.dashboard.figures.theme import (
     figure,
     mark_of,
 )
-from dpcomp.explorer.labels import BASELINES
-from dpcomp.explorer.metrics import METRICS, Metric
+from dpcomp.explorer.metrics import Metric
 from dpcomp.explorer.scene import Panel, Place, Scene
 from dpcomp.explorer.summaries import Result
-from dpcomp.jobs.export import figure_text
-from dpcomp.jobs.options import TRIALS
+from dpcomp.export import figure_text
+from dpcomp.planning.common_options import TRIALS
 from dpcomp.wording import shortened
 
 _LIMITS = {
@@ -44,30 +43,28 @@ class _Style:
     pick: str = ""
     enough_trials: int = 0
     """A point with fewer is drawn hollow."""
+    baselines: Collection[str] = ()
 
 
 def scene_figures(scene: Scene) -> dict[str, Figure]:
     """The leaders along the first, and at the held values, have their colours in all three."""
     places = [place for panel in scene.panels for place in panel.places]
-    is_ranges = scene.task == "ranges"
     leaders = {reign.label for reign in scene.reigns} | {
         each.label for each in scene.ranking[:_LEADERS]
     }
     everyone = {result.label for place in places for result in place.results}
     pick = scene.address.get("pick", "")
-    coloured = {*leaders, *BASELINES, pick} if is_ranges else everyone
-    style = _Style(scene.metric, mark_of, coloured, pick, TRIALS)
+    coloured = {*leaders, *scene.baselines, pick} if scene.baselines else everyone
+    style = _Style(scene.metric, mark_of, coloured, pick, TRIALS, scene.baselines)
     return {
         panel.name: _draw(panel, style, as_strips=panel.name == "shape", has_legend=not number)
         for number, panel in enumerate(scene.panels)
     }
 
 
-def parameter_figure(panel: Panel) -> Figure:
+def parameter_figure(panel: Panel, metric: Metric) -> Figure:
     datasets = sorted({result.label for place in panel.places for result in place.results})
-    style = _Style(
-        METRICS["ranges"]["rmse"], lambda title: class_mark(datasets.index(title)), datasets
-    )
+    style = _Style(metric, lambda title: class_mark(datasets.index(title)), datasets)
     return _draw(panel, style, as_strips=False, has_legend=True)
 
 
@@ -162,7 +159,7 @@ def _line(label: str, points: Sequence[tuple[Place, Result]], style: _Style) -> 
         "line": {
             "color": colour,
             "width": 4 if is_pick else 2 if is_coloured else 0.75,
-            "dash": "dash" if label in BASELINES else "solid",
+            "dash": "dash" if label in style.baselines else "solid",
         },
         "marker": {
             "color": colour,

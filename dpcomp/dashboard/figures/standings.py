@@ -1,4 +1,4 @@
-"""A leaderboard as a figure: regret with its intervals, or the trade-off of resampling."""
+"""A leaderboard as a figure: regret with its intervals, or the trade-off of two figures."""
 
 from typing import Any
 

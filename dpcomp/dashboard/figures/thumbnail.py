@@ -1,25 +1,20 @@
 """The shape of some data as inline SVG, so that the home page needs no script."""
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from numpy.typing import NDArray
 
-from dpcomp.algorithms.noise import Floats
-from dpcomp.bench.ranges.problem import RangeProblem
-from dpcomp.experiments.models import load_problem
+from dpcomp.privacy.noise import Floats
 
 _BARS, _HEIGHT = 160, 60
 _SQUARES, _SHADES = 64, 6
 
 
-@functools.lru_cache(maxsize=128)
-def thumbnail(problem_key: str) -> SafeString:
-    problem = load_problem(problem_key)
-    assert isinstance(problem, RangeProblem)
-    counts = problem.counts.astype(float)
+def thumbnail(histogram: NDArray[np.int64]) -> SafeString:
+    counts = histogram.astype(float)
     return _svg(*(_outline(counts) if counts.ndim == 1 else _shades(counts)))
 
 

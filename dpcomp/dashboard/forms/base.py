@@ -1,12 +1,13 @@
 """What the forms share."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django import forms
 
-from dpcomp.catalog.models import Dataset
 from dpcomp.errors import InputError
-from dpcomp.tables.names import find_column
+
+_Result = TypeVar("_Result")
 
 
 class PlainForm(forms.Form):
@@ -28,6 +29,14 @@ class PlainForm(forms.Form):
             field.error_messages["invalid_choice"] = "“%(value)s” is not available. Choose again."
         return bound
 
+    def attempt(self, action: Callable[[], _Result]) -> _Result | None:
+        """The action's result, or None if the form or the action refuses what was sent."""
+        try:
+            return action() if self.is_valid() else None
+        except InputError as error:
+            self.refuse(error)
+            return None
+
     def refuse(self, error: InputError) -> None:
         """Show the message beside the field at fault, if the form has it."""
         self.add_error(error.field if error.field in self.fields else None, str(error))
@@ -44,14 +53,6 @@ def text_field(
         required=False,
         widget=forms.TextInput(attrs),
     )
-
-
-def spelt_as_in(dataset: Dataset, column: str) -> str:
-    """The API takes a column in any letter case, and a menu needs the table's own."""
-    try:
-        return find_column([each["name"] for each in dataset.summary["columns"]], column)
-    except InputError:
-        return column
 
 
 def offer(field: forms.Field, choices: Any) -> None:

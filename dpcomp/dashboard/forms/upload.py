@@ -7,7 +7,7 @@ from django import forms
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES, TOO_LARGE
 from dpcomp.dashboard.forms.base import PlainForm, text_field
-from dpcomp.jobs.reading import DATE_ORDERS, DECIMALS, OVERRIDES
+from dpcomp.planning.overrides import DATE_ORDERS, DECIMALS, OVERRIDES
 from dpcomp.tables.reading import OF_LINES, OF_TEXT
 
 _MENUS = {"decimal": DECIMALS, "dates": DATE_ORDERS}

@@ -9,12 +9,12 @@ from django import template
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
+from dpcomp.bench.task import title_of
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.standings import contestant_mark
 from dpcomp.dashboard.figures.theme import mark_of
 from dpcomp.dashboard.links import link_to, view_query
-from dpcomp.dashboard.words import title_of
-from dpcomp.jobs.export import figure_text, share_text
+from dpcomp.export import figure_text, share_text
 
 register = template.Library()
 register.filter("figure", figure_text)

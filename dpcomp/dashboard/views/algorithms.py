@@ -10,20 +10,21 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from dpcomp.bench.audit import Evidence, Report
-from dpcomp.catalog.entrants import label_of
+from dpcomp.bench.task import get_task, task_names
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.evidence import evidence_figure
 from dpcomp.dashboard.figures.panels import parameter_figure
 from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.views.common import PAGE_SIZE
-from dpcomp.experiments.abilities import SANDBOX, TRIALS
-from dpcomp.experiments.downloads import file_stem, source_of, source_response
-from dpcomp.experiments.pools import live_workers
+from dpcomp.experiments.code_downloads import file_stem, source_of, source_response
+from dpcomp.experiments.requirements import SANDBOX, TRIALS
 from dpcomp.experiments.review_state import leaderboards_of, stages_of
 from dpcomp.experiments.standings import Leaderboard
+from dpcomp.experiments.worker_status import live_workers
+from dpcomp.explorer.explorers import explorer_of
 from dpcomp.explorer.profiles import profile_of
-from dpcomp.explorer.spots import DOMAINS, EPSILON, SCALE
-from dpcomp.jobs.standard import benchmarks_of
+from dpcomp.planning.benchmarks import benchmarks_of
+from dpcomp.released import command_of
 
 
 @require_safe
@@ -32,7 +33,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     submitted = visible.exclude(owner=None).filter(withdrawn=False).order_by("-pk")
     built_ins = visible.filter(owner=None).order_by("name")
     context = {
-        "built_ins": sorted(built_ins, key=lambda each: (each.task != "ranges", each.task)),
+        "built_ins": sorted(built_ins, key=lambda each: task_names().index(each.task)),
         "page": Paginator(submitted, PAGE_SIZE).get_page(request.GET.get("page")),
     }
     return render(request, "algorithm/list.html", context)
@@ -69,7 +70,7 @@ def _page(request: HttpRequest, contestant: Contestant) -> HttpResponse:
     context = _review(contestant) | {
         "is_owner": contestant.owner == request.user,
         "versions": others.select_related("review").order_by("version"),
-        "label": label_of(contestant),
+        "explorer_address": explorer_of(contestant.task).address_showing(contestant),
         **(_profile(contestant) if contestant.is_built_in else {}),
         "commands": "" if contestant.withdrawn else _commands(contestant),
     }
@@ -77,17 +78,10 @@ def _page(request: HttpRequest, contestant: Contestant) -> HttpResponse:
 
 
 def _profile(built_in: Contestant) -> dict[str, Any]:
-    profile, dimensions = profile_of(built_in), built_in.about["dimensions"]
-    return {
-        "profile": profile,
-        "source": source_of(built_in),
-        "sweeps": [(panel, parameter_figure(panel)) for panel in profile.sweeps],
-        "held": {
-            "scale": SCALE,
-            "epsilon": EPSILON,
-            "domain": dimensions and DOMAINS[dimensions[0]],
-        },
-    }
+    profile = profile_of(built_in)
+    metric = next(iter(explorer_of(built_in.task).metrics.values()))
+    sweeps = [(panel, parameter_figure(panel, metric)) for panel in profile.sweeps]
+    return {"profile": profile, "source": source_of(built_in), "sweeps": sweeps}
 
 
 def _review(contestant: Contestant) -> dict[str, Any]:
@@ -129,7 +123,8 @@ def _placing(board: Leaderboard, contestant: Contestant) -> dict[str, Any]:
         }
         for number, result in enumerate(standing.cases)
     ]
-    return {"board": board, "standing": standing, "cases": cases}
+    is_share = get_task(contestant.task).higher_is_better
+    return {"board": board, "standing": standing, "cases": cases, "is_share": is_share}
 
 
 def _commands(contestant: Contestant) -> str:
@@ -139,13 +134,9 @@ def _commands(contestant: Contestant) -> str:
         label = f"./{file_stem(contestant)}{contestant.about['suffix']}"
     benchmark = benchmarks_of(contestant.task, contestant.about["dimensions"])[0]
     case = benchmark.cases[0]
-    command, chooses = {
-        "ranges": ("run", {"algorithms": label}),
-        "ensembles": ("classify", {"publisher": label, "schemes": "clientens"}),
-        "resampling": ("kde", {"resampler": label}),
-    }[contestant.task]
+    chooses = get_task(contestant.task).part("contest").choosing(label)
     asked = {**case.options, **chooses, "epsilons": case.epsilon, "trials": benchmark.trials}
-    lines = [command_line(command, case.source, asked)]
+    lines = [command_line(command_of(contestant.task), case.source, asked)]
     if audit := contestant.review.audit:
         options = ["--effort", f"{audit['effort']:g}", "--seed", str(audit["seed"])]
         lines.append(shlex.join(["dpcomp", "audit", label, *options]))

@@ -5,58 +5,48 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
+from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
-from dpcomp.dashboard.figures.labelled import class_figure
-from dpcomp.dashboard.forms.advice import AdviceForm, advice_initial
-from dpcomp.dashboard.forms.binning import BinningForm, initial_options
-from dpcomp.dashboard.forms.labelled import FORMS, LabelledForm, labelled_initial
-from dpcomp.dashboard.forms.plugged import PluggedForm
-from dpcomp.dashboard.forms.ranges import EvaluationForm, initial_from
+from dpcomp.dashboard.forms.histogram import BinningForm
+from dpcomp.dashboard.forms.options import OptionsForm, Tab
 from dpcomp.dashboard.forms.upload import ReadingForm
+from dpcomp.dashboard.pages import tabs_for
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import dataset_response
+from dpcomp.experiments.finding import dataset_to_evaluate, visible_dataset
 from dpcomp.experiments.overview import listed_experiments
 from dpcomp.experiments.publishing import change_reading
 from dpcomp.experiments.submit import delete_dataset
-from dpcomp.jobs.plugged import plugged_tasks
-from dpcomp.jobs.ranges import bin_data
-from dpcomp.jobs.reading import given_overrides
+from dpcomp.planning.histograms import bin_data
+from dpcomp.released import DEFAULT_TASK, TASK_WITH_A_TARGET
 from dpcomp.tables.histogram import Histogram
 
 _EXPERIMENTS_LISTED = 50
 
 
-Form = EvaluationForm | LabelledForm | AdviceForm | PluggedForm
-
-
 @require_safe
 def show(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = _visible(request, pk)
+    dataset = visible_dataset(request, pk)
     if not dataset.is_open_to(request.user):
         return _page(request, dataset, None)
-    task, initial = _starting_point(request, dataset)
-    return _page(request, dataset, _form(request, dataset, task, initial=initial))
+    return _page(request, dataset, _opened_form(request, dataset))
 
 
 @login_required
 def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = _open(request, pk)
+    dataset = dataset_to_evaluate(request, pk)
     if request.method != "POST":
         return redirect(dataset)
     task = request.POST.get("task", "")
     form = _form(request, dataset, task, data=request.POST, files=request.FILES)
-    if form.is_valid():
-        try:
-            return redirect(form.submit(signed_in(request)))
-        except InputError as error:
-            form.refuse(error)
+    if started := form.attempt(form.submit):
+        return redirect(started)
     return _page(request, dataset, form, status=400)
 
 
@@ -78,50 +68,22 @@ def read(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, pk: int) -> HttpResponse:
-    return dataset_response(_visible(request, pk), request.user)
-
-
-@require_POST
-@login_required
-def classes(request: HttpRequest, pk: int) -> HttpResponse:
-    """What the form's present values would learn from. A taxonomy is too long for an address."""
-    dataset = _open(request, pk)
-    if dataset.is_counts or not (kind := FORMS.get(request.POST.get("task", ""))):
-        raise Http404
-    form = kind(dataset, request.POST)
-    context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        try:
-            job = form.job()
-        except InputError as error:
-            form.refuse(error)
-        else:
-            sizes = job.labelled.records.class_sizes.tolist()
-            context |= {"job": job, "figure": class_figure(job.labelled.classes, sizes)}
-    return render(request, "dataset/classes.html", context)
+    return dataset_response(visible_dataset(request, pk), request.user)
 
 
 @require_safe
 @login_required
 def histogram(request: HttpRequest, pk: int) -> HttpResponse:
     """What the form's present values would count."""
-    dataset = _open(request, pk)
-    form = BinningForm(dataset, request.GET)
+    dataset = dataset_to_evaluate(request, pk)
+    form = BinningForm(get_task(DEFAULT_TASK), dataset, signed_in(request), request.GET)
     context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        try:
-            binned = bin_data(dataset.open(), form.options())
-        except InputError as error:
-            form.refuse(error)
-        else:
-            counts, axes = binned.histogram.counts, binned.histogram.axes
-            context |= {
-                "binned": binned,
-                "records": counts.sum(),
-                "is_merged": is_merged(axes),
-                "figure": true_figure(axes, counts.astype(float)),
-            }
-    return render(request, "ranges/histogram.html", context)
+    if binned := form.attempt(lambda: bin_data(dataset.open(), form.options())):
+        counts, axes = binned.histogram.counts, binned.histogram.axes
+        figure = true_figure(axes, counts.astype(float))
+        context |= {"binned": binned, "records": counts.sum(), "figure": figure}
+        context["is_merged"] = is_merged(axes)
+    return render(request, "histogram/counts.html", context)
 
 
 @login_required
@@ -134,30 +96,31 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("home")
 
 
-def _starting_point(request: HttpRequest, dataset: Dataset) -> tuple[str, dict[str, Any]]:
-    """The task, and the options of the earlier experiment or question that the address names."""
-    like, task = request.GET.get("like", ""), request.GET.get("task")
-    named = like[:18] if like.isdecimal() else "0"
-    if task == AdviceForm.task_name:
-        if asked := dataset.advice.filter(pk=named, owner=signed_in(request)).first():
-            _note_other_reading(request, dataset, given_overrides(asked.options))
-            return task, advice_initial(asked)
-    elif (
-        earlier := dataset.experiments.visible_to(request.user).filter(lead=None, pk=named).first()
-    ):
+def _opened_form(request: HttpRequest, dataset: Dataset) -> OptionsForm:
+    """With the options of the earlier experiment or question that the address names."""
+    like, example = request.GET.get("like", ""), dataset.table_example
+    usual = [*example.tasks, TASK_WITH_A_TARGET][0] if example else DEFAULT_TASK
+    tab, initial = _tab(dataset, request.GET.get("task") or usual), {}
+    number = int(like[:18]) if like.isascii() and like.isdecimal() else 0
+    if earlier := tab.form.earlier(dataset, signed_in(request), number):
         _note_other_reading(request, dataset, earlier.overrides)
-        if earlier.task in FORMS:
-            return earlier.task, labelled_initial(earlier)
-        is_plugged = earlier.task in plugged_tasks()
-        return earlier.task, initial_options(earlier.options) if is_plugged else initial_from(
-            earlier
-        )
-    if like:
+        tab = _tab(dataset, getattr(earlier, "task", tab.name))
+        initial = tab.form.initial_from(earlier)
+    elif like:
         messages.info(
             request, "The earlier options are deleted or private. These are the defaults."
         )
-    example = dataset.table_example
-    return task or ([*example.tasks, "ensembles"][0] if example else "ranges"), {}
+    return _form(request, dataset, tab.name, initial=initial)
+
+
+def _tab(dataset: Dataset, name: str) -> Tab:
+    tabs = tabs_for(dataset)
+    return tabs.get(name) or tabs[DEFAULT_TASK]
+
+
+def _form(request: HttpRequest, dataset: Dataset, name: str, **given: Any) -> OptionsForm:
+    tab = _tab(dataset, name)
+    return tab.form(tab.task, dataset, signed_in(request), **given)
 
 
 def _note_other_reading(request: HttpRequest, dataset: Dataset, earlier: dict[str, str]) -> None:
@@ -170,30 +133,10 @@ def _note_other_reading(request: HttpRequest, dataset: Dataset, earlier: dict[st
         )
 
 
-def _form(request: HttpRequest, dataset: Dataset, task: str, **given: Any) -> Form:
-    if task in FORMS and not dataset.is_counts:
-        return FORMS[task](dataset, **given)
-    if task in plugged_tasks():
-        return PluggedForm(task, dataset, **given)
-    kind = AdviceForm if task == AdviceForm.task_name else EvaluationForm
-    return kind(dataset, signed_in(request), **given)
-
-
-def _visible(request: HttpRequest, pk: int) -> Dataset:
-    return get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
-
-
-def _open(request: HttpRequest, pk: int) -> Dataset:
-    dataset = _visible(request, pk)
-    if not dataset.is_open_to(request.user):
-        raise PermissionDenied
-    return dataset
-
-
 def _page(
     request: HttpRequest,
     dataset: Dataset,
-    form: Form | None,
+    form: OptionsForm | None,
     status: int = 200,
     reading: ReadingForm | None = None,
 ) -> HttpResponse:
@@ -209,7 +152,7 @@ def _page(
         "has_doubt": any(column.get("problem") for column in dataset.summary["columns"]),
         "first_rows": [] if data is None or isinstance(data, Histogram) else data.preview(5),
         "may_download": dataset.is_downloadable_by(request.user),
-        "plugged_tasks": plugged_tasks(),
+        "tabs": tabs_for(dataset).values(),
         "experiments": listed_experiments(request.user).filter(dataset=dataset)[
             :_EXPERIMENTS_LISTED
         ],

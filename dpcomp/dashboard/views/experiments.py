@@ -5,12 +5,16 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
+from django_htmx.http import push_url
 
-from dpcomp.dashboard.boards import board_of
-from dpcomp.dashboard.views.common import visible_experiment
+from dpcomp.dashboard.links import command_line
+from dpcomp.dashboard.pages import pages_of
 from dpcomp.experiments.downloads import bundle_response, results_response
+from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.models import Experiment
-from dpcomp.experiments.pools import live_workers
+from dpcomp.experiments.worker_status import live_workers
+from dpcomp.explorer.explorers import explorer_of
+from dpcomp.released import command_of
 
 
 @require_safe
@@ -18,20 +22,34 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk)
     if experiment.lead_id:
         return redirect(experiment)
-    board = board_of(experiment.task)
+    pages, overrides = pages_of(experiment.task), experiment.overrides_for(request.user)
+    options = pages.changed_options(experiment) | overrides
     context = _results(experiment) | {
-        "command": board.command(experiment, experiment.overrides_for(request.user)),
+        "command": command_line(command_of(experiment.task), experiment.dataset.source, options),
         "notes": experiment.notes_for(request.user),
+        "is_explorable": bool(explorer_of(experiment.task).sections),
     }
     if "algorithm" in request.GET:
-        context |= board.release_panel(experiment, request.GET.dict())
-    return render(request, f"{board.folder}/page.html", context)
+        context |= pages.release_panel(experiment, request.GET.dict())
+    return render(request, f"{pages.folder}/page.html", context)
+
+
+@require_safe
+def release(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = visible_experiment(request, pk, lead=None)
+    pages = pages_of(experiment.task)
+    context = {"experiment": experiment} | pages.release_panel(experiment, request.GET.dict())
+    response = render(request, f"{pages.folder}/release.html", context)
+    # Back should not stop at a panel that opened by itself.
+    if "unasked" in request.GET:
+        return response
+    return push_url(response, f"{experiment.get_absolute_url()}?{request.GET.urlencode(':')}")
 
 
 @require_safe
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
-    return render(request, f"{board_of(experiment.task).folder}/update.html", _results(experiment))
+    return render(request, f"{pages_of(experiment.task).folder}/update.html", _results(experiment))
 
 
 @require_safe
@@ -45,6 +63,6 @@ def bundle(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _results(experiment: Experiment) -> dict[str, Any]:
-    context = board_of(experiment.task).results(experiment)
+    context = pages_of(experiment.task).results(experiment)
     has_no_worker = context["progress"].is_live and not live_workers()
     return context | {"experiment": experiment, "has_no_worker": has_no_worker}

@@ -12,12 +12,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.bench.task import installed_tasks
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_dataset, store_dataset_once
-from dpcomp.dashboard.boards import BOARDS, board_of
 from dpcomp.dashboard.forms.upload import UploadForm
-from dpcomp.dashboard.views import advice
-from dpcomp.errors import InputError
+from dpcomp.dashboard.pages import pages_of, tabs_for
 from dpcomp.experiments.models import Entry, Experiment
 from dpcomp.experiments.overview import listed_experiments
 
@@ -35,18 +34,17 @@ def upload(request: HttpRequest) -> HttpResponse:
         return redirect("home")
     owner = signed_in(request)
     form = UploadForm(request.POST, request.FILES)
-    wants_advice = "advice" in request.POST
-    if form.is_valid():
-        try:
-            dataset = store_dataset_once(
-                read_dataset(form.cleaned_data["file"], owner, form.cleaned_data)
-            )
-            if dataset.public:
-                messages.info(request, "You have uploaded this very file before, and published it.")
-            return redirect(dataset.get_absolute_url() + "?task=advice" * wants_advice)
-        except InputError as error:
-            form.refuse(error)
-    return (advice.start_page if wants_advice else _page)(request, form, status=400)
+    # The button that was pressed may name the form to go on to.
+    tab = next((tab for name, tab in tabs_for(None).items() if name in request.POST), None)
+    if not (dataset := form.attempt(lambda: _store(form, owner))):
+        return (tab and tab.form.refused_upload(request, form)) or _page(request, form, status=400)
+    if dataset.public:
+        messages.info(request, "You have uploaded this very file before, and published it.")
+    return redirect(dataset.get_absolute_url() + (f"?task={tab.name}" if tab else ""))
+
+
+def _store(form: UploadForm, owner: User) -> Dataset:
+    return store_dataset_once(read_dataset(form.cleaned_data["file"], owner, form.cleaned_data))
 
 
 def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResponse:
@@ -66,9 +64,11 @@ def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResp
     user = request.user
     context = {
         "form": form,
-        "examples": {
-            task: [c for c in example_cards if c["experiment"].task == task] for task in BOARDS
-        },
+        "examples": [
+            (pages_of(task), cards)
+            for task in installed_tasks()
+            if (cards := [card for card in example_cards if card["experiment"].task == task])
+        ],
         "recent": recent_cards,
         "imported": [dataset for dataset in unevaluated if dataset.is_counts],
         "tables": [dataset for dataset in unevaluated if not dataset.is_counts],
@@ -90,5 +90,5 @@ def _cards(experiments: QuerySet[Experiment]) -> list[dict[str, Any]]:
 @functools.lru_cache(maxsize=128)
 def _card(experiment: Experiment, *state: object) -> dict[str, Any]:
     """Made again only when its `state` has changed."""
-    board = board_of(experiment.task)
-    return board.card(experiment) | {"template": f"{board.folder}/card.html"}
+    pages = pages_of(experiment.task)
+    return pages.card(experiment) | {"template": f"{pages.folder}/card.html"}

@@ -4,17 +4,17 @@ from django.views.decorators.http import require_safe
 
 from dpcomp.dashboard.figures.standings import standings_figure
 from dpcomp.experiments.downloads import csv_response
-from dpcomp.experiments.pools import live_workers
 from dpcomp.experiments.standings import Leaderboard, leaderboard
-from dpcomp.jobs.standard import BENCHMARKS
+from dpcomp.experiments.worker_status import live_workers
+from dpcomp.planning.benchmarks import all_benchmarks
 
 
 @require_safe
-def show(request: HttpRequest, name: str = next(iter(BENCHMARKS))) -> HttpResponse:
-    board = _board(name)
+def show(request: HttpRequest, name: str = "") -> HttpResponse:
+    board = _board(name or next(iter(all_benchmarks())))
     context = {
         "board": board,
-        "benchmarks": BENCHMARKS.values(),
+        "benchmarks": all_benchmarks().values(),
         "figure": standings_figure(board),
         "has_public": any(each.contestant.about["public"] for each in board.ranked + board.apart),
         "has_no_worker": board.unfinished and not live_workers(),
@@ -28,6 +28,6 @@ def as_csv(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _board(name: str) -> Leaderboard:
-    if name not in BENCHMARKS:
+    if not (benchmark := all_benchmarks().get(name)):
         raise Http404
-    return leaderboard(BENCHMARKS[name])
+    return leaderboard(benchmark)

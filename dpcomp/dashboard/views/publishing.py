@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.dashboard.views.common import visible_experiment
 from dpcomp.experiments import publishing
+from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.overview import listed_experiments
 from dpcomp.experiments.publishing import LICENCE, shown_of_dataset, shown_of_experiment

@@ -9,14 +9,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.bench.programs.package import open_package
-from dpcomp.bundled.starters import STARTERS, starter_path
+from dpcomp.bundled.starters import starter_path, starters
 from dpcomp.catalog.models import Contestant
 from dpcomp.catalog.uploads import read_program
 from dpcomp.dashboard.forms.submission import SubmissionForm
 from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import contestants
+from dpcomp.experiments.code_downloads import program_response
 from dpcomp.experiments.contestants import check_sandbox
-from dpcomp.experiments.downloads import program_response
 
 
 def submit(request: HttpRequest) -> HttpResponse:
@@ -55,7 +55,7 @@ def _is_draft(request: HttpRequest, name: str) -> bool:
 def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> HttpResponse:
     context: dict[str, object] = {
         "form": form,
-        "starters": STARTERS,
+        "starters": starters(),
         "licence": contestants.LICENCE,
     }
     try:
@@ -67,7 +67,7 @@ def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> Http
 
 @require_safe
 def starter(request: HttpRequest, name: str) -> HttpResponse:
-    if name not in STARTERS:
+    if name not in starters():
         raise Http404
     path = starter_path(name)
     return program_response(open_package(str(path)), path.stem)

@@ -9,9 +9,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
-from dpcomp.dashboard.views.common import PAGE_SIZE, visible_experiment
+from dpcomp.dashboard.views.common import PAGE_SIZE
 from dpcomp.errors import InputError
 from dpcomp.experiments import control
+from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.overview import listed_experiments, site_status, states_of
 

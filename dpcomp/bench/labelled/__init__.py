@@ -1,1 +1,0 @@
-"""What the tasks on labelled records share."""

@@ -1,0 +1,119 @@
+"""Programs as algorithms. Each task's subclass of `Submitted` sends the request of that task."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm, ParameterValue, read_parameter
+from dpcomp.bench.programs.conversation import Message
+from dpcomp.bench.programs.manifest import is_parameter_value
+from dpcomp.bench.programs.package import open_package
+from dpcomp.bench.programs.program import Program, Reply, own_program
+from dpcomp.bench.programs.replies import read_output
+from dpcomp.bench.task import get_task
+from dpcomp.errors import InputError
+from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.privacy.noise import Floats, Noise, Stream
+
+_BYTES_PER_NUMBER, _SPARE_BYTES = 32, 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submitted(Algorithm):
+    """Its privacy is its author's claim. DPComp can only audit it."""
+
+    # The version is the content's hash, so the same files give the same trials under any name.
+    name = "submission"
+
+    program: Program
+    values: Mapping[str, ParameterValue] = field(hash=False)
+    """Of all its parameters."""
+
+    def __post_init__(self) -> None:
+        manifest = self.program.manifest
+        object.__setattr__(self, "version", int(self.program.package.digest, 16))
+        for name in ("summary", "citation", *["dimensions"] * hasattr(self, "dimensions")):
+            object.__setattr__(self, name, getattr(manifest, name))
+
+    @property
+    def parameters(self) -> dict[str, ParameterValue]:
+        return dict(self.values)
+
+    @property
+    def neighbours(self) -> Neighbours:
+        return self.program.manifest.neighbours
+
+    def ask(
+        self,
+        coins: Iterable[np.random.Generator],
+        read: Callable[[Message], Reply],
+        most_numbers: int,
+        **facts: Any,
+    ) -> list[Reply]:
+        """Send `facts` with a seed from each of `coins`, and `read` the reply to each seed."""
+        # Below 2^53, a whole number is exact in every language's JSON reader.
+        seeds = [int(each.random() * 2**53) for each in coins]
+        request = {"parameters": self.parameters, **facts, "seeds": seeds}
+        return self.program.ask(request, _SPARE_BYTES + _BYTES_PER_NUMBER * most_numbers, read)
+
+    def ask_numbers(self, stream: Stream, size: int, **facts: Any) -> Floats:
+        """Run one trial, whose reply has `size` numbers under the key `output`."""
+        return self.ask([stream.coins], lambda reply: read_output(reply, size), size, **facts)[0]
+
+
+Trials = Callable[[Noise], Sequence[Any]]
+"""An algorithm's outputs on one input: an array for each stream."""
+
+
+@dataclass(frozen=True)
+class Submissions:
+    """How a task takes programs."""
+
+    algorithm: type[Submitted]
+    _: KW_ONLY
+    python_adapter: Path | None = None
+    """A file whose `arguments` and `reply` take the place of those in `host.py`."""
+    awkward: Callable[[Any], Mapping[str, Trials]] = lambda algorithm: {}
+    """Small inputs, by title, that a program must also take."""
+    within_label: Callable[[str], Algorithm | None] = lambda label: None
+    """For a label that names a program as one of its parameters."""
+    starters: Mapping[str, str] = field(default_factory=dict)
+    """The bundled example programs, each with a few words."""
+
+
+def as_algorithm(program: Program, texts: Mapping[str, str] | None = None) -> Submitted:
+    """`texts` are values of its parameters, as a user types them."""
+    defaults, chosen = program.manifest.parameters, {}
+    for name, text in (texts or {}).items():
+        if name not in defaults:
+            offer = f"It declares {', '.join(defaults) or 'none'}."
+            raise InputError(f"The program has no parameter “{name}”. {offer}")
+        chosen[name] = read_parameter(f"{name} of the program", type(defaults[name]), text)
+        if not is_parameter_value(chosen[name]):
+            raise InputError(f"{name} of the program is too large: “{text}”.")
+    submissions: Submissions = get_task(program.manifest.task).part("submissions")
+    return submissions.algorithm(program=program, values={**defaults, **chosen})
+
+
+def resolve_local(task: str, label: str) -> Algorithm:
+    """`registry.resolve`, where a label may also hold a path. The site never calls this."""
+    name, texts = registry.split_label(label)
+    if registry.is_path(name):
+        return as_algorithm(open_program(name, task), texts)
+    names_program = any(map(registry.is_path, texts.values()))
+    submissions = get_task(task).part("submissions") if names_program else None
+    return (submissions and submissions.within_label(label)) or registry.resolve(task, label)
+
+
+def open_program(path: str, task: str) -> Program:
+    package = open_package(path)
+    if package.manifest.task != task:
+        raise InputError(
+            f"{path} is for the task {package.manifest.task}, not {task}. Its manifest names the "
+            "task."
+        )
+    return own_program(package)

@@ -1,1 +1,0 @@
-"""Range queries, by the method of DPBench (Hay et al., SIGMOD 2016)."""

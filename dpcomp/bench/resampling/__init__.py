@@ -1,1 +1,0 @@
-"""The task of pooling resampled records from several sites."""

@@ -1,0 +1,68 @@
+"""Submissions as algorithms of the site's experiments, named as in `my-idea@12`."""
+
+import contextlib
+import functools
+import logging
+
+from django.utils.text import slugify
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.programs.launchers import Launcher
+from dpcomp.bench.programs.program import Program
+from dpcomp.bench.programs.sandbox import Sandbox
+from dpcomp.bench.programs.submitted import as_algorithm
+from dpcomp.catalog.launching import site_launcher
+from dpcomp.catalog.models import Contestant
+from dpcomp.errors import InputError, UnavailableError
+
+logger = logging.getLogger(__name__)
+
+
+def label_of(contestant: Contestant) -> str:
+    if contestant.is_built_in:
+        return contestant.name
+    return f"{slugify(contestant.name) or 'program'}@{contestant.pk}"
+
+
+def is_submission(label: str) -> bool:
+    return "@" in label
+
+
+def ranked_submissions(**only: str) -> dict[str, Contestant]:
+    """Those that are public and passed their review, oldest first."""
+    ranked = Contestant.objects.filter(
+        public=True, withdrawn=False, review__status="ranked", **only
+    ).exclude(owner=None)
+    return {label_of(each): each for each in ranked.order_by("pk")}
+
+
+def distinct_submissions(task: str) -> dict[str, Contestant]:
+    """Copies of one program share their results, so menus offer the first alone."""
+    firsts = {each.digest: each for each in reversed(ranked_submissions(task=task).values())}
+    return {label_of(each): each for each in firsts.values()}
+
+
+def first_copies() -> dict[str, str]:
+    """For each ranked submission's label, that of the first with the same program."""
+    ranked, firsts = ranked_submissions(), dict[str, str]()
+    return {label: firsts.setdefault(each.digest, label) for label, each in ranked.items()}
+
+
+def resolve_on_site(task: str, label: str) -> Algorithm:
+    """`registry.resolve`, with ranked submissions. Nothing is launched until a trial runs."""
+    if not is_submission(label):
+        return registry.resolve(task, label)
+    if not (contestant := ranked_submissions(task=task).get(label)):
+        raise InputError(f"There is no ranked submission “{label}”. See the list of algorithms.")
+    return _as_algorithm(contestant, contestant.digest)
+
+
+# A program that nobody asks ends its own process after a few seconds.
+@functools.lru_cache(maxsize=32)
+def _as_algorithm(contestant: Contestant, digest: str) -> Algorithm:
+    launcher: Launcher = Sandbox()
+    # A host without a sandbox still plans trials for those that have one.
+    with contextlib.suppress(UnavailableError):
+        launcher = site_launcher()
+    return as_algorithm(Program(contestant.package(), launcher, logger.debug))

@@ -1,0 +1,98 @@
+"""The standard benchmarks, on which algorithms are ranked.
+
+A name stands for its cases for good. To change any, add a benchmark with the next version.
+"""
+
+import functools
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.task import Problem, get_task, installed_tasks
+from dpcomp.bundled import examples
+from dpcomp.bundled.table_examples import table_examples
+from dpcomp.planning.planner import options_of, plan_run
+from dpcomp.planning.runs import RunContext
+from dpcomp.planning.sources import open_source
+
+
+@dataclass(frozen=True)
+class BenchmarkCase:
+    """One problem at one epsilon. `source` and `options` ask the task's command for the same."""
+
+    data: str
+    level: str
+    """Each of a benchmark's `data` comes at every `level`."""
+    task: str
+    source: str
+    options: Mapping[str, int | str]
+    epsilon: float | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.data}, {self.level}"
+
+    @property
+    def problem(self) -> Problem:
+        return _problem(self.task, self.source, **self.options)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    title: str
+    task: str
+    cases: Sequence[BenchmarkCase]
+    dimensions: int | None = None
+    trials: int = 25
+    remark: str = ""
+    error_words: str = "The error"
+
+    @property
+    def data(self) -> list[str]:
+        return list(dict.fromkeys(case.data for case in self.cases))
+
+    @property
+    def levels(self) -> list[str]:
+        return list(dict.fromkeys(case.level for case in self.cases))
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A task's leaderboards. They rank its score, or 1 minus that if higher is better."""
+
+    benchmarks: Sequence[Benchmark]
+    _: KW_ONLY
+    family: str = ""
+    """The kind of algorithm that is ranked, if it is only a part of the task's algorithms."""
+    as_entered: Callable[[Any], Algorithm] = lambda algorithm: algorithm
+    """The whole algorithm around such a part."""
+    choosing: Callable[[str], Mapping[str, str]] = lambda label: {"algorithms": label}
+    """The options of the task's command that run one contestant."""
+    variants: Sequence[str] = ()
+    """Built-ins that also enter with other parameters."""
+
+
+@functools.cache
+def _problem(task_name: str, source: str, **options: int | str) -> Problem:
+    # Not by `open_source`, for which a file of an example's name comes first.
+    table, counts, task = table_examples().get(source), examples().get(source), get_task(task_name)
+    data = table.table() if table else counts.histogram() if counts else open_source(source)
+    plan = plan_run(task, options_of(task).parse(**options), RunContext(data, table)).plan
+    (conditions,) = plan.conditions
+    return plan.problem.under(conditions)
+
+
+def contests() -> dict[str, Contest]:
+    """By task."""
+    return {name: task.part("contest") for name, task in installed_tasks().items() if task.contest}
+
+
+def all_benchmarks() -> dict[str, Benchmark]:
+    return {each.name: each for contest in contests().values() for each in contest.benchmarks}
+
+
+def benchmarks_of(task: str, dimensions: Collection[int] = (1, 2)) -> list[Benchmark]:
+    contest: Contest = get_task(task).part("contest") or Contest(())
+    return [each for each in contest.benchmarks if each.dimensions in (None, *dimensions)]

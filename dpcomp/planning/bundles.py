@@ -1,0 +1,123 @@
+"""An experiment as one zip file: its options, its data as a user's files, and its results."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.programs.package import read_package
+from dpcomp.bench.programs.program import own_program
+from dpcomp.bench.programs.submitted import as_algorithm
+from dpcomp.bench.results import Row
+from dpcomp.bench.task import get_task
+from dpcomp.bundled.table_examples import table_examples
+from dpcomp.errors import InputError
+from dpcomp.export import csv_text
+from dpcomp.planning.overrides import given_overrides
+from dpcomp.planning.planner import options_of, plan_run
+from dpcomp.planning.runs import PlannedRun, RunContext
+from dpcomp.planning.sources import Data, open_content
+
+FORMAT = 1
+COUNTS, TABLE, PROGRAMS = "counts.npy", "table", "programs/"
+MAX_BYTES = 2**29
+
+_MANIFEST = "experiment.json"
+# Another processor may round the last digits of a sum otherwise.
+_SAME_WITHIN = 1e-6
+
+
+@dataclass(frozen=True)
+class Bundle:
+    title: str
+    task: str
+    options: dict[str, Any]
+    example: str
+    """The name of a labelled table that comes with DPComp, or nothing."""
+    results: list[Row]
+    files: Mapping[str, bytes] = field(repr=False)
+
+    def to_bytes(self) -> bytes:
+        manifest = {"format": FORMAT} | {k: v for k, v in vars(self).items() if k != "files"}
+        texts = {_MANIFEST: json.dumps(manifest, indent=1), "results.csv": csv_text(self.results)}
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, text in texts.items():
+                archive.writestr(name, text)
+            for name, content in self.files.items():
+                archive.writestr(name, content)
+        return packed.getvalue()
+
+    @property
+    def programs(self) -> list[str]:
+        return [name.removeprefix(PROGRAMS) for name in self.files if name.startswith(PROGRAMS)]
+
+    def plan(self, own: "Data | None", changes: dict[str, str]) -> PlannedRun:
+        """On its own data, or on `own`. Its programs will run unconfined."""
+        task = get_task(self.task)
+        kind = options_of(task)
+        if unknown := changes.keys() - kind.declared():
+            raise InputError(f"This bundle's task has no option --{min(unknown)}. Leave it out.")
+        example = None if own is not None else table_examples().get(self.example)
+        data = own if own is not None else example.table() if example else self._data()
+        changed = kind.parse(**changes)
+        options = kind.restore(self.options, data, self.files)
+        options = options.changed(**{name: getattr(changed, name) for name in changes})
+        return plan_run(task, options, RunContext(data, example, self._resolve))
+
+    def _data(self) -> Data:
+        if content := self.files.get(COUNTS) or self.files.get(TABLE):
+            return open_content(content, given_overrides(self.options))
+        raise InputError(
+            "This bundle holds no data, because only a table's owner may take its records. Give a "
+            "table with --on."
+        )
+
+    def _resolve(self, task: str, label: str) -> Algorithm:
+        """Never a path: a bundle must not name a program of this machine."""
+        if program := self.files.get(PROGRAMS + label):
+            return as_algorithm(own_program(read_package(program, label)))
+        return registry.resolve(task, label)
+
+    def compare(self, plan: Plan, rows: Sequence[Row]) -> tuple[int, int]:
+        """How many of its finished rows these repeat, and how many it has."""
+        score = f"{plan.problem.task.ranked_by}_mean"
+        place = ["algorithm", "epsilon", *plan.conditions[0]]
+        found = {tuple(row[key] for key in place): row[score] for row in rows}
+        pairs = [
+            (row[score], found.get(tuple(row.get(key) for key in place)))
+            for row in self.results
+            if row.get("trials") == plan.trials and isinstance(row.get(score), float)
+        ]
+        same = (
+            new is not None and math.isclose(old, new, rel_tol=_SAME_WITHIN) for old, new in pairs
+        )
+        return sum(same), len(pairs)
+
+
+def open_bundle(path: Path) -> Bundle:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"{path} unpacks to more than {MAX_BYTES // 2**20} MiB.")
+            files = {name: archive.read(name) for name in set(archive.namelist())}
+        manifest = json.loads(files[_MANIFEST])
+        if (version := manifest["format"]) != FORMAT:
+            raise InputError(f"This bundle has format {version}. Upgrade DPComp to replay it.")
+        texts = {name: str(manifest[name]) for name in ("title", "task", "example")}
+        results = [*map(dict, manifest["results"])]
+        return Bundle(**texts, options=dict(manifest["options"]), results=results, files=files)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is no bundle. Download one from an experiment's page."
+        ) from error

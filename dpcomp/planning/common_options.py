@@ -1,0 +1,103 @@
+"""The options that most tasks have, with their defaults and limits."""
+
+import itertools
+from collections.abc import Iterable
+from typing import Any
+
+from dpcomp.algorithms import registry
+from dpcomp.bench.options import Options, option
+from dpcomp.errors import InputError, blame
+from dpcomp.spelling import as_items, as_number, as_whole, list_text, minding_commas, number_text
+
+EPSILONS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+TRIALS = 25
+SEED = 0
+LEAST_EPSILON, GREATEST_EPSILON = 1e-9, 1e9
+MAX_EPSILONS = 64
+MAX_ALGORITHMS = 256
+MAX_TRIALS, MAX_SEED = 100_000, 2**63 - 1
+
+
+def parse_algorithms(given: Any) -> tuple[str, ...]:
+    labels = map(str, as_items(given))
+    typed = dict.fromkeys(
+        label if registry.is_path(label.partition(":")[0]) else "".join(label.split())
+        for label in labels
+    )
+    swept = itertools.chain.from_iterable(map(registry.sweep, typed))
+    chosen = list(itertools.islice(swept, MAX_ALGORITHMS + 1))
+    if not 1 <= len(chosen) <= MAX_ALGORITHMS:
+        raise InputError(
+            f"Choose from 1 to {MAX_ALGORITHMS} algorithms, counting each combination of a sweep."
+        )
+    return tuple(dict.fromkeys(chosen))
+
+
+def _epsilons(given: Any) -> tuple[float, ...]:
+    items = as_items(given.split() if isinstance(given, str) and "," not in given else given)
+    for item in items:
+        if not LEAST_EPSILON <= as_number(item) <= GREATEST_EPSILON:
+            raise InputError(
+                f"Epsilon must be a positive number from {LEAST_EPSILON:g} to "
+                f"{GREATEST_EPSILON:g}, not “{item}”. Give a list such as 0.01,0.1,1."
+            )
+    epsilons = sorted({as_number(item) for item in items})
+    if not 1 <= len(epsilons) <= MAX_EPSILONS:
+        raise InputError(f"Give from 1 to {MAX_EPSILONS} epsilons, not {len(epsilons):,}.")
+    return tuple(epsilons)
+
+
+parse_epsilons = minding_commas(_epsilons, whole=False)
+
+
+def epsilons_text(epsilons: Iterable[float]) -> str:
+    return list_text([*map(number_text, epsilons)], whole=False)
+
+
+def parse_jobs(given: Any) -> int | None:
+    with blame("jobs"):
+        return None if given is None else as_whole(given, "The number of jobs", 1, 1024)
+
+
+def parse_columns(given: Any) -> str | tuple[str, ...]:
+    return given if isinstance(given, str) else tuple(map(str, as_items(given)))
+
+
+def epsilons_option() -> Any:
+    return option(
+        EPSILONS,
+        "The privacy levels to try. A smaller ε is more private.",
+        shape="E,F,...",
+        parse=parse_epsilons,
+        is_essential=True,
+    )
+
+
+def seed_option() -> Any:
+    return option(SEED, "The same seed gives the same figures.", low=0, high=MAX_SEED)
+
+
+class TrialOptions(Options):
+    trials: int = option(TRIALS, "Runs of each algorithm at each setting.", low=1, high=MAX_TRIALS)
+    seed: int = seed_option()
+
+
+class TaskOptions(TrialOptions):
+    """The base of a task's options. Its docstring is the help of the task's command."""
+
+    algorithms: tuple[str, ...] | None = option(
+        None,
+        "Names, with parameters as in name:rho=0.5, or sweeps as in name:rounds=5+10. Off the "
+        "site, also programs as in ./mine.py.",
+        unset="all that are private",
+        parse=parse_algorithms,
+    )
+    epsilons: tuple[float, ...] = epsilons_option()
+
+
+def parse_trials(given: Any) -> int:
+    return TrialOptions.parse(trials=given).trials
+
+
+def parse_seed(given: Any) -> int:
+    return TrialOptions.parse(seed=given).seed

@@ -1,0 +1,91 @@
+"""Who enters the standard benchmarks, and how each is audited and measured on them."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench import audit
+from dpcomp.bench.results import Measured, summarise, units_of
+from dpcomp.bench.setting import Setting, TrialError
+from dpcomp.bench.task import get_task
+from dpcomp.errors import InputError
+from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, benchmarks_of, contests
+from dpcomp.planning.common_options import SEED
+from dpcomp.planning.planner import takes_counts
+
+
+class CaseResult(TypedDict):
+    errors: list[float]
+    """For each sample. In classification, the share of records that are classified wrongly."""
+    traded: float | None
+    """The task's second figure, if it has one."""
+    seconds: float
+    """Processor time for each trial."""
+
+
+def built_in_contestants() -> dict[str, str]:
+    """The task of each label. A name that an earlier task has taken gets its task as a prefix."""
+    found: dict[str, str] = {}
+    for task, contest in contests().items():
+        for name in (*registry.installed(contest.family or task), *contest.variants):
+            found[f"{task}.{name}" if name in found else name] = task
+    return found
+
+
+def resolve_contestant(task: str, label: str) -> Algorithm:
+    family = get_task(task).part("contest").family or task
+    return registry.resolve(family, label.removeprefix(f"{task}."))
+
+
+def dimensions_of(algorithm: Algorithm) -> tuple[int, ...]:
+    return getattr(algorithm, "dimensions", ())
+
+
+def benchmarks_for(task: str, algorithm: Algorithm) -> list[Benchmark]:
+    return benchmarks_of(task, dimensions_of(algorithm))
+
+
+def cases_for(task: str, algorithm: Algorithm) -> list[BenchmarkCase]:
+    return [case for benchmark in benchmarks_for(task, algorithm) for case in benchmark.cases]
+
+
+def seconds_per_trial(task: str, algorithm: Algorithm) -> float:
+    """A rough estimate. It is infinite where the cases are tables, which are slow to load."""
+    if not takes_counts(get_task(task)):
+        return math.inf
+    return cases_for(task, algorithm)[-1].problem.seconds_per_trial(algorithm)
+
+
+def audit_contestant(
+    task: str, algorithm: Algorithm, epsilon: float = 1.0, **options: Any
+) -> audit.Report:
+    """On small inputs, and on every case that it would be ranked on."""
+    if not (stages := get_task(task).part("audit")):
+        raise InputError(f"The task {task} has no audit.")
+    cases = [(c.title, c.problem, c.epsilon) for c in cases_for(task, algorithm) if c.epsilon]
+    algorithm.warm_up()
+    return audit.audit(stages, algorithm, epsilon, cases, **options)
+
+
+def measure(
+    algorithm: Algorithm, case: BenchmarkCase, trials: int, on_trials: Callable[[int], object]
+) -> CaseResult:
+    """The very trials that the task's command runs with the case's options."""
+    problem, task = case.problem, case.problem.task
+    runner = task.part("contest").as_entered(algorithm)
+    if reason := problem.declined_by(runner):
+        raise TrialError(reason)
+    setting = Setting(problem, runner, case.epsilon, SEED)
+    measured = Measured(runner.name, runner, case.epsilon)
+    for sample, runs in enumerate(task.batch_sizes(trials)):
+        measured.batches[sample] = setting.run_batch(sample, runs)
+        on_trials(runs)
+    (row,) = summarise(task, [measured], problem.samples)
+    scores = units_of(measured, task.ranked_by, problem.samples).values()
+    return CaseResult(
+        errors=[1 - score if task.higher_is_better else score for score in scores],
+        traded=row[task.traded_against] if task.traded_against else None,
+        seconds=row["cpu_seconds"] / trials,
+    )

@@ -1,0 +1,98 @@
+"""Runs that start from a histogram: of a file of counts, or of one or two columns."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from dpcomp.errors import InputError, blame
+from dpcomp.planning.histogram_options import OF_TABLES, BinningOptions, bounds_text
+from dpcomp.planning.runs import PlannedRun
+from dpcomp.planning.sources import Data
+from dpcomp.released import OPTIONS_OF_EVERY_HISTOGRAM
+from dpcomp.tables.binning import bin_records, tighter_bounds
+from dpcomp.tables.histogram import Histogram, domain_text
+from dpcomp.wording import PublicNote
+
+if TYPE_CHECKING:
+    from dpcomp.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Binned:
+    histogram: Histogram
+    columns: tuple[str, ...] = ()
+    tighter_bounds: str | None = None
+    """Bounds to offer, as they are typed, where outliers crowd the records into one cell."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self.histogram.notes)
+        if self.tighter_bounds:
+            notes.append(
+                f"Nearly all records share one cell. Try the bounds {self.tighter_bounds}."
+            )
+        return notes
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistogramRun(PlannedRun):
+    binned: Binned
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.options.notes, *self.binned.notes, *map(PublicNote, self.plan.notes)]
+
+    @property
+    def headline(self) -> str:
+        counts = self.binned.histogram.counts
+        return f"{counts.sum():,} records in a domain of {domain_text(counts.shape)}."
+
+    @property
+    def stored_options(self) -> dict[str, Any]:
+        always = {"bounds": "", "domain": "", **OPTIONS_OF_EVERY_HISTOGRAM}
+        return always | super().stored_options | {"columns": list(self.binned.columns)}
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {"axes": [asdict(axis) for axis in self.binned.histogram.axes]}
+
+
+def bin_data(data: Data, options: BinningOptions) -> Binned:
+    if isinstance(data, Histogram):
+        for option in OF_TABLES:
+            if getattr(options, option):
+                raise InputError(f"This data is counts already. Leave the {option} out.", option)
+        return Binned(data.coarsened(options.domain) if options.domain else data)
+    from dpcomp.tables.counting import read_records  # Counts need not wait for pandas to load.
+
+    with blame("weight"):
+        weight = data.find(options.weight) if options.weight else None
+    with blame("columns"):
+        names = _find_columns(data, options.columns, weight)
+    records = read_records(data, names, weight)
+    histogram = bin_records(records, options.bounds, options.domain)
+    offer = None if options.bounds else tighter_bounds(histogram, records)
+    return Binned(histogram, names, bounds_text(offer) if offer else None)
+
+
+def _find_columns(
+    table: "Table", given: str | tuple[str, ...] | None, weight: str | None
+) -> tuple[str, ...]:
+    names = table.find_all(given) if given else (_obvious_column(table, weight),)
+    if not 1 <= len(names) <= 2:
+        raise InputError(f"Choose one or two columns, not {len(names)}.")
+    if len(set(names)) < len(names):
+        raise InputError(f"{names[0]} is chosen twice. Choose two different columns, or one.")
+    if weight in names:
+        raise InputError(f"{weight} is both counted and the weight. Choose another.", "weight")
+    return names
+
+
+def _obvious_column(table: "Table", weight: str | None) -> str:
+    """The only one, or the only one of numbers."""
+    if len(others := [name for name in table.names if name != weight] or list(table.names)) == 1:
+        return others[0]
+    columns = table.describe().columns
+    numeric = [each.name for each in columns if each.type == "number" and each.name != weight]
+    if len(numeric) != 1:
+        raise InputError(f"Choose one or two columns from {', '.join((numeric or others)[:40])}.")
+    return numeric[0]

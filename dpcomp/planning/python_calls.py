@@ -1,0 +1,119 @@
+"""The Python interface: what the commands do, as functions that return DataFrames."""
+
+import functools
+import os
+import textwrap
+from collections.abc import Callable, Sequence
+from inspect import Parameter, Signature, cleandoc
+from typing import Any
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from dpcomp.bench.local import run_plan
+from dpcomp.bench.options import Option, Options
+from dpcomp.bench.programs.submitted import resolve_local
+from dpcomp.bench.task import get_task
+from dpcomp.planning.common_options import SEED, TaskOptions, parse_jobs
+from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
+from dpcomp.planning.overrides import Overrides
+from dpcomp.planning.planner import options_of, plan_run
+from dpcomp.planning.runs import RunContext
+from dpcomp.planning.sources import describe, open_source, table_example
+from dpcomp.released import DEFAULT_TASK, command_of, task_of
+
+Source = str | os.PathLike[str] | pd.DataFrame | ArrayLike
+
+_SOURCE = """\
+`source` is an example's name, a path, a DataFrame or Series of records, or an array of counts.
+Options are given as text or as values, and None takes the default. `jobs` is the number of
+processes. The result's `attrs["notes"]` says what was dropped, clamped or declined.
+
+Raises `InputError` for data or options that cannot be used."""
+
+
+@functools.cache
+def task_function(name: str) -> Callable[..., pd.DataFrame]:
+    """A task's own function, such as `dpcomp.classify`. It returns one row for each setting."""
+    own = get_task(name)
+
+    def run(source: Source, given: dict[str, Any], jobs: Any, reading: Any) -> pd.DataFrame:
+        chosen = given.pop("task", None)
+        task = get_task(task_of(chosen.strip().lower())) if chosen else own
+        options, processes = options_of(task).parse_local(**given), parse_jobs(jobs)
+        context = RunContext(open_source(source, reading), table_example(source), resolve_local)
+        planned = plan_run(task, options, context)
+        frame = pd.DataFrame(run_plan(planned.plan, processes))
+        frame.attrs["notes"] = planned.notes
+        return frame
+
+    more = ["task"] if name == DEFAULT_TASK else []
+    return with_options(
+        run, command_of(name), options_of(own), f"{own.purpose or own.title}.", more
+    )
+
+
+def with_options(
+    run: Callable[[Source, dict[str, Any], Any, Any], pd.DataFrame],
+    name: str,
+    options: type[Options],
+    summary: str,
+    more: Sequence[str] = (),
+) -> Callable[..., pd.DataFrame]:
+    """A function with a keyword and a line of help for each option."""
+    declared = options.declared()
+    defaults = {key: _shown_default(each) for key, each in declared.items()}
+    defaults |= dict.fromkeys(["jobs", "reading", *more])
+    keywords = [Parameter(key, Parameter.KEYWORD_ONLY, default=x) for key, x in defaults.items()]
+    signature = Signature([Parameter("source", Parameter.POSITIONAL_OR_KEYWORD), *keywords])
+
+    def function(source: Source, **given: Any) -> pd.DataFrame:
+        # Another task has keywords of its own, which its options check.
+        if not given.get("task") and (unknown := given.keys() - defaults.keys()):
+            raise TypeError(f"{name}() got an unexpected keyword argument {min(unknown)!r}")
+        jobs, reading = given.pop("jobs", None), given.pop("reading", None)
+        return run(source, given, jobs, reading)
+
+    lines = [
+        textwrap.fill(f"{key}: {each.described}", 96, subsequent_indent="    ")
+        for key, each in declared.items()
+    ]
+    function.__doc__ = "\n\n".join([cleandoc(summary), _SOURCE, "\n".join(lines)])
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = "dpcomp"
+    function.__signature__ = signature.replace(return_annotation=pd.DataFrame)  # type: ignore[attr-defined]
+    return function
+
+
+def _shown_default(declared: Option) -> Any:
+    is_plain = declared.name in TaskOptions.declared() or declared.item_type is bool
+    return declared.default if is_plain else None
+
+
+def audit(
+    algorithm: str | os.PathLike[str], *, epsilon: float = 1, effort: float = 1, seed: int = SEED
+) -> pd.DataFrame:
+    """Look for a privacy violation, and return one row with the `verdict` and its figures.
+
+    `algorithm` is a built-in's name or a program's path. The result's `attrs["report"]` is the
+    whole report, with the evidence. Finding no violation does not prove privacy.
+
+    Raises `InputError` for an algorithm or options that cannot be used.
+    """
+    label = os.fspath(algorithm)
+    report = run_audit(label, AuditOptions.parse(epsilon=epsilon, effort=effort, seed=seed))
+    frame = pd.DataFrame([summary_of(label, report)])
+    frame.attrs["report"] = report.to_json()
+    return frame
+
+
+def inspect(source: Source, *, reading: Overrides | None = None) -> pd.DataFrame:
+    """Show how data is read, with one row for each column.
+
+    The result's `attrs` hold the number of `rows`, the `notes` and the `reading`. Here and in the
+    other functions, `reading` overrides it, as in `{"decimal": "comma", "missing": [-999]}`.
+    """
+    description = describe(open_source(source, reading))
+    frame = pd.DataFrame(description.pop("columns"))
+    frame.attrs.update(description)
+    return frame

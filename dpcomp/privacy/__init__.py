@@ -1,0 +1,1 @@
+"""What privacy means here: guarantees, neighbours, budgets and noise. It depends on nothing."""

@@ -1,0 +1,27 @@
+"""Released names that belong to one task. No other shared code names a task."""
+
+DEFAULT_TASK = "ranges"
+"""That of `dpcomp run`, of the example histograms, and of a program that names none."""
+
+TASK_COMMANDS = {"ranges": "run", "ensembles": "classify", "resampling": "kde"}
+"""In the order that pages list them. Any other task's command is its name."""
+
+TASK_WITH_A_TARGET = "ensembles"
+"""That of a request to the API that names a `target` and no task, and of a labelled example."""
+
+OTHER_COMMANDS = {
+    "recommend": "dpcomp.tasks.ranges.advice.command:recommend",
+    "reproduce": "dpcomp.tasks.reproduce:reproduce",
+}
+OTHER_FUNCTIONS = {"recommend": "dpcomp.tasks.ranges.advice.python_call:recommend"}
+
+OPTIONS_OF_EVERY_HISTOGRAM = {"scale": "", "workload": ""}
+"""The API lists these for an experiment on a histogram, even if its task has neither."""
+
+
+def command_of(task: str) -> str:
+    return TASK_COMMANDS.get(task, task)
+
+
+def task_of(command: str) -> str:
+    return next((task for task, each in TASK_COMMANDS.items() if each == command), command)

@@ -1,0 +1,40 @@
+"""Private classification of many classes, by ensembles that learn from published tables."""
+
+from dpcomp.bench.task import ScoreWords, Task
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.tasks.ensembles.options import EnsembleOptions
+from dpcomp.tasks.ensembles.plan import plan_ensembles
+from dpcomp.tasks.ensembles.problem import EnsembleProblem, rival_of
+
+TASK = Task(
+    EnsembleProblem.task_name,
+    EnsembleProblem,
+    Guarantee.PURE_DP,
+    ranked_by="accuracy",
+    higher_is_better=True,
+    runs_per_sample=1,
+    rival_of=rival_of,
+    title="Private classification",
+    purpose="Publish a table from which others learn a class",
+    options=EnsembleOptions,
+    plan=plan_ensembles,
+    score=ScoreWords("accuracy", "Accuracy"),
+    titles={
+        "clientens": "ClientEns",
+        "curatorens": "CuratorEns",
+        "noens": "NoEns",
+        "diffgen": "DiffGen",
+        "grid": "noisy grid",
+        "svm": "linear SVM",
+        "tree": "decision tree",
+        "1-all": "1-All",
+        "hamming": "Hamming",
+    },
+    submissions="dpcomp.tasks.ensembles.submissions:SUBMISSIONS",
+    audit="dpcomp.tasks.ensembles.audit.table_pairs:stages",
+    contest="dpcomp.tasks.ensembles.benchmarks:CONTEST",
+    terminal="dpcomp.tasks.ensembles.terminal:print_accuracies",
+    site="dpcomp.tasks.ensembles.site:EnsembleSite",
+    pages="dpcomp.tasks.ensembles.dashboard.pages:EnsemblePages",
+    explorer="dpcomp.tasks.ensembles.site:EnsembleExplorer",
+)

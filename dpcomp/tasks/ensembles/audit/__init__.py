@@ -1,0 +1,1 @@
+"""Neighbouring tables, and the statistics that may tell them apart."""

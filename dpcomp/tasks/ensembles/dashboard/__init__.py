@@ -1,0 +1,1 @@
+"""The form and the pages of an experiment."""

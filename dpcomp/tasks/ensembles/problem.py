@@ -1,0 +1,199 @@
+"""Labelled records in folds: a scheme publishes from the training part, and the rest tests it."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from dpcomp.algorithms import registry
+from dpcomp.algorithms.base import Algorithm
+from dpcomp.algorithms.ensembles.common.base import Releases, Scheme
+from dpcomp.algorithms.learning import learning
+from dpcomp.algorithms.prepared import prepared
+from dpcomp.algorithms.publishing.common.base import Publisher
+from dpcomp.algorithms.records import Records
+from dpcomp.bench.results import mean_or_none
+from dpcomp.bench.setting import TrialError
+from dpcomp.bench.task import Figures, Problem, Scores, content_key, seeded
+from dpcomp.bundled import synthetic
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
+from dpcomp.tasks.ensembles.baselines import majority_accuracy, nonprivate_accuracy
+from dpcomp.tasks.labelled.marked_records import MarkedRecords, deal, spread
+
+_AVERAGED = ("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit")
+_RIVALS = {"clientens": "curatorens", "curatorens": "clientens"}
+EXTENT = ("classes", "attributes", "size")
+PARAMETERS: dict[str, type] = {
+    "publisher": str,
+    "specializations": int,
+    "learner": str,
+    "code": str,
+    "width": int,
+    "zeros": float,
+    "decoding": str,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class EnsembleProblem(Problem):
+    """`classes`, `attributes` and `size` are conditions.
+
+    A synthetic problem is generated at them. A table is cut down to its largest classes, its first
+    attributes and a random part of its records.
+    """
+
+    task_name = "ensembles"
+
+    source: MarkedRecords
+    folds: int
+    """Unused where the source has a split of its own."""
+    shape: str | None = None
+    """The synthetic problem that `source` is an instance of."""
+    classes: int | None = None
+    attributes: int | None = None
+    size: int | None = None
+
+    @property
+    def extent(self) -> tuple[int, int, int]:
+        """The classes, the attributes and the most records that the algorithms meet."""
+        whole = self.source.records
+        return (
+            self.classes or whole.classes,
+            self.attributes or len(whole.attributes),
+            self.size or len(whole),
+        )
+
+    @property
+    def kept_classes(self) -> Ints:
+        """Of a table: each class's number among those of the source."""
+        by_size = np.argsort(-self.source.records.class_sizes, kind="stable")
+        return np.sort(by_size[: self.extent[0]])
+
+    @functools.cached_property
+    def key(self) -> str:
+        return content_key(self.shape or self.source.key, self.extent, self.samples)
+
+    @property
+    def samples(self) -> int:
+        return self.folds if self.source.is_test is None else 1
+
+    def to_bytes(self) -> bytes:
+        return self.source.to_bytes(folds=self.folds, shape=self.shape)
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        source, facts = MarkedRecords.from_bytes(stored)
+        return cls(source, **facts)
+
+    def declined_by(self, algorithm: Algorithm) -> str | None:
+        return _as_scheme(algorithm).declines(self.extent[0])
+
+    def seconds_per_trial(self, algorithm: Algorithm) -> float:
+        scheme, (classes, attributes, size) = _as_scheme(algorithm), self.extent
+        cells = min(1.8**scheme.publisher.specializations, scheme.publisher.max_cells)
+        reading = 2e-8 * attributes * size * (1 + scheme.passes(classes))
+        return reading + scheme.classifiers(classes) * (1.5e-3 + 4e-6 * cells)
+
+    def split(self, seed: int, sample: int) -> tuple[Records, Records]:
+        """The training and the test records of a trial."""
+        marked = self._marked
+        is_test = marked.is_test
+        if is_test is None:
+            rng = seeded(content_key(self.key, int(seed)), 0)
+            is_test = deal(marked.records.labels, self.folds, rng) == sample % self.folds
+        if is_test.all() or not is_test.any():
+            raise TrialError("too few records are left to train and to test")
+        return _part(marked.records, ~is_test), _part(marked.records, is_test)
+
+    @property
+    def _marked(self) -> MarkedRecords:
+        return self.source if self.extent == replace(self, **_WHOLE).extent else _resized(self)
+
+    def release(
+        self, algorithm: Algorithm, epsilon: float | None, train: Records, stream: Stream
+    ) -> Releases:
+        return _as_scheme(algorithm).publish(train, Budget(epsilon), stream)
+
+    def outputs(self, algorithm: Algorithm, epsilon: float | None, noise: Noise) -> list[Floats]:
+        assert isinstance(algorithm, Publisher) and epsilon
+        return published_numbers(algorithm, self.split(0, 0)[0], epsilon, noise)
+
+    def score(
+        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
+    ) -> Scores:
+        train, test = self.split(seed, sample)
+        (stream,) = noise
+        releases = self.release(algorithm, epsilon, train, stream)
+        with learning():
+            predicted = _as_scheme(algorithm).predict(releases, test.values, stream.coins)
+            majority, nonprivate = _baselines(self, seed, sample % self.samples)
+        scores = {
+            "accuracy": np.mean(predicted == test.labels),
+            "majority": majority,
+            "nonprivate": nonprivate,
+            "classifiers": 1 if releases.code is None else releases.code.shape[1],
+            "delta": releases.delta,
+            "cells": np.mean([table.cut.cells for table in releases.tables]),
+            "met_cell_limit": np.mean([table.met_limit for table in releases.tables]),
+        }
+        return {name: np.array([score], float) for name, score in scores.items()}
+
+    @classmethod
+    def summarise(cls, scores: Scores) -> Figures:
+        return {name: mean_or_none(scores[name]) for name in _AVERAGED}
+
+    @classmethod
+    def columns(cls, label: str) -> dict[str, Any]:
+        scheme, given = registry.split_label(label)
+        if scheme == "noens":
+            given["learner"] = "tree"
+        values = {name: kind(given[name]) for name, kind in PARAMETERS.items() if name in given}
+        return {"scheme": scheme, **dict.fromkeys(PARAMETERS), **values}
+
+
+_WHOLE: dict[str, Any] = dict.fromkeys(EXTENT)
+
+
+def published_numbers(
+    publisher: Publisher, records: Records, epsilon: float, noise: Noise
+) -> list[Floats]:
+    tables = publisher.publish_each(records, epsilon, noise)
+    return [np.concatenate([*table.cut.edges, table.counts.ravel()]) for table in tables]
+
+
+def _part(records: Records, chosen: Flags) -> Records:
+    return records.take(np.flatnonzero(chosen))
+
+
+def _resized(problem: EnsembleProblem) -> MarkedRecords:
+    classes, attributes, size = problem.extent
+    if problem.shape:
+        return MarkedRecords(synthetic.generate(problem.shape, classes, attributes, size))
+    whole = problem.source.records
+    largest = problem.kept_classes
+    kept = np.flatnonzero(np.isin(whole.labels, largest))
+    if size < len(kept):
+        kept = kept[spread(whole.labels[kept], size, seeded(problem.source.key, 0))]
+    marked = problem.source.take(kept)
+    values, labels = marked.records.values[:attributes], largest.searchsorted(marked.records.labels)
+    return replace(marked, records=Records(whole.attributes[:attributes], classes, values, labels))
+
+
+@prepared
+def _baselines(problem: EnsembleProblem, seed: int, fold: int) -> Floats:
+    train, test = problem.split(seed, fold)
+    return np.array([majority_accuracy(train, test), nonprivate_accuracy(train, test)])
+
+
+def _as_scheme(algorithm: Algorithm) -> Scheme:
+    if not isinstance(algorithm, Scheme):
+        raise TypeError(f"{algorithm.name} is not a Scheme")
+    return algorithm
+
+
+def rival_of(label: str) -> str | None:
+    """The other ensemble, with the same parameters."""
+    scheme = label.partition(":")[0]
+    return _RIVALS[scheme] + label.removeprefix(scheme) if scheme in _RIVALS else None

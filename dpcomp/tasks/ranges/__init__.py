@@ -1,0 +1,34 @@
+"""Range queries over one or two columns, by the method of DPBench."""
+
+from dpcomp.bench.task import ScoreWords, Task
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.tasks.ranges.options import RangeOptions
+from dpcomp.tasks.ranges.plan import plan_ranges
+from dpcomp.tasks.ranges.problem import RangeProblem
+
+TASK = Task(
+    RangeProblem.task_name,
+    RangeProblem,
+    Guarantee.PURE_DP,
+    ranked_by="rmse",
+    title="Range queries",
+    purpose="Count records in ranges of one or two columns",
+    options=RangeOptions,
+    plan=plan_ranges,
+    neighbours=(Neighbours.RECORD_ADDED, Neighbours.RECORD_MOVED),
+    score=ScoreWords(
+        "RMS error",
+        "Root mean square error (records)",
+        unit="records",
+        meaning="The RMS error is the root mean square over the workload's queries, in records.",
+        is_logarithmic=True,
+    ),
+    submissions="dpcomp.tasks.ranges.submissions:SUBMISSIONS",
+    audit="dpcomp.tasks.ranges.audit.histogram_pairs:stages",
+    contest="dpcomp.tasks.ranges.benchmarks:CONTEST",
+    site="dpcomp.tasks.ranges.site:RangeSite",
+    pages="dpcomp.tasks.ranges.dashboard.pages:RangePages",
+    explorer="dpcomp.tasks.ranges.explorer.explorer:RangeExplorer",
+    routers="dpcomp.tasks.ranges.routes:ROUTERS",
+)

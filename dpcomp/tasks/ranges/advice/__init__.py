@@ -1,0 +1,1 @@
+"""The adviser: from an acceptable error to an epsilon and an algorithm."""

@@ -1,0 +1,126 @@
+"""Questions to the adviser, as the site stores them."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from dpcomp.algorithms import registry
+from dpcomp.bench.setting import Setting
+from dpcomp.bench.task import content_key
+from dpcomp.catalog.models import Dataset, public_or_own
+from dpcomp.catalog.quotas import take_turn
+from dpcomp.errors import InputError, QuotaError
+from dpcomp.experiments import requirements
+from dpcomp.experiments.models import Advice
+from dpcomp.planning.common_options import epsilons_text
+from dpcomp.privacy.noise import Floats
+from dpcomp.spelling import number_text
+from dpcomp.tasks.ranges.advice.answers import ADVISER_VERSION, Consultation
+from dpcomp.tasks.ranges.advice.question import SEARCHED, Question
+from dpcomp.tasks.ranges.advice.search import LEAST_CONFIRMING
+from dpcomp.tasks.ranges.plan import RangeRun
+from dpcomp.tasks.ranges.problem import RangeProblem
+
+MAX_UNFINISHED = 3
+
+
+MAX_SECONDS = 30 * 60
+
+
+# Of each algorithm in the race, and of the slowest once it is confirmed.
+_RACING_TRIALS, _CONFIRMING_ROUNDS = 150, 4
+
+
+@transaction.atomic
+def ask(asked: Consultation, run: RangeRun, dataset: Dataset, owner: User) -> Advice:
+    """Queue the question, unless it was asked before. The dataset stays as private as it is."""
+    _check_size(asked)
+    stored = {
+        "question": dataclasses.asdict(asked.question),
+        "algorithms": list(asked.algorithms),
+        "trials": asked.trials,
+        "seed": asked.seed,
+        "notes": list(asked.notes),
+    }
+    options = _options(asked, run) | dataset.overrides
+    versions = [ADVISER_VERSION, *(algorithm.version for algorithm in asked.algorithms.values())]
+    key = content_key(dataset.pk, owner.pk, asked.problem.key, stored, versions, options)
+    take_turn(owner)
+    owner.advice.filter(key=key, status=Advice.Status.FAILED).delete()
+    if known := owner.advice.filter(key=key).first():
+        return known
+    if owner.advice.filter(status__in=Advice.LIVE).count() >= MAX_UNFINISHED:
+        raise QuotaError(
+            f"You have {MAX_UNFINISHED} questions waiting for an answer, which is the limit. Ask "
+            "again when one is answered."
+        )
+    return owner.advice.create(
+        key=key,
+        needs=requirements.need_of_advice(),
+        dataset=dataset,
+        problem=asked.problem.to_bytes(),
+        job=stored | {"workload_file": run.details["workload_file"]},
+        options=options,
+        axes=run.details["axes"],
+    )
+
+
+def questions_of(owner: User) -> QuerySet[Advice]:
+    """An answer shows its dataset's counts, so it is hidden while the dataset is."""
+    return owner.advice.filter(public_or_own(owner, "dataset__")).defer("problem")
+
+
+def _options(asked: Consultation, run: RangeRun) -> dict[str, Any]:
+    question, options = asked.question, run.options
+    error = question.max_error
+    return {
+        **run.stored_options,
+        "algorithms": list(options.algorithms or ()),
+        "max_error": error
+        and (f"{100 * error:.12g}%" if question.is_share else number_text(error)),
+        "epsilon": question.epsilon and number_text(question.epsilon),
+        "epsilons": "" if question.searched == SEARCHED else epsilons_text(question.searched),
+        "public_count": question.public_count,
+        "trials": str(asked.trials) if asked.trials > LEAST_CONFIRMING else "",
+        "seed": str(asked.seed or ""),
+    }
+
+
+def _check_size(asked: Consultation) -> None:
+    costs = [asked.problem.seconds_per_trial(each) for each in asked.algorithms.values()]
+    confirming = _CONFIRMING_ROUNDS * max(asked.trials, LEAST_CONFIRMING) * max(costs)
+    if _RACING_TRIALS * sum(costs) + confirming > MAX_SECONDS:
+        raise InputError(
+            f"This question would take more than the site's limit of {MAX_SECONDS // 60} minutes. "
+            "Choose fewer cells, or use dpcomp recommend on the command line.",
+            "domain",
+        )
+
+
+def consultation_of(advice: Advice) -> Consultation:
+    stored = advice.job
+    return Consultation(
+        Question(**stored["question"]),
+        _problem_of(advice),
+        {label: registry.resolve(RangeProblem.task_name, label) for label in stored["algorithms"]},
+        stored["trials"],
+        stored["seed"],
+        stored["notes"],
+    )
+
+
+def _problem_of(advice: Advice) -> RangeProblem:
+    return RangeProblem.from_bytes(bytes(advice.problem))
+
+
+def release_of(advice: Advice, candidate: Mapping[str, Any]) -> tuple[Floats, Floats]:
+    """The data, and what was released in the trial at a candidate's 95th percentile."""
+    problem, trial = _problem_of(advice), candidate["p95_trial"] - 1
+    algorithm = registry.resolve(RangeProblem.task_name, candidate["algorithm"])
+    setting = Setting(problem, algorithm, candidate["epsilon"], candidate["seed"])
+    truth = problem.sample(setting.seed, trial // problem.task.runs_per_sample)
+    return truth, problem.release(algorithm, setting.epsilon, truth, setting.noise([trial]))[0]

@@ -1,0 +1,1 @@
+"""Neighbouring histograms, and the statistics that may tell them apart."""

@@ -1,0 +1,101 @@
+"""The range-query dashboard: the frontier, its tables, and one release beside the true data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dpcomp.algorithms import registry
+from dpcomp.dashboard.figures.counts import is_merged, release_figures
+from dpcomp.dashboard.figures.frontier import frontier_figure
+from dpcomp.dashboard.figures.thumbnail import thumbnail
+from dpcomp.dashboard.pages import Context, Pages, nearest_epsilon
+from dpcomp.dashboard.trials import number_in
+from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.progress import progress_of
+from dpcomp.tables.histogram import Axis
+from dpcomp.tasks.ranges.advice.form import AdviceForm
+from dpcomp.tasks.ranges.dashboard import ranking
+from dpcomp.tasks.ranges.dashboard.error_figure import error_figure
+from dpcomp.tasks.ranges.dashboard.form import RangeForm
+from dpcomp.tasks.ranges.dashboard.replay import Replay, replay_trial
+from dpcomp.tasks.ranges.plan import default_algorithms
+from dpcomp.tasks.ranges.problem import RangeProblem
+from dpcomp.tasks.ranges.routes import URLS
+from dpcomp.tasks.ranges.stored import axes_of, problem_of
+from dpcomp.tasks.ranges.workload_files import with_workload_path
+
+_HEADLINE_EPSILON = 0.1
+_LANDMARKS = {"Best": 0, "Median": 0.5, "95th percentile": 0.95, "Worst": 1}
+
+
+class RangePages(Pages):
+    folder, forms, urls = "ranges", (AdviceForm, RangeForm), URLS
+    examples_heading = "range queries"
+    examples_caption = (
+        "Real, openly licensed data. No algorithm wins everywhere: shape and size decide."
+    )
+
+    def default_labels(self, experiment: Experiment) -> list[str]:
+        return default_algorithms(len(experiment.details["axes"]))
+
+    def changed_options(self, experiment: Experiment) -> dict[str, Any]:
+        changed = super().changed_options(experiment)
+        return with_workload_path(changed, experiment.details["workload_file"])
+
+    def results(self, experiment: Experiment) -> Context:
+        state, problem = progress_of(experiment), problem_of(experiment)
+        epsilons = sorted({row["epsilon"] for row in state.results})
+        lines = ranking.lines(state.results, epsilons)
+        return {
+            "records": problem.records,
+            "queries": len(problem.workload),
+            "progress": state,
+            "figures": {"frontier": frontier_figure(state.results, self.task)},
+            "epsilons": epsilons,
+            "contests": ranking.leaders(state.results),
+            "lines": lines,
+            "has_public": any(line.public for line in lines),
+        }
+
+    def release(self, experiment: Experiment, asked: Mapping[str, str]) -> Context:
+        replay = replay_trial(experiment, asked)
+        number = number_in(asked, "query", len(replay.queries))
+        axes, order = axes_of(experiment), replay.by_error
+        chosen = None if number is None else number - 1
+        ends = None if chosen is None else (replay.queries.lo[chosen], replay.queries.hi[chosen])
+        return {
+            "replay": replay,
+            "about": registry.resolve(RangeProblem.task_name, replay.label),
+            "is_merged": is_merged(axes),
+            "count_figures": release_figures(
+                axes, replay.truth, replay.estimate, replay.label, ends
+            ),
+            "error_figure": error_figure(replay, chosen),
+            "query": None if chosen is None else _query_facts(replay, axes, chosen),
+            "landmarks": {
+                name: replay.link(query=int(order[round(share * (len(order) - 1))]) + 1)
+                for name, share in _LANDMARKS.items()
+            },
+            "next_trial": replay.link(
+                trial=replay.trial % experiment.trials + 1, **({"query": number} if number else {})
+            ),
+        }
+
+    def card(self, experiment: Experiment) -> Context:
+        progress = progress_of(experiment, nearest_epsilon(experiment, _HEADLINE_EPSILON))
+        return {
+            "thumbnail": thumbnail(problem_of(experiment).counts),
+            "contest": next(iter(ranking.leaders(progress.results)), None),
+            "is_live": progress.is_live,
+        }
+
+
+def _query_facts(replay: Replay, axes: Sequence[Axis], index: int) -> dict[str, Any]:
+    ends = zip(axes, replay.queries.lo[index], replay.queries.hi[index], strict=True)
+    truth, error = float(replay.answers[index]), float(replay.errors[index])
+    return {
+        "number": index + 1,
+        "spans": [(axis.name, *axis.shown(axis.span(first, last))) for axis, first, last in ends],
+        "truth": round(truth),
+        "released": truth + error,
+        "error": abs(error),
+    }

@@ -1,0 +1,73 @@
+"""One trial run again from its seed, to show what it released."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.dashboard.links import release_query
+from dpcomp.dashboard.trials import Trial, find_trial, shown_or_refused
+from dpcomp.experiments.models import Experiment
+from dpcomp.privacy.noise import Floats, Ints
+from dpcomp.tasks.ranges import TASK
+from dpcomp.tasks.ranges.metrics import query_errors
+from dpcomp.tasks.ranges.problem import RangeProblem
+from dpcomp.tasks.ranges.workloads import MAX_QUERIES
+
+# All ranges can number billions. A sample this large draws the same curve.
+_SAMPLED_QUERIES = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    label: str
+    epsilon: float
+    trial: int
+    """Counted from 1, as on the page."""
+    truth: Floats
+    estimate: Floats
+    rmse: float
+    worst_error: float
+    """Both are over the whole workload, as it was scored."""
+    queries: Workload
+    is_sample_of_queries: bool
+
+    @functools.cached_property
+    def answers(self) -> Floats:
+        return self.queries.answer(self.truth)
+
+    @functools.cached_property
+    def errors(self) -> Floats:
+        return self.queries.answer(self.estimate - self.truth)
+
+    @functools.cached_property
+    def by_error(self) -> Ints:
+        return np.argsort(np.abs(self.errors), kind="stable")
+
+    def link(self, **more: int) -> str:
+        return release_query(self.label, self.epsilon, **{"trial": self.trial, **more})
+
+
+def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
+    """The trial that a page's address names. It must be one that a worker has finished."""
+    return _replay(find_trial(experiment, asked))
+
+
+@functools.lru_cache(maxsize=4)
+def _replay(found: Trial) -> Replay:
+    label, setting, trial = found.label, found.setting, found.number
+    problem = setting.problem
+    assert isinstance(problem, RangeProblem)
+    assert setting.epsilon
+    x = problem.sample(setting.seed, (trial - 1) // TASK.runs_per_sample)
+    with shown_or_refused():
+        (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, found.noise)
+    queries = problem.workload
+    scored = query_errors(queries, (estimate - x)[np.newaxis])
+    rmse, worst = scored.rmse.item(), scored.largest.item()
+    if is_sample := len(queries) > MAX_QUERIES:
+        drawn = np.random.default_rng(0).choice(len(queries), _SAMPLED_QUERIES, replace=False)
+        queries = queries.take(np.sort(drawn))
+    return Replay(label, setting.epsilon, trial, x, estimate, rmse, worst, queries, is_sample)

@@ -1,0 +1,1 @@
+"""DPBench's whole grid of experiments, run again."""

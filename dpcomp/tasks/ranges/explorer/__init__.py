@@ -1,0 +1,1 @@
+"""Range queries in the explorer, which computes what a view lacks."""

@@ -1,0 +1,1 @@
+"""Workloads that users share, and synthetic histograms that they design."""

@@ -1,0 +1,48 @@
+"""What the site stores and hands out for range queries."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpcomp.bench.options import Options
+from dpcomp.catalog.models import Viewer
+from dpcomp.experiments.models import Advice, Experiment
+from dpcomp.experiments.site_task import HistogramSite
+from dpcomp.export import csv_text
+from dpcomp.tasks.ranges.advice.answers import advise
+from dpcomp.tasks.ranges.advice.stored import consultation_of
+from dpcomp.tasks.ranges.advice.trials import Runner
+from dpcomp.tasks.ranges.explorer.survey import survey
+from dpcomp.tasks.ranges.library.downloads import range_rows
+from dpcomp.tasks.ranges.library.stored_workloads import shared_workload
+from dpcomp.tasks.ranges.options import WORKLOAD_FILE
+from dpcomp.tasks.ranges.stored import problem_of
+
+
+class RangeSite(HistogramSite):
+    def read_options(self, given: Mapping[str, Any], kind: type[Options] | None = None) -> Any:
+        workload = shared_workload(given.get("workload", ""))
+        return super().read_options({**given, "workload": workload}, kind)
+
+    def shown_of_options(self, experiment: Experiment) -> list[str]:
+        sentence = f"The name and the ranges of its workload, “{experiment.options['workload']}”."
+        return [sentence] if experiment.details["workload_file"] else []
+
+    def counts(self, experiment: Experiment) -> NDArray[np.int64]:
+        return problem_of(experiment).counts
+
+    def bundled(
+        self, experiment: Experiment, viewer: Viewer
+    ) -> tuple[dict[str, Any], dict[str, bytes]]:
+        options, files = super().bundled(experiment, viewer)
+        if experiment.details["workload_file"]:
+            files[WORKLOAD_FILE] = csv_text(range_rows(problem_of(experiment).workload)).encode()
+        return options, files
+
+    def queue_background_work(self, give_way: Callable[[], None]) -> None:
+        survey(give_way)
+
+    def advise(self, advice: Advice, on_trials: Callable[[int], None]) -> dict[str, Any]:
+        return advise(consultation_of(advice), Runner(1, on_trials))

@@ -1,0 +1,42 @@
+"""Write the Python interface's signatures for editors, which do not run the code.
+
+Run `make stub`.
+"""
+
+import inspect
+from pathlib import Path
+
+import dpcomp
+
+STUB = Path(dpcomp.__file__).with_suffix(".pyi")
+_HEAD = """\
+# Made from the tasks' options by `make stub`.
+# fmt: off
+from typing import Any
+
+import pandas as pd
+
+from dpcomp.errors import InputError as InputError
+from dpcomp.planning.python_calls import Source
+from dpcomp.planning.python_calls import audit as audit
+from dpcomp.planning.python_calls import inspect as inspect
+
+__all__: list[str]
+
+def __getattr__(name: str) -> Any: ...
+"""
+
+
+def stub_text() -> str:
+    made = sorted(set(dpcomp.__all__) - {"InputError", "audit", "inspect"})
+    return _HEAD + "".join(map(_function, made))
+
+
+def _function(name: str) -> str:
+    _, *keywords = inspect.signature(getattr(dpcomp, name)).parameters.values()
+    lines = "".join(f"    {each.name}: Any = {each.default!r},\n" for each in keywords)
+    return f"def {name}(\n    source: Source,\n    *,\n{lines}) -> pd.DataFrame: ...\n"
+
+
+if __name__ == "__main__":
+    STUB.write_text(stub_text(), "utf-8")
