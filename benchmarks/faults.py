@@ -4,9 +4,13 @@ python benchmarks/faults.py cluster
 python benchmarks/faults.py embedded
 
 It starts all that it kills, on loopback. Needs the environment that `make test` sets up.
+To include a full disk, mount a small file system, as in `mount -t tmpfs -o size=1g tmpfs DIR`, and
+give --disk DIR. The data is then kept there, and the rest of it is filled.
 """
 
 import contextlib
+import os
+import shutil
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -21,15 +25,20 @@ _MOST_SECONDS = 60
 
 @click.command(help=__doc__)
 @click.argument("stack_name", metavar="STACK", type=click.Choice(["cluster", "embedded"]))
-@click.option("--faults", "count", default=50, show_default=True)
+@click.option("--faults", "count", default=200, show_default=True)
 @click.option("--seed", default=0, show_default=True)
-def main(stack_name: str, count: int, seed: int) -> None:
+@click.option("--disk", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(stack_name: str, count: int, seed: int, disk: Path | None) -> None:
+    if disk:
+        if shutil.disk_usage(disk).total > 2**32:
+            raise click.BadParameter("It is filled, so it must be under 4 GiB.", param_hint="disk")
+        tempfile.tempdir = os.environ["TMPDIR"] = str(disk)
     with contextlib.ExitStack() as held:
         folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
         jobs.people().to_csv(table := folder / "people.csv", index=False)
         servers = held.enter_context(services.cluster(folder)) if stack_name == "cluster" else {}
         deployment = Deployment(folder, services.variables_of(servers))
-        stack = held.enter_context(faults.started(deployment, servers, table))
+        stack = held.enter_context(faults.started(deployment, servers, table, disk))
         pauses = defaultdict(list)
         for fault in faults.at_random(stack.faults, count, seed):
             pauses[fault].append(stack.suffer(fault))

@@ -14,6 +14,7 @@ from dpcomp.catalog.uploads import read_dataset, store_dataset
 from dpcomp.errors import UnavailableError
 from dpcomp.experiments import contestants
 from dpcomp.experiments.publishing import publish
+from dpcomp.experiments.reviews import wake_reviews
 from dpcomp.experiments.submit import submit_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.tasks.ranges.options import RangeOptions
@@ -189,5 +190,6 @@ def built_ins(db, monkeypatch):
                 contestants, "built_in_contestants", lambda: {n: known[n] for n in labels}
             )
             contestants.enter_built_ins()
+        wake_reviews()
 
     return built_ins

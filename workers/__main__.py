@@ -1,6 +1,7 @@
 """A Celery worker that lives only as long as the supervisor that started it."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -9,20 +10,21 @@ import threading
 from dpcomp.bench.task import warm_up_installed
 from dpcomp.site import set_up
 
-# Trials fill every core, and pages should still answer at once.
-_NICENESS = 5
+# Trials fill every core. Pages should still answer at once, and the quick lane soon.
+_NICENESS = {"quick": 3, "slow": 15}
 
 
-def main(processes: str) -> None:
+def main(lane: str, processes: str) -> None:
     threading.Thread(target=_follow_supervisor, daemon=True).start()
-    os.nice(_NICENESS)
     set_up()
     # Before Celery forks, so that its processes share the code.
     warm_up_installed()
-    from django.conf import settings
+    from dpcomp.workers.app import app, celery_queues
 
-    from dpcomp.workers.app import CELERY_QUEUES, app
-
+    os.nice(_NICENESS[lane])
+    # The supervisor reports a worker that has ended, and may itself have stopped it.
+    for name in ("celery.worker.request", "multiprocessing"):
+        logging.getLogger(name).disabled = True
     # The collector need never go through all that was loaded, nor copy it into each process.
     gc.freeze()
     app.worker_main(
@@ -31,7 +33,7 @@ def main(processes: str) -> None:
             "worker",
             f"--concurrency={processes}",
             f"--hostname={os.getpid()}@%h",
-            f"--queues={','.join(CELERY_QUEUES[name] for name in settings.QUEUES)}",
+            f"--queues={','.join(celery_queues(lane))}",
             "--without-gossip",
             "--without-mingle",
             "--without-heartbeat",
@@ -46,4 +48,4 @@ def _follow_supervisor() -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -34,7 +34,7 @@ def keep_queueing(give_way: Callable[[], None] = lambda: None) -> NoReturn:
                 has_tables = True
             for task in installed_tasks():
                 site_of(task).queue_background_work(give_way)
-        except Error as error:
+        except (Error, OSError) as error:
             logger.warning("Background work waits for the database: %s", error)
         except Exception:
             logger.exception("Background work broke off, and will be tried again.")

@@ -1,104 +1,84 @@
-"""Running claimed work: batches, and the advice and reviews that let batches overtake them."""
+"""Running claimed batches, and storing what they give."""
 
+import contextlib
 import logging
 import time
+from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError, connection
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import InterfaceError, OperationalError, connection, transaction
 
 from dpcomp.bench.setting import LimitError, TrialError
 from dpcomp.errors import one_line
-from dpcomp.experiments import advice, queue, reviews
-from dpcomp.experiments.models import Batch, Review
-from dpcomp.workers.leases import renewing
+from dpcomp.experiments import fairness, queue, reviews
+from dpcomp.experiments.models import Batch, Setting
+from dpcomp.workers.advice import answer
 from dpcomp.workers.review import run_review
+from dpcomp.workers.turn import TurnEnded
 
 logger = logging.getLogger(__name__)
 
-_AWAITED = Review.Priority.AWAITED
-# A built-in's review waits for all that someone awaits. A submission's takes turns with awaited
-# batches, and once it has proved slow, lets other people's submissions pass.
-_SLOW_REVIEW_SECONDS, _MOST_OVERTAKEN = 120, 3
-_STORING_TRIES, _STORING_PAUSE_SECONDS = 30, 1
+_PAUSE_SECONDS = 1
+# A batch that takes this many times its estimate corrects those of the batches like it.
+_MISJUDGED = 3
 
 
-def run_next(pool: int | None = None) -> bool:
-    """Run and store the most urgent work. Returns whether there was any."""
-    return _run_next_advice(pool) or _run_next_review(pool) or run_next_claim(pool)
-
-
-def run_next_claim(pool: int | None = None, least_urgent: int = Batch.Priority.BACKGROUND) -> bool:
-    """The same for batches alone."""
-    claim = queue.claim(pool, least_urgent)
-    if not claim:
+def run_next(pool: int | None = None, lane: str = "") -> bool:
+    """Run and store the most urgent work of a lane, or of any. Returns whether there was any."""
+    if not (claim := queue.claim(pool, lane)):
         return False
-    outcomes = {}
-    # Costs are only estimates. Past this, the rest goes back for urgent work to overtake.
-    until = time.monotonic() + 2 * queue.CLAIM_SECONDS
-    with renewing(claim.lease):
+    outcomes, started = {}, time.monotonic()
+    with contextlib.suppress(TurnEnded, ObjectDoesNotExist):
         for batch in claim.batches:
-            outcomes[batch.pk] = _run(batch)
-            if time.monotonic() > until:
+            outcomes[batch.pk] = _run(batch, claim)
+            # Costs are only estimates. Past this, the rest goes back for others to have a turn.
+            if time.monotonic() > started + 2 * queue.CLAIM_SECONDS:
                 break
-        _store(claim.lease, outcomes)
+    misjudged = time.monotonic() - started - sum(batch.seconds for batch in claim.batches)
+    patiently(lambda: _store(claim, outcomes, misjudged))
     logger.debug("Ran %d of %d claimed batches.", len(outcomes), len(claim.batches))
+    if not pool:
+        reviews.follow_benchmarks()  # Otherwise the supervisor does.
     return True
 
 
-def _store(lease: int, outcomes: dict[int, queue.Outcome]) -> None:
-    """A database that is restarting costs neither the scores, nor the batches a crash."""
-    for _ in range(_STORING_TRIES):
+@transaction.atomic
+def _store(claim: queue.Claim, outcomes: dict[int, queue.Outcome], more_seconds: float) -> None:
+    queue.finish(claim.lease, outcomes)
+    fairness.charge(claim.batches[0].owner_id, more_seconds)
+
+
+def patiently(write: Callable[[], None]) -> None:
+    """A database that is away, busy or full costs neither the scores, nor the batches a crash."""
+    while True:
         try:
-            return queue.finish(lease, outcomes)
+            return write()
         except (OperationalError, InterfaceError) as error:
-            logger.warning("Scores wait for the database: %s", one_line(error))
+            logger.warning("A worker waits for the database: %s", one_line(error))
             connection.close()
-            time.sleep(_STORING_PAUSE_SECONDS)
-    return queue.finish(lease, outcomes)
+            time.sleep(_PAUSE_SECONDS)
 
 
-def _run(batch: Batch) -> queue.Outcome:
+def _run(batch: Batch, claim: queue.Claim) -> queue.Outcome:
+    if batch.setting:
+        return _run_trials(batch, batch.setting)
+    logger.info("Taking a turn at the %s.", batch)
+    if batch.review:
+        return run_review(batch.review, claim)
+    assert batch.advice
+    return answer(batch.advice, claim)
+
+
+def _run_trials(batch: Batch, setting: Setting) -> queue.Outcome:
     try:
-        return batch.setting.runnable().run_batch(batch.sample, batch.runs)
+        scores = setting.runnable().run_batch(batch.sample, batch.runs)
     except TrialError as error:
-        logger.warning("%s failed: %s", batch.setting, error, exc_info=error.__cause__)
+        logger.warning("%s failed: %s", setting, error, exc_info=error.__cause__)
         if isinstance(error, LimitError):
-            queue.stop_algorithm(batch.setting, error)
+            queue.fail(queue.waiting_like(setting), str(error))
         return error
-
-
-def _run_next_advice(pool: int | None) -> bool:
-    asked = advice.claim(pool)
-    if not asked:
-        return False
-    assert asked.lease_id
-    logger.info("Starting %s.", asked)
-    with renewing(asked.lease_id):
-        advice.answer(asked, give_way=lambda: run_next_claim(None, _AWAITED))
-    return True
-
-
-def _run_next_review(
-    pool: int | None, least_urgent: int = Review.Priority.BACKGROUND, overtaken: int = 0
-) -> bool:
-    """`overtaken` counts the submissions that wait in this process for this one to end."""
-    review = reviews.claim(pool, least_urgent)
-    if not review:
-        return False
-    assert review.lease_id
-    logger.info("Starting the %s.", review)
-    slow_from = time.monotonic() + _SLOW_REVIEW_SECONDS
-
-    # What overtakes is leased outside the pool, whose leases tell how many of its workers are busy.
-    def give_way() -> None:
-        _run_next_advice(None)
-        if review.priority != _AWAITED:
-            while _run_next_review(None, _AWAITED) or run_next_claim(None, _AWAITED):
-                pass
-            return
-        run_next_claim(None, _AWAITED)
-        if time.monotonic() > slow_from and overtaken < _MOST_OVERTAKEN:
-            _run_next_review(None, _AWAITED, overtaken + 1)
-
-    with renewing(review.lease_id):
-        run_review(review, give_way)
-    return True
+    seconds = float(scores["cpu_seconds"].sum())
+    if seconds > max(fairness.QUICK_SECONDS, _MISJUDGED * batch.seconds):
+        # The first may have prepared what the others reuse, so they move only part of the way.
+        queue.update_batches(queue.waiting_like(setting), seconds=(seconds * batch.seconds) ** 0.5)
+    return scores

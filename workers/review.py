@@ -1,7 +1,7 @@
-"""Taking one contestant through the conformance check, the audit and the standard benchmarks."""
+"""Taking one contestant through the conformance check and the audit, to its benchmark."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from django.db import Error
@@ -10,22 +10,28 @@ from django.utils.crypto import salted_hmac
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.submitted import Submitted, as_algorithm
-from dpcomp.bench.setting import TrialError, versions
+from dpcomp.bench.setting import TrialError
+from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
+from dpcomp.catalog.submissions import label_of
 from dpcomp.errors import InputError
 from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
+from dpcomp.experiments.queue import Claim, Outcome
 from dpcomp.planning import contestants
 from dpcomp.planning.conformance import check_conformance
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.workers.journal import Journal
+from dpcomp.workers.turn import Turn
 
 logger = logging.getLogger(__name__)
 
 BUILT_IN_EFFORT = 0.25
 # The same however slow a program is, or slowness would buy it a weaker test.
 SUBMISSION_EFFORT = 2.0
+# Going on with an audit repeats a tenth of it, so its turns are long.
+_TURN_SECONDS = 3
 
 Stage = Review.Stage
 Status = Review.Status
@@ -36,14 +42,13 @@ _FAILED = {
 }
 
 
-def run_review(review: Review, give_way: Callable[[], object]) -> None:
+def run_review(review: Review, claim: Claim) -> Outcome:
     """Every ending is stored with its reason. Only a lost database leaves it to the lease."""
-    review.journal, review.audit, review.results = {}, None, {}
-    review.stage = Stage.CONFORMANCE
-    journal = Journal(review, give_way)
+    turn = Turn(claim, _TURN_SECONDS)
+    journal = Journal(review, turn)
     try:
         with _algorithm(review, journal) as algorithm:
-            status, reason = _Stages(review, algorithm, journal).run()
+            return _Stages(review, algorithm, journal, turn.steps).run()
     except Error:
         raise
     except Exception as error:
@@ -51,10 +56,9 @@ def run_review(review: Review, give_way: Callable[[], object]) -> None:
             raise
         if not isinstance(error, TrialError | InputError):
             logger.exception("The %s broke off.", review)
-        status = Status.FAILED
         reason = f"{_FAILED[Stage(review.stage)]}: {str(error).removesuffix('.')}."
         journal.end(reason)
-    reviews.finish(review, status=status, reason=reason, versions=versions(), **journal.stored())
+        return lambda: journal.store(Status.FAILED, reason)
 
 
 @contextmanager
@@ -68,19 +72,21 @@ def _algorithm(review: Review, journal: Journal) -> Iterator[Algorithm]:
 
 
 class _Stages:
-    def __init__(self, review: Review, algorithm: Algorithm, journal: Journal) -> None:
+    def __init__(
+        self, review: Review, algorithm: Algorithm, journal: Journal, steps: Steps
+    ) -> None:
         self._review, self._algorithm, self._journal = review, algorithm, journal
-        self._task = review.contestant.task
+        self._task, self._steps = review.contestant.task, steps
         self._cases = contestants.cases_for(self._task, algorithm)
 
-    def run(self) -> tuple[Status, str]:
-        self._check()
+    def run(self) -> Outcome:
+        if not self._journal.has_ended(Stage.CONFORMANCE):
+            self._check()
         if get_task(self._task).guarantee is Guarantee.NONE:
             self._journal.skip(Stage.AUDIT, "Its task claims no guarantee, so none is tested.")
         elif rejection := self._audit():
-            return Status.REJECTED, rejection
-        self._measure()
-        return Status.RANKED, "It passed every stage."
+            return lambda: self._journal.store(Status.REJECTED, rejection)
+        return self._benchmark()
 
     def _check(self) -> None:
         if not isinstance(self._algorithm, Submitted):
@@ -100,6 +106,7 @@ class _Stages:
             seed=0 if contestant.is_built_in else _secret_seed(contestant.digest),
             effort=BUILT_IN_EFFORT if contestant.is_built_in else SUBMISSION_EFFORT,
             on_progress=self._journal.advance,
+            steps=self._steps,
         )
         self._review.audit = report.to_json()
         self._journal.end(report.sentence)
@@ -109,25 +116,21 @@ class _Stages:
             return "It is known not to be private, although this audit could not show it."
         return None
 
-    def _measure(self) -> None:
-        self._journal.begin(Stage.BENCHMARK)
-        benchmarks = contestants.benchmarks_for(self._task, self._algorithm)
-        done, total = 0, sum(len(each.cases) * each.trials for each in benchmarks)
+    def _benchmark(self) -> Outcome:
+        """Its trials are ordinary batches, which any worker may run."""
+        review, label = self._review, label_of(self._review.contestant)
+        review.stage, review.progress = Stage.BENCHMARK, 0
+        plans = [
+            (each.name, contestants.plan_case(label, self._algorithm, case, each.trials))
+            for each in contestants.benchmarks_for(self._task, self._algorithm)
+            for case in each.cases
+        ]
 
-        def count(trials: int) -> None:
-            nonlocal done
-            self._journal.advance((done := done + trials) / total)
+        def store() -> None:
+            self._journal.store()
+            reviews.queue_benchmark(review, plans)
 
-        for benchmark in benchmarks:
-            results = self._review.results[benchmark.name] = []
-            for case in benchmark.cases:
-                try:
-                    results.append(
-                        contestants.measure(self._algorithm, case, benchmark.trials, count)
-                    )
-                except TrialError as error:
-                    raise TrialError(f"on {case.title}, {error}") from error.__cause__
-        self._journal.end(f"It ran {total:,} trials on {len(self._cases)} cases.")
+        return store
 
 
 def _secret_seed(digest: str) -> int:

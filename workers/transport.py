@@ -13,7 +13,11 @@ class Channel(filesystem.Channel):
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # Kombu writes in place, and a worker that reads a half-written message crashes.
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.draft"
-        draft.write_text(dumps(payload))
+        try:
+            draft.write_text(dumps(payload))
+        except OSError:
+            draft.unlink(missing_ok=True)
+            raise
         draft.replace(draft.with_suffix(f".{queue}.msg"))
 
 

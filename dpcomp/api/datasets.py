@@ -25,7 +25,7 @@ from dpcomp.experiments import publishing
 from dpcomp.experiments.downloads import dataset_response
 from dpcomp.experiments.finding import dataset_to_evaluate, visible_dataset
 from dpcomp.experiments.models import Experiment
-from dpcomp.experiments.submit import delete_dataset, submit_run
+from dpcomp.experiments.submit import check_size, delete_dataset, submit_run
 from dpcomp.planning.overrides import OVERRIDES
 
 router = Router(tags=["Datasets"])
@@ -81,6 +81,7 @@ def create_dataset(
     site, options = read_task(request, fields, *OVERRIDES)
     dataset = read_dataset(file, owner, reading.model_dump())
     run, dataset.public_by_default = site.plan(dataset, options), is_public
+    check_size(run.plan)
     with transaction.atomic():
         return created(submit_run(run, store_dataset(dataset), owner), publish=is_public)
 
@@ -179,7 +180,7 @@ def evaluate_dataset(
         dataset.public and (shows_nothing_new or dataset.public_by_default)
     )
     site, options = read_task(request, fields)
-    run = site.plan(dataset, options)
+    check_size((run := site.plan(dataset, options)).plan)
     with transaction.atomic():
         earlier = set(owner.experiments.filter(dataset=dataset).values_list("pk", flat=True))
         experiment = submit_run(run, dataset, owner)

@@ -29,7 +29,7 @@ class ExperimentState(Schema):
     id: int
     dataset: int
     visibility: str
-    status: progress.Status
+    status: overview.Status
     trials_done: int
     trials_total: int
     notes: list[str]
@@ -46,7 +46,7 @@ class ListedExperiment(Schema):
     owner: str | None
     visibility: str
     options: dict[str, Any]
-    status: progress.Status
+    status: overview.Status
     trials_done: int = Field(description="With those of its companions.")
     trials_total: int
     created: datetime
@@ -63,6 +63,7 @@ class SiteStatus(Schema):
     busy_workers: int
     trial_workers: int = Field(description="Those that run the built-in algorithms.")
     sandbox_workers: int = Field(description="Those that run submitted code.")
+    supervisors: int = Field(description="Processes that queue the background work. Run one.")
     broker: dict[str, bool | str] = Field(description="Its kind, and whether it answers.")
     backlog: dict[str, dict[str, int | float]] = Field(
         description="Batches, trials and a rough number of seconds, awaited and in the background."
@@ -102,7 +103,7 @@ def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
 )
 def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """An experiment's progress, and its results so far. A private one takes its owner's token."""
-    experiment = visible_experiment(request, experiment_id)
+    control.wake_experiment(experiment := visible_experiment(request, experiment_id))
     facts = {
         "id": experiment.pk,
         "dataset": experiment.dataset_id,

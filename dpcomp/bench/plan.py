@@ -1,5 +1,6 @@
 """An experiment before it runs: each algorithm, at each epsilon, under each condition."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,10 +33,16 @@ class Plan:
     has_typed_labels: bool = True
     """Labels that were put together from lists of options mean nothing in a message."""
 
-    def settings(self) -> Iterator[tuple[str, Setting]]:
-        for conditions, label, algorithm in self._combinations():
-            for epsilon in self.epsilons:
-                yield label, Setting(self.problem, algorithm, epsilon, self.seed, conditions)
+    def settings(self) -> Sequence[tuple[str, Setting]]:
+        return self._settings
+
+    @functools.cached_property
+    def _settings(self) -> list[tuple[str, Setting]]:
+        return [
+            (label, Setting(self.problem, algorithm, epsilon, self.seed, conditions))
+            for conditions, label, algorithm in self._combinations()
+            for epsilon in self.epsilons
+        ]
 
     def _combinations(self) -> Iterator[tuple[Conditions, str, Algorithm]]:
         for conditions in self.conditions:
@@ -60,7 +67,7 @@ class Plan:
 
     @property
     def total_trials(self) -> int:
-        return len(list(self._combinations())) * len(self.epsilons) * self.trials
+        return len(self.settings()) * self.trials
 
     @property
     def notes(self) -> list[str]:

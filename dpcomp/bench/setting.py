@@ -57,7 +57,7 @@ class Setting:
         problem = [self.problem.task_name, self.posed.key]
         return content_key(problem, identity, self.epsilon and float(self.epsilon), int(self.seed))
 
-    @property
+    @functools.cached_property
     def seconds_per_trial(self) -> float:
         return self.posed.seconds_per_trial(self.algorithm)
 

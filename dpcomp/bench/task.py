@@ -85,6 +85,8 @@ class Task:
     neighbours: tuple[Neighbours, ...] = (Neighbours.RECORD_ADDED,)
     """Those that its algorithms may declare."""
     score: ScoreWords | None = None
+    headline_epsilon: float = 1.0
+    """A card on the home page speaks of the nearest one that was run."""
     titles: Mapping[str, str] = field(default_factory=dict, hash=False)
     """What pages call the names in its options and results."""
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import re
 
 from django.utils.text import slugify
 
@@ -12,6 +13,7 @@ from dpcomp.bench.programs.launchers import Launcher
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.sandbox import Sandbox
 from dpcomp.bench.programs.submitted import as_algorithm
+from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant
 from dpcomp.errors import InputError, UnavailableError
@@ -44,9 +46,20 @@ def distinct_submissions(task: str) -> dict[str, Contestant]:
 
 
 def first_copies() -> dict[str, str]:
-    """For each ranked submission's label, that of the first with the same program."""
-    ranked, firsts = ranked_submissions(), dict[str, str]()
-    return {label: firsts.setdefault(each.digest, label) for label, each in ranked.items()}
+    """For each submission with a ranked copy, the label of the first such copy."""
+    firsts = {each.digest: label for label, each in reversed(ranked_submissions().items())}
+    copies = Contestant.objects.filter(digest__in=list(firsts) or [""], withdrawn=False)
+    return {label_of(each): firsts[each.digest] for each in copies}
+
+
+def resolve_stored(task: str, label: str) -> Algorithm:
+    """For a stored setting, which may be of a submission that is still under review."""
+    if not (named := re.search(r"@(\d+)$", label)):
+        return registry.resolve(task, label)
+    if not (contestant := Contestant.objects.filter(pk=named[1], withdrawn=False).first()):
+        raise InputError("It was withdrawn.")
+    entered: Algorithm = get_task(task).part("contest").as_entered(as_submitted(contestant))
+    return entered
 
 
 def resolve_on_site(task: str, label: str) -> Algorithm:
@@ -55,6 +68,10 @@ def resolve_on_site(task: str, label: str) -> Algorithm:
         return registry.resolve(task, label)
     if not (contestant := ranked_submissions(task=task).get(label)):
         raise InputError(f"There is no ranked submission “{label}”. See the list of algorithms.")
+    return as_submitted(contestant)
+
+
+def as_submitted(contestant: Contestant) -> Algorithm:
     return _as_algorithm(contestant, contestant.digest)
 
 

@@ -10,7 +10,7 @@ from dpcomp.bench.programs import package
 from dpcomp.bundled import Example, dpbench
 from dpcomp.bundled.table_examples import TableExample
 from dpcomp.catalog.models import Dataset, DatasetFile
-from dpcomp.catalog.quotas import take_turn
+from dpcomp.catalog.quotas import check_storage, take_turn
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.overrides import Overrides, given_overrides
 from dpcomp.planning.sources import describe, open_content
@@ -46,6 +46,9 @@ def read_again(dataset: Dataset, options: Overrides) -> None:
 @transaction.atomic
 def store_dataset(dataset: Dataset) -> Dataset:
     file = dataset.file
+    if dataset.owner:
+        take_turn(dataset.owner)
+        check_storage(dataset.owner, len(file.content))
     dataset.save()
     file.dataset = dataset
     file.save(force_insert=True)

@@ -51,7 +51,7 @@ def serve(host: str, port: int, workers: int, site_only: bool) -> None:
             _open(server, "without workers")
             threading.Event().wait()
         return
-    with Supervisor(workers) as supervisor:
+    with Supervisor(workers, queues_background=True) as supervisor:
         queue_first_work()
         _open(server, f"with {workers} worker(s)")
         pause = IdleWatcher().wait_until_idle
@@ -74,7 +74,7 @@ def supervise() -> None:
     from dpcomp.workers.background import keep_queueing, queue_first_work
     from dpcomp.workers.supervisor import Supervisor
 
-    with Supervisor(0) as supervisor:
+    with Supervisor(0, queues_background=True) as supervisor:
         with using_database():
             queue_first_work()
         click.echo("Supervising. Ctrl-C stops it.", err=True)

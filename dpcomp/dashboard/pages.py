@@ -40,7 +40,7 @@ class Pages:
 
     def results(self, experiment: Experiment) -> Context:
         """What changes as trials finish, with `progress` and `figures` among it."""
-        task, state = self.task, progress_of(experiment)
+        task, state = self.task, progress_of(experiment).abridged()
         rows = [
             row | {name: row[f"{task.ranked_by}_{name}"] for name in ("mean", "margin")}
             for row in best_first(task, state.results)
@@ -59,8 +59,8 @@ class Pages:
             return {"release_error": str(error)}
 
     def card(self, experiment: Experiment) -> Context:
-        """A summary for the home page, with `is_live` among it."""
-        return {"is_live": False}
+        """A summary for the home page, with the `progress` that it rests on, if any."""
+        return {}
 
     def default_labels(self, experiment: Experiment) -> list[str]:
         return default_labels(self.task.name)

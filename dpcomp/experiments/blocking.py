@@ -9,7 +9,8 @@ from django.dispatch import receiver
 
 from dpcomp.experiments import control
 from dpcomp.experiments.contestants import withdraw
-from dpcomp.experiments.models import Advice, Review
+from dpcomp.experiments.models import Advice, Batch, Review
+from dpcomp.experiments.reviews import stop_batches
 from dpcomp.experiments.submit import delete_dataset
 
 _BLOCKED = "Its owner's account was blocked."
@@ -23,11 +24,12 @@ def _stop_if_blocked(instance: User, **_: Any) -> None:
 
 @transaction.atomic
 def stop_work(owner: User) -> None:
-    """Without its lease, work that is running can store nothing more."""
-    reviews = Review.objects.filter(contestant__owner=owner, status__in=Review.LIVE)
-    reviews.update(status=Review.Status.FAILED, reason=_BLOCKED, lease=None, journal={})
-    questions = owner.advice.filter(status__in=Advice.LIVE)
-    questions.update(status=Advice.Status.FAILED, reason=_BLOCKED, lease=None)
+    for review in Review.objects.filter(contestant__owner=owner, status__in=Review.LIVE):
+        review.status, review.reason, review.journal = Review.Status.FAILED, _BLOCKED, {}
+        review.save(update_fields=["status", "reason", "journal"])
+        stop_batches(review)
+    Batch.objects.filter(advice__owner=owner).delete()
+    owner.advice.filter(status__in=Advice.LIVE).update(status=Advice.Status.FAILED, reason=_BLOCKED)
     control.cancel_all(owner.experiments.all())
 
 

@@ -16,15 +16,18 @@ from dpcomp.bench.programs.submitted import as_algorithm
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
-from dpcomp.catalog.quotas import take_turn
-from dpcomp.catalog.submissions import label_of, ranked_submissions
+from dpcomp.catalog.quotas import check_storage, take_turn
+from dpcomp.catalog.submissions import label_of
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments.models import Entry, Review, Setting
 from dpcomp.experiments.requirements import SANDBOX, digest_of
+from dpcomp.experiments.reviews import queue_checks, stop_batches, wake_reviews
+from dpcomp.experiments.submit import delete_settings
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.planning.contestants import (
     built_in_contestants,
     dimensions_of,
+    entered_label,
     resolve_contestant,
     seconds_per_trial,
 )
@@ -71,16 +74,16 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
             public=not draft,
         )
         ProgramFile.objects.create(contestant=contestant, content=package.to_bytes())
-        Review.objects.create(contestant=contestant, priority=Review.Priority.AWAITED)
-        rivals = Review.objects.filter(contestant__task=contestant.task, status__in=Review.LIVE)
-        rivals.filter(priority=Review.Priority.BACKGROUND).update(priority=Review.Priority.RIVAL)
+        check_storage(owner)
+        queue_checks(Review.objects.create(contestant=contestant))
+        wake_reviews(task=contestant.task)
     return contestant, True
 
 
 def _retry_if_failed(contestant: Contestant, owner: User) -> None:
     if (failed := Review.objects.filter(pk=contestant.pk, status=Review.Status.FAILED)).exists():
         _check_quotas(owner)
-        again = {"reason": "", "crashes": 0, "progress": 0, "journal": {}, "audit": None}
+        again = {"reason": "", "progress": 0, "journal": {}, "audit": None}
         failed.update(
             status=Review.Status.QUEUED,
             stage=Review.Stage.CONFORMANCE,
@@ -88,6 +91,7 @@ def _retry_if_failed(contestant: Contestant, owner: User) -> None:
             requests=F("requests") + 1,
             **again,
         )
+        queue_checks(Review.objects.get(pk=contestant.pk))
 
 
 def _checked_name(given: str) -> str:
@@ -127,33 +131,32 @@ def withdraw(contestant: Contestant) -> None:
     contestant.about = _UNDECLARED | {"dimensions": contestant.about["dimensions"]}
     contestant.save(update_fields=["withdrawn", "about"])
     ProgramFile.objects.filter(pk=contestant.pk).delete()
-    _delete_results(contestant)
     Review.objects.filter(pk=contestant.pk).update(
         status=Review.Status.WITHDRAWN,
         reason="It was withdrawn, and its code, logs and results were deleted.",
-        lease=None,
         journal={},
         audit=None,
         results={},
     )
+    stop_batches(contestant.review)
+    _delete_results(contestant)
 
 
 def _delete_results(withdrawn: Contestant) -> None:
-    """Those that a ranked copy of the program shares pass to that copy."""
-    label = label_of(withdrawn)
+    """Those that a copy of the program shares pass to that copy."""
+    label = entered_label(withdrawn.task, label_of(withdrawn))
     Entry.objects.filter(label=label).delete()
+    withdrawn.review.cases.all().delete()
     its_settings = Setting.objects.filter(algorithm=label)
-    copies = [name for name, x in ranked_submissions().items() if x.digest == withdrawn.digest]
-    if copies:
-        its_settings.update(algorithm=copies[0])
+    if copy := Contestant.objects.filter(digest=withdrawn.digest, withdrawn=False).first():
+        its_settings.update(algorithm=entered_label(copy.task, label_of(copy)))
     else:
-        Entry.objects.filter(setting__in=its_settings).delete()
-        its_settings.delete()
+        delete_settings(its_settings)
 
 
 @transaction.atomic
 def enter_built_ins() -> None:
-    """Queue the review of every installed algorithm that has none for its version."""
+    """Enter each installed algorithm in its present version. Its review waits until it is woken."""
     wanted = {}
     for label, task in built_in_contestants().items():
         algorithm = resolve_contestant(task, label)
@@ -168,7 +171,7 @@ def enter_built_ins() -> None:
         label, task, algorithm = wanted[digest]
         about = _about(algorithm)
         contestant = Contestant.objects.create(name=label, digest=digest, task=task, about=about)
-        Review.objects.create(contestant=contestant, priority=Review.Priority.BACKGROUND)
+        queue_checks(Review.objects.create(contestant=contestant), defer=True)
 
 
 def _about(algorithm: Algorithm) -> dict[str, Any]:

@@ -4,11 +4,13 @@ import contextlib
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 
 from dpcomp.bench.task import get_task
+from dpcomp.catalog.quotas import check_queue
 from dpcomp.errors import InputError
-from dpcomp.experiments.models import Batch, Entry, Experiment, Problem
-from dpcomp.experiments.queue import AGAIN, STOPPED, UNFINISHED, update_batches
+from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Review, ReviewCase
+from dpcomp.experiments.queue import AGAIN, STOPPED, UNFINISHED, update_batches, wake
 
 
 @transaction.atomic
@@ -18,17 +20,32 @@ def cancel(experiment: Experiment) -> None:
     if not any(_batches(each).filter(state__in=UNFINISHED).exists() for each in family):
         raise InputError("This experiment has ended, so there is nothing to cancel.")
     family.update(cancelled=True)
-    runs = get_task(experiment.task).runs_per_sample
+    for each in family:
+        drop_unwanted(_batches(each), experiment.task)
+
+
+def drop_unwanted(batches: QuerySet[Batch], task: str) -> None:
+    """Those that someone else still wants pass to them. A supervisor stops those that run."""
     wanting = Entry.objects.filter(
         setting=OuterRef("setting"),
         experiment__cancelled=False,
-        experiment__trials__gt=OuterRef("sample") * runs,
+        experiment__trials__gt=OuterRef("sample") * get_task(task).runs_per_sample,
     )
-    for each in family:
-        unfinished = _batches(each).filter(state__in=UNFINISHED)
-        update_batches(unfinished.filter(~Exists(wanting)), state=Batch.State.DROPPED, lease=None)
-        unawaited = unfinished.filter(~Exists(wanting.exclude(experiment__owner=None)))
-        update_batches(unawaited, priority=Batch.Priority.BACKGROUND)
+    reviewing = ReviewCase.objects.filter(
+        setting=OuterRef("setting"), review__status__in=Review.LIVE
+    )
+    unfinished = batches.filter(state__in=UNFINISHED)
+    unwanted = unfinished.filter(~Exists(wanting), ~Exists(reviewing))
+    update_batches(unwanted, state=Batch.State.DROPPED, lease=None)
+    heirs = wanting.exclude(experiment__owner=None).values("experiment__owner")[:1]
+    update_batches(unfinished, owner=Coalesce(heirs, reviewing.values("review__batch__owner")[:1]))
+
+
+def wake_experiment(experiment: Experiment) -> None:
+    """Someone is looking at it, so the rest of an example's trials are now wanted."""
+    if not experiment.owner_id:
+        entries = Entry.objects.filter(experiment__in=experiment.family)
+        wake(Batch.objects.filter(setting__in=entries.values("setting")))
 
 
 def cancel_all(experiments: QuerySet[Experiment]) -> None:
@@ -48,9 +65,9 @@ def retry(experiment: Experiment) -> None:
     family.update(cancelled=False)
     for each in family:
         update_batches(_batches(each).filter(state__in=STOPPED), **AGAIN)
-        update_batches(
-            _batches(each).filter(state=Batch.State.QUEUED), priority=Batch.Priority.AWAITED
-        )
+        update_batches(_batches(each).filter(state=Batch.State.QUEUED), owner=experiment.owner)
+    if experiment.owner:
+        check_queue(experiment.owner)
 
 
 def _lock_family(experiment: Experiment) -> QuerySet[Experiment]:

@@ -9,6 +9,7 @@ from django.utils.http import content_disposition_header
 
 from dpcomp.catalog.models import Dataset, Viewer
 from dpcomp.catalog.submissions import is_submission, ranked_submissions
+from dpcomp.experiments.control import wake_experiment
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
 from dpcomp.experiments.site_task import site_of
@@ -21,6 +22,7 @@ def csv_response(rows: Sequence[Mapping[str, Any]], filename: str) -> HttpRespon
 
 
 def results_response(experiment: Experiment) -> HttpResponse:
+    wake_experiment(experiment)
     return csv_response(progress_of(experiment).results, f"experiment-{experiment.pk}.csv")
 
 

@@ -1,5 +1,6 @@
-"""A worker's hold on a claim of batches, a review or a question."""
+"""A worker's hold on some batches. Its supervisor renews it for as long as the worker lives."""
 
+import os
 from datetime import timedelta
 
 from django.conf import settings
@@ -9,21 +10,17 @@ from django.db.models.functions import Now
 from dpcomp.experiments.models import Lease
 
 
-def grant(pool: int | None) -> Lease:
-    return Lease.objects.create(pool_id=pool, expires=_expiry())
+def grant(pool: int | None, lane: str) -> Lease:
+    return Lease.objects.create(pool_id=pool, lane=lane, process=os.getpid(), expires=_expiry())
 
 
-def note_overtaking(lease: int, overtaken: int) -> None:
-    Lease.objects.filter(pk=lease).update(overtakes=overtaken)
+def renew(pool: int) -> None:
+    Lease.objects.filter(pool=pool).update(expires=_expiry())
 
 
-def renew(lease: int) -> None:
-    Lease.objects.filter(pk=lease).update(expires=_expiry())
-
-
-def end(lease: int | None) -> bool:
+def end(lease: int) -> bool:
     """Returns whether it was still held. The same transaction must then let go of its work."""
-    return bool(Lease.objects.filter(pk=lease or 0).delete()[0])
+    return bool(Lease.objects.filter(pk=lease).delete()[0])
 
 
 def _expiry() -> Expression:

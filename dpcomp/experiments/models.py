@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from dpcomp.bench import setting, task
 from dpcomp.catalog.models import Contestant, Dataset, Viewer, public_or_own
-from dpcomp.catalog.submissions import resolve_on_site
+from dpcomp.catalog.submissions import resolve_stored
 from dpcomp.errors import InputError
 from dpcomp.planning.overrides import given_overrides
 from dpcomp.privacy.guarantees import Guarantee
@@ -64,7 +64,7 @@ class Setting(models.Model):
         """The setting as the referee runs it, if the installed algorithm is the one it means."""
         try:
             problem = load_problem(self.problem_id)
-            algorithm = resolve_on_site(problem.task_name, self.algorithm)
+            algorithm = resolve_stored(problem.task_name, self.algorithm)
         except Problem.DoesNotExist:
             raise setting.TrialError("its dataset was deleted") from None
         except InputError as error:
@@ -91,16 +91,31 @@ class Lease(models.Model):
 
     pool = models.ForeignKey(Pool, null=True, on_delete=models.SET_NULL, related_name="leases")
     expires = models.DateTimeField()
-    overtakes = models.BigIntegerField(
-        null=True, help_text="The lease whose work waits meanwhile, in the same process."
-    )
+    lane = models.CharField(max_length=8, db_default="")
+    process = models.PositiveIntegerField(db_default=0, help_text="The worker's id on its host.")
 
     def __str__(self) -> str:
         return f"lease {self.pk}"
 
 
+class Usage(models.Model):
+    """How much of the workers an account has had lately."""
+
+    owner = models.OneToOneField(
+        User, primary_key=True, on_delete=models.CASCADE, related_name="usage"
+    )
+    settled_at = models.FloatField(default=0, help_text="The Unix time at which that is forgotten.")
+
+    def __str__(self) -> str:
+        return f"usage of account {self.pk}"
+
+
 class Batch(models.Model):
-    """The runs of one setting on one sample: the unit of work, and of stored scores."""
+    """The queue's one kind of work.
+
+    Most are the runs of a setting on one sample, and keep their scores. The others are a review's
+    checks or the adviser's search, which go in steps.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -108,10 +123,7 @@ class Batch(models.Model):
         DONE = "done"
         FAILED = "failed"
         DROPPED = "dropped", "Wanted only by cancelled experiments"
-
-    class Priority(models.IntegerChoices):
-        AWAITED = 10
-        BACKGROUND = 20
+        DEFERRED = "deferred", "Background work that waits until someone looks for it"
 
     class Wave(models.IntegerChoices):
         """Breadth first: every figure gets its points, then their intervals, then precision."""
@@ -120,13 +132,31 @@ class Batch(models.Model):
         COMPANIONS_FIRST = 1
         EARLY = 2
         REST = 3
+        # Of a huge experiment, which must not hold up its owner's small ones.
+        BULK_FIRST = 4
+        BULK_REST = 5
 
-    setting = models.ForeignKey(Setting, on_delete=models.CASCADE, related_name="batches")
+    setting = models.ForeignKey(
+        Setting, null=True, on_delete=models.CASCADE, related_name="batches"
+    )
+    review = models.OneToOneField(
+        "Review", null=True, on_delete=models.CASCADE, related_name="batch"
+    )
+    advice = models.OneToOneField(
+        "Advice", null=True, on_delete=models.CASCADE, related_name="batch"
+    )
+    owner = models.ForeignKey(
+        User,
+        null=True,
+        on_delete=models.SET_NULL,
+        related_name="batches",
+        db_index=False,
+        help_text="Who waits for it. Without one, it is background work.",
+    )
     sample = models.PositiveIntegerField()
     runs = models.PositiveSmallIntegerField(help_text="The most that any experiment wants.")
 
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
-    priority = models.PositiveSmallIntegerField(choices=Priority)
     wave = models.PositiveSmallIntegerField(choices=Wave)
     needs = models.CharField(max_length=16, db_default="", help_text="Of the worker that runs it.")
     seconds = models.FloatField(help_text="A rough estimate of the cost.")
@@ -137,15 +167,14 @@ class Batch(models.Model):
     scores = models.JSONField(default=dict, help_text="By name, one value for each run.")
     versions = models.TextField(blank=True)
     failure = models.TextField(blank=True)
+    steps = models.BinaryField(db_default=b"", help_text="Those that are done, while more remain.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["setting", "sample"], name="one_per_sample")]
-        indexes = [
-            models.Index(fields=["state", "priority", "wave", "seconds", "id"], name="urgency")
-        ]
+        indexes = [models.Index(fields=["state", "owner", "wave", "seconds", "id"], name="urgency")]
 
     def __str__(self) -> str:
-        return f"sample {self.sample} of setting {self.setting_id}"
+        return str(self.review or self.advice or f"sample {self.sample} of {self.setting}")
 
 
 class ExperimentQuerySet(models.QuerySet["Experiment"]):
@@ -239,7 +268,7 @@ class Entry(models.Model):
 
 
 class Review(models.Model):
-    """A contestant's way through its stages. One worker takes it through all of them."""
+    """A contestant's way through its stages."""
 
     class Stage(models.TextChoices):
         CONFORMANCE = "conformance"
@@ -254,11 +283,6 @@ class Review(models.Model):
         FAILED = "failed"
         WITHDRAWN = "withdrawn"
 
-    class Priority(models.IntegerChoices):
-        AWAITED = Batch.Priority.AWAITED.value
-        RIVAL = 15, "A built-in that a submission waits to be compared with"
-        BACKGROUND = Batch.Priority.BACKGROUND.value
-
     LIVE = (Status.QUEUED, Status.RUNNING)
 
     contestant = models.OneToOneField(
@@ -271,21 +295,13 @@ class Review(models.Model):
     )
     progress = models.FloatField(default=0, help_text="The share of that stage which is done.")
 
-    priority = models.PositiveSmallIntegerField(choices=Priority)
-    queued = models.DateTimeField(
-        db_default=Now(), help_text="Its place among equally urgent ones."
-    )
+    queued = models.DateTimeField(db_default=Now())
     requests = models.PositiveIntegerField(default=1, help_text="With its owner's retries.")
-    lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="reviews")
-    crashes = models.PositiveSmallIntegerField(default=0)
 
     journal = models.JSONField(default=dict, help_text="Each stage's log, seconds and outcome.")
     audit = models.JSONField(null=True)
     results = models.JSONField(default=dict, help_text="By standard benchmark, one for each case.")
     versions = models.TextField(blank=True)
-
-    class Meta:
-        indexes = [models.Index(fields=["status", "priority"], name="review_urgency")]
 
     def __str__(self) -> str:
         return f"review of algorithm {self.pk}"
@@ -295,8 +311,19 @@ class Review(models.Model):
         return self.status in self.LIVE
 
 
+class ReviewCase(models.Model):
+    """The setting that measures a contestant on one case. They are stored in the cases' order."""
+
+    review = models.ForeignKey(Review, on_delete=models.CASCADE, related_name="cases")
+    setting = models.ForeignKey(Setting, on_delete=models.CASCADE, related_name="review_cases")
+    benchmark = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"case of {self.review}"
+
+
 class Advice(models.Model):
-    """A question to the adviser. One worker answers it, and only its owner sees it."""
+    """A question to the adviser. Only its owner sees it."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -313,12 +340,9 @@ class Advice(models.Model):
     job = models.JSONField(help_text="The question, the algorithms, the trials and the seed.")
     options = models.JSONField(help_text="What was asked for, as the command line spells it.")
     axes = models.JSONField()
-    needs = models.CharField(max_length=16, db_default="", help_text="Of the worker that answers.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
     reason = models.TextField(blank=True, help_text="Why it failed.")
-    lease = models.ForeignKey(Lease, null=True, on_delete=models.DO_NOTHING, related_name="advice")
-    crashes = models.PositiveSmallIntegerField(default=0)
     trials_done = models.PositiveIntegerField(default=0)
     answer = models.JSONField(null=True)
     created = models.DateTimeField(auto_now_add=True)

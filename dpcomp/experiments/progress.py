@@ -1,16 +1,34 @@
 """An experiment's state and figures, from the batches stored so far."""
 
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+import threading
+import time
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
+import cachetools
 import numpy as np
+from django.db.models import QuerySet, Sum
 
 from dpcomp.bench.results import Measured, Row, summarise
 from dpcomp.bench.task import Conditions, get_task
 from dpcomp.experiments.models import Batch, Experiment, Problem
+from dpcomp.experiments.overview import Status, states_of, status_of
 
-Status = Literal["queued", "running", "done", "failed", "cancelled"]
+_MOST_SHOWN = 1000
+# After summarising a huge experiment, the site rests from it for this many times as long.
+_REST = 10
+
+
+class _Kept(NamedTuple):
+    rows: list[Row]
+    revision: int
+    until: float
+
+
+_kept = cachetools.FIFOCache[Hashable, _Kept](4)
+_summarising = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -19,10 +37,25 @@ class Progress:
     trials_done: int
     trials_total: int
     results: list[Row]
+    is_deferred: bool = False
+    """Its other trials wait until someone opens its page."""
+    left_out: int = 0
+    """The number of algorithms that `abridged` took out."""
 
     @property
     def is_live(self) -> bool:
-        return self.status in ("queued", "running")
+        return self.status in ("queued", "running") and not self.is_deferred
+
+    def abridged(self) -> Self:
+        """For a page, which keeps the algorithms that are competitive most often."""
+        if len(self.results) <= _MOST_SHOWN:
+            return self
+        wins = Counter[str]()
+        for row in self.results:
+            wins[row["algorithm"]] += row["competitive"]
+        kept = dict(wins.most_common(max(1, _MOST_SHOWN * len(wins) // len(self.results))))
+        rows = [row for row in self.results if row["algorithm"] in kept]
+        return replace(self, results=rows, left_out=len(wins) - len(kept))
 
 
 def combined(parts: Sequence[Progress]) -> Progress:
@@ -33,10 +66,32 @@ def combined(parts: Sequence[Progress]) -> Progress:
         status = "running"
     elif any(part.status == "cancelled" for part in parts):
         status = "cancelled"
-    return Progress(status, done, sum(part.trials_total for part in parts), parts[0].results)
+    total = sum(part.trials_total for part in parts)
+    return replace(parts[0], status=status, trials_done=done, trials_total=total)
 
 
 def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
+    """A huge experiment's results are kept. While it runs, they lag behind its counts."""
+    if epsilon is not None or not experiment.entries.all()[_MOST_SHOWN:].exists():
+        return _progress(experiment, epsilon)
+    revision = experiment.entries.aggregate(all=Sum("setting__revision"))["all"]
+    (state,), key = states_of([experiment], alone=True), (experiment.key, experiment.created)
+    kept = _kept.get(key)
+    is_recent = kept and state.is_live and time.monotonic() < kept.until
+    # Whoever has results to show does not wait for another request's turn.
+    if not is_recent and _summarising.acquire(blocking=not (kept and state.is_live)):
+        try:
+            if not (kept := _kept.get(key)) or kept.revision != revision:
+                started, rows = time.monotonic(), _progress(experiment, None).results
+                ended = time.monotonic()
+                kept = _kept[key] = _Kept(rows, revision, ended + _REST * (ended - started))
+        finally:
+            _summarising.release()
+    assert kept
+    return Progress(state.status, state.trials_done, state.trials_total, kept.rows)
+
+
+def _progress(experiment: Experiment, epsilon: float | None) -> Progress:
     """An experiment has failed only if nothing is owed and no algorithm gave a result."""
     samples = Problem.objects.values_list("samples", flat=True).get(pk=experiment.problem_id)
     task = get_task(experiment.task)
@@ -58,6 +113,18 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
         for e in entries
     }
     batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
+    done, owed = add_scores(measured, batches, sizes)
+    rows = summarise(task, list(measured.values()), samples, experiment.headings)
+    total = len(measured) * experiment.trials
+    return Progress(
+        status_of(experiment, done, owed), done, total, rows, owed == {Batch.State.DEFERRED}
+    )
+
+
+def add_scores(
+    measured: Mapping[int, Measured], batches: QuerySet[Batch], sizes: Sequence[int]
+) -> tuple[int, set[str]]:
+    """By setting. Returns the number of trials, and the states of the batches that are owed."""
     done = 0
     owed = set()
     for batch in batches.values_list(
@@ -75,18 +142,7 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
         elif scored < runs:
             owed.add(batch.state)
 
-    rows = summarise(task, list(measured.values()), samples, experiment.headings)
-    total = len(measured) * experiment.trials
-    return Progress(status_of(experiment, done, owed), done, total, rows)
-
-
-def status_of(experiment: Experiment, trials_done: int, owed: Collection[str]) -> Status:
-    """`owed` holds the states of the batches that it still waits for."""
-    if not owed:
-        return "done" if trials_done else "failed"
-    if experiment.cancelled:
-        return "cancelled"
-    return "running" if trials_done or Batch.State.RUNNING in owed else "queued"
+    return done, owed
 
 
 def _failures(experiment: Experiment, sizes: list[int]) -> dict[Hashable, str]:

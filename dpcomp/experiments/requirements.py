@@ -34,9 +34,18 @@ def editions(*tasks: str) -> list[str]:
     ]
 
 
+def needs_of_installed() -> list[str]:
+    checks = (need_of_review(digest) for digest in built_in_digests())
+    return [ANY_VERSION, *editions(), *checks, need_of_advice()]
+
+
 def needs_met() -> list[str]:
-    trials = [ANY_VERSION, *editions()] if TRIALS in settings.QUEUES else []
+    trials = needs_of_installed() if TRIALS in settings.QUEUES else []
     return trials + [SANDBOX] * (SANDBOX in settings.QUEUES)
+
+
+def need_of_review(built_in_digest: str) -> str:
+    return built_in_digest[:12]
 
 
 def need_of_advice() -> str:

@@ -5,12 +5,15 @@ from typing import Any
 from dpcomp.bench.audit.report import VIOLATION
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments.models import Review
+from dpcomp.experiments.reviews import wake_reviews
 from dpcomp.experiments.standings import Leaderboard, leaderboard
 from dpcomp.planning.benchmarks import benchmarks_of
 
 
 def stages_of(review: Review) -> list[dict[str, Any]]:
     """A stage's `state` is waiting, running, passed, failed or skipped."""
+    if review.status == Review.Status.QUEUED:
+        wake_reviews(pk=review.pk)
     at = Review.Stage.values.index(review.stage)
     now = {"queued": "waiting", "running": "running", "ranked": "passed", "withdrawn": "skipped"}
     stages = []

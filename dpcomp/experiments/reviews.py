@@ -1,72 +1,132 @@
-"""The queue of reviews. They are leased as batches are, but last far longer."""
+"""A review in the queue: one batch for its checks, then shared batches for its benchmark."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import F
 
-from dpcomp.experiments import leases, queue, requirements
-from dpcomp.experiments.models import Batch, Review
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.results import Measured
+from dpcomp.bench.task import content_key, get_task, installed_tasks
+from dpcomp.catalog.models import Contestant
+from dpcomp.experiments import requirements
+from dpcomp.experiments.batches import add_batches, ask_again, lock_problem, store_settings
+from dpcomp.experiments.control import drop_unwanted
+from dpcomp.experiments.models import Batch, Review, Setting
+from dpcomp.experiments.progress import add_scores
+from dpcomp.experiments.queue import UNFINISHED, update_batches, wake
+from dpcomp.planning.benchmarks import benchmarks_of
+from dpcomp.planning.contestants import case_result
+
+STAGE_SECONDS = 1800
+"""For each stage of a submission."""
+_CHECK_SECONDS = 30
 
 
-def claimable(least_urgent: int = Review.Priority.BACKGROUND) -> QuerySet[Review]:
-    """One person has one review running at a time, as does the background."""
-    running = Review.objects.filter(status=Review.Status.RUNNING)
-    same_owner = running.filter(contestant__owner=OuterRef("contestant__owner"))
-    batches = queue.runnable()
-    # The home page's figures get their first points before the leaderboards fill.
-    first_points = batches.filter(priority=Batch.Priority.BACKGROUND, wave=Batch.Wave.FIRST)
-    background_waits = Exists(running.filter(priority=OuterRef("priority"))) | Exists(first_points)
-    return Review.objects.filter(
-        _runnable_here(),
-        ~Exists(same_owner),
-        ~Exists(batches.filter(priority__lt=OuterRef("priority"))),
-        ~(Q(priority=Review.Priority.BACKGROUND) & background_waits),
-        status=Review.Status.QUEUED,
-        priority__lte=least_urgent,
+def queue_checks(review: Review, *, defer: bool = False) -> None:
+    """From the start."""
+    contestant = review.contestant
+    built_in = requirements.need_of_review(contestant.digest)
+    review.cases.all().delete()
+    Batch.objects.filter(review=review).delete()
+    Batch.objects.create(
+        review=review,
+        owner=contestant.owner,
+        needs=built_in if contestant.is_built_in else requirements.SANDBOX,
+        state=Batch.State.DEFERRED if defer else Batch.State.QUEUED,
+        sample=0,
+        runs=0,
+        wave=Batch.Wave.REST if contestant.is_built_in else Batch.Wave.FIRST,
+        seconds=_CHECK_SECONDS,
     )
 
 
-def _runnable_here() -> Q:
-    digests = requirements.built_in_digests() if requirements.TRIALS in settings.QUEUES else []
-    built_in = Q(contestant__owner=None, contestant__digest__in=digests)
-    submitted = Q(contestant__owner__isnull=False)
-    return built_in | submitted if requirements.SANDBOX in settings.QUEUES else built_in
+def wake_reviews(**which: Any) -> None:
+    """Of these contestants. A built-in is not reviewed until someone looks for its results."""
+    wake(Batch.objects.filter(review__contestant__in=Contestant.objects.filter(**which)))
 
 
-def any_claimable(least_urgent: int = Review.Priority.BACKGROUND) -> bool:
-    """Nearly always none is queued, which is far quicker to ask. Looking takes no lock."""
-    queued = Review.objects.filter(status=Review.Status.QUEUED, priority__lte=least_urgent)
-    return queued.exists() and claimable(least_urgent).exists()
+def queue_benchmark(review: Review, plans: Sequence[tuple[str, Plan]]) -> None:
+    """`plans` has each case's, with the name of its benchmark."""
+    owner = review.contestant.owner
+    # In one order, as every other writer locks them.
+    for _, plan in sorted(
+        plans, key=lambda each: content_key(each[1].problem.task_name, each[1].problem.key)
+    ):
+        store_settings(plan, lock_problem(plan))
+    for benchmark, plan in plans:
+        stored = Setting.objects.filter(key=plan.settings()[0][1].key)
+        review.cases.create(setting=stored.get(), benchmark=benchmark)
+        ask_again(plan, stored, owner)
+        add_batches(plan, owner, Batch.Wave.EARLY)
 
 
-def claim(pool: int | None, least_urgent: int = Review.Priority.BACKGROUND) -> Review | None:
-    if not any_claimable(least_urgent):
-        return None
-    with transaction.atomic():
-        waiting = claimable(least_urgent).select_for_update(skip_locked=True, of=["self"])
-        if (
-            review := waiting.select_related("contestant")
-            .order_by("priority", "queued", "pk")
-            .first()
-        ):
-            review.status, review.lease = Review.Status.RUNNING, leases.grant(pool)
-            review.save(update_fields=["status", "lease"])
-        return review
+def follow_benchmarks() -> None:
+    """Note how far each has come, and end the reviews whose trials have ended."""
+    measuring = Review.objects.filter(stage=Review.Stage.BENCHMARK, status__in=Review.LIVE)
+    for review in measuring.filter(batch__state=Batch.State.DONE).select_related("contestant"):
+        if review.contestant.task in installed_tasks():
+            _follow(review)
 
 
-def store(review: Review, **changes: Any) -> bool:
-    """Returns False, and stores nothing, once the review was withdrawn or its lease was lost."""
-    return bool(Review.objects.filter(pk=review.pk, lease=review.lease_id).update(**changes))
+def _follow(review: Review) -> None:
+    task, results = get_task(review.contestant.task), {}
+    done, total, seconds, failure, is_owed = 0, 0, 0.0, "", False
+    for benchmark in benchmarks_of(task.name, review.contestant.about["dimensions"]):
+        cases = review.cases.filter(benchmark=benchmark.name).order_by("pk")
+        settings = Setting.objects.annotate(samples=F("problem__samples"))
+        keys, sizes = (
+            list(cases.values_list("setting", flat=True)),
+            task.batch_sizes(benchmark.trials),
+        )
+        if len(keys) != len(benchmark.cases):
+            failure = "its benchmark has changed"
+            break
+        stored = settings.in_bulk(keys)
+        measured = {key: Measured(x.algorithm, x, x.epsilon) for key, x in stored.items()}
+        batches = Batch.objects.filter(setting__in=keys, sample__lt=len(sizes))
+        more, owed = add_scores(measured, batches, sizes)
+        done, total, is_owed = (
+            done + more,
+            total + len(stored) * benchmark.trials,
+            is_owed or bool(owed),
+        )
+        for case, key in zip(benchmark.cases, keys, strict=True):
+            seconds += sum(each["cpu_seconds"].sum() for each in measured[key].batches.values())
+            if measured[key].failure:
+                failure = failure or f"on {case.title}, {measured[key].failure}"
+        if not owed and not failure:
+            results[benchmark.name] = [
+                case_result(task, measured[x], stored[x].samples) for x in keys
+            ]
+    if seconds > STAGE_SECONDS and not review.contestant.is_built_in:
+        failure = f"it was stopped at the limit of {STAGE_SECONDS} s for a stage"
+    _note(review, done / max(total, 1), seconds, failure, None if is_owed else results)
 
 
 @transaction.atomic
-def finish(review: Review, **changes: Any) -> None:
-    if leases.end(review.lease_id):
-        store(review, lease=None, **changes)
-        # People take turns: the rest of this person's go behind everyone who waits now.
-        if owner := review.contestant.owner_id:
-            theirs = Review.objects.filter(contestant__owner=owner, status=Review.Status.QUEUED)
-            theirs.update(queued=Now())
+def _note(
+    review: Review, progress: float, seconds: float, failure: str, results: dict[str, Any] | None
+) -> None:
+    entry: dict[str, Any] = {"log": "", "seconds": round(seconds, 1)}
+    changes: dict[str, Any] = {}
+    if failure:
+        entry["outcome"] = f"It did not finish the benchmark: {failure.removesuffix('.')}."
+        changes = {"status": Review.Status.FAILED, "reason": entry["outcome"]}
+    elif results is not None:
+        entry["outcome"] = f"It ran all trials of {sum(map(len, results.values()))} cases."
+        changes = {"status": Review.Status.RANKED, "reason": "It passed every stage."}
+        changes["results"] = results
+    journal = review.journal | {Review.Stage.BENCHMARK: entry}
+    same = Review.objects.filter(pk=review.pk, status__in=Review.LIVE, requests=review.requests)
+    if same.update(progress=progress, journal=journal, **changes) and failure:
+        stop_batches(review)
+
+
+def stop_batches(review: Review) -> None:
+    """Of a review that has ended."""
+    checks = Batch.objects.filter(review=review, state__in=UNFINISHED)
+    update_batches(checks, state=Batch.State.DROPPED, lease=None, steps=b"")
+    trials = Batch.objects.filter(setting__in=review.cases.values("setting"))
+    drop_unwanted(trials, review.contestant.task)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpcomp.bench.options import Options
+from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import Task, get_task
 from dpcomp.catalog.models import Dataset, Viewer
 from dpcomp.catalog.submissions import resolve_on_site
@@ -57,7 +58,9 @@ class SiteTask:
     def queue_background_work(self, give_way: Callable[[], None]) -> None:
         """Called every few seconds. Between its steps it calls `give_way`."""
 
-    def advise(self, advice: Advice, on_trials: Callable[[int], None]) -> dict[str, Any]:
+    def advise(
+        self, advice: Advice, steps: Steps, on_trials: Callable[[int], None]
+    ) -> dict[str, Any]:
         raise InputError(f"The task {self.task.name} has no adviser.")
 
 

@@ -12,6 +12,7 @@ from dpcomp.bench.statistics import margin_over_cases, pareto_set
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments.models import Review
+from dpcomp.experiments.reviews import wake_reviews
 from dpcomp.planning.benchmarks import Benchmark
 from dpcomp.planning.contestants import CaseResult
 from dpcomp.privacy.noise import Floats
@@ -123,6 +124,8 @@ def leaderboard(benchmark: Benchmark, including: Contestant | None = None) -> Le
             apart.append(Standing(each, unranked=reason))
         else:
             results[each] = each.review.results[benchmark.name]
+    if any(each.contestant.review.status == Review.Status.QUEUED for each in apart):
+        wake_reviews(task=benchmark.task)
     rank = _by_tradeoff if get_task(benchmark.task).traded_against else _by_regret
     return Leaderboard(benchmark, rank(results), apart)
 

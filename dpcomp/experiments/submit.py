@@ -1,27 +1,26 @@
 """Turning a plan into an experiment and the batches that it is still owed."""
 
 import json
-import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
+from dpcomp.catalog.quotas import check_queue, check_storage, take_turn
 from dpcomp.errors import InputError
+from dpcomp.experiments.batches import add_batches, ask_again, lock_problem, store_settings
+from dpcomp.experiments.inserting import insert_missing
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
-from dpcomp.experiments.queue import AGAIN, SLOW_BATCH_SECONDS, STOPPED, update_batches
-from dpcomp.experiments.requirements import need_of
 from dpcomp.planning.runs import PlannedRun
 from dpcomp.wording import PublicNote
 
 MAX_TOTAL_TRIALS = 100_000
 MAX_SECONDS = 2 * 3600
-_EARLY_TRIALS = 5
-_FAR_SLOWER = 10
 # All of an experiment's companions together stay within the limits of one experiment.
 _MOST_COMPANIONS = 8
 
@@ -61,16 +60,18 @@ def submit(
     lead: Experiment | None = None,
     explored: bool = False,
 ) -> Experiment:
-    """Queue whatever no earlier experiment has computed. Work without an owner goes last.
+    """Queue whatever no earlier experiment has computed. Work without an owner goes last, and
+    most of an example's waits until someone opens its page.
 
     A new experiment is private, unless it is an example's own.
     """
-    _check_size(plan)
+    check_size(plan)
+    if owner:
+        take_turn(owner)
     # Deleting the dataset now waits for this, and one that is gone is noticed at once.
     Dataset.objects.select_for_update(no_key=True).values("pk").get(pk=dataset.pk)
-    problem = _lock_problem(plan)
-    settings = _store_settings(plan, problem)
-    entries = [(label, each.key) for label, each in settings]
+    problem = lock_problem(plan)
+    entries = [(label, each.key) for label, each in plan.settings()]
     asked_by = [dataset.pk, owner and owner.pk, lead and lead.pk]
     key = content_key(*asked_by, entries, options, *(["explored"] if explored else []))
     details = json.loads(json.dumps({**details, "reading": dataset.overrides}))
@@ -92,13 +93,22 @@ def submit(
             "explored": explored,
         },
     )
+    is_example = not owner and not explored
     if is_new:
-        Entry.objects.bulk_create(
-            Entry(experiment=experiment, setting=each, label=label, conditions=asked.conditions)
-            for (label, each), (_, asked) in zip(settings, plan.settings(), strict=True)
-        )
-    Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
-    _owe(experiment, plan, settings, Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND)
+        if owner:
+            check_queue(owner, plan.seconds, plan.total_trials)
+            check_storage(owner, more_trials=plan.total_trials)
+        store_settings(plan, problem)
+        rows = [(each.key, label, json.dumps(each.conditions)) for label, each in plan.settings()]
+        insert_missing(Entry, ["setting", "label", "conditions"], rows, experiment=experiment.pk)
+    if is_new or not is_example:
+        Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
+        ask_again(plan, experiment.entries.values("setting"), owner)
+    if is_new:
+        first_wave = Batch.Wave.COMPANIONS_FIRST if lead else Batch.Wave.FIRST
+        add_batches(plan, owner, first_wave, defer=is_example)
+    elif owner and experiment.cancelled:
+        check_queue(owner)
     return experiment
 
 
@@ -118,11 +128,21 @@ def delete_dataset(dataset: Dataset) -> None:
     used = Problem.objects.filter(key__in=dataset.experiments.values("problem"))
     keys = list(used.select_for_update().order_by("key").values_list("key", flat=True))
     dataset.delete()
-    Setting.objects.filter(problem__in=keys, entries=None).delete()
-    Problem.objects.filter(key__in=keys, experiments=None).delete()
+    delete_settings(Setting.objects.filter(problem__in=keys, entries=None, review_cases=None))
+    Problem.objects.filter(key__in=keys, experiments=None, settings=None).delete()
 
 
-def _check_size(plan: Plan) -> None:
+def delete_settings(settings: QuerySet[Setting]) -> None:
+    """With all that refers to them. Django's own `delete` would first load every one."""
+    keys = settings.values("pk")
+    for relation in Setting._meta.related_objects:
+        related: Any = relation.related_model
+        related._base_manager.filter(setting__in=keys).delete()
+    Setting.objects.filter(pk__in=keys)._raw_delete(settings.db)
+
+
+def check_size(plan: Plan) -> None:
+    """Call it before any transaction too: it works out what storing the plan needs."""
     remedy = "Ask for fewer, or use the command line."
     if plan.total_trials > MAX_TOTAL_TRIALS:
         raise InputError(
@@ -130,91 +150,11 @@ def _check_size(plan: Plan) -> None:
             f"{MAX_TOTAL_TRIALS:,}. {remedy}",
             "trials",
         )
+    for _, setting in plan.settings():
+        setting.key  # noqa: B018
     if (seconds := plan.seconds) > MAX_SECONDS:
         raise InputError(
             f"These trials would take about {seconds / 3600:,.1f} hours, past the site's limit of "
             f"{MAX_SECONDS // 3600}. {remedy}",
             "trials",
         )
-
-
-def _lock_problem(plan: Plan) -> Problem:
-    """Only requests on one problem share settings, so its row makes them take turns."""
-    problem = plan.problem
-    # The content is compressed only if the row is new.
-    facts: dict[str, Any] = {
-        "task": problem.task_name,
-        "samples": problem.samples,
-        "content": problem.to_bytes,
-    }
-    return (
-        Problem.objects.select_for_update(no_key=True)
-        .defer("content")
-        .get_or_create(key=content_key(problem.task_name, problem.key), defaults=facts)[0]
-    )
-
-
-def _store_settings(plan: Plan, problem: Problem) -> list[tuple[str, Setting]]:
-    wanted = list(plan.settings())
-    stored = Setting.objects.in_bulk([each.key for _, each in wanted], field_name="key")
-    added = Setting.objects.bulk_create(
-        Setting(
-            key=each.key,
-            problem=problem,
-            algorithm=label,
-            conditions=each.conditions,
-            epsilon=each.epsilon,
-            seed=each.seed,
-            guarantee_name=each.algorithm.guarantee.name,
-            public=each.algorithm.public,
-        )
-        for label, each in wanted
-        if each.key not in stored
-    )
-    stored |= {each.key: each for each in added}
-    return [(label, stored[each.key]) for label, each in wanted]
-
-
-def _owe(
-    experiment: Experiment, plan: Plan, settings: Sequence[tuple[str, Setting]], priority: int
-) -> None:
-    sizes = plan.batch_sizes
-    batches = Batch.objects.filter(
-        setting__in=experiment.entries.values("setting"), sample__lt=len(sizes)
-    )
-    # A sample's runs stay together, so a part-filled batch that needs more is run anew.
-    update_batches(
-        batches.filter(sample__lt=len(sizes) - 1, runs__lt=sizes[0]), runs=sizes[0], **AGAIN
-    )
-    update_batches(batches.filter(runs__lt=sizes[-1]), runs=sizes[-1], **AGAIN)
-    update_batches(batches.filter(state__in=STOPPED), **AGAIN)
-    unfinished = batches.exclude(state=Batch.State.DONE)
-    update_batches(unfinished.filter(priority__gt=priority), priority=priority)
-
-    present = set(batches.values_list("setting", "sample"))
-    seconds = {each.key: each.seconds_per_trial for _, each in plan.settings()}
-    # A slow algorithm's first results must not hold up the others' last.
-    slow = max(SLOW_BATCH_SECONDS / sizes[0], _FAR_SLOWER * statistics.median_low(seconds.values()))
-    # Sample by sample, so that what an algorithm prepares for one serves its next epsilons.
-    Batch.objects.bulk_create(
-        Batch(
-            setting=setting,
-            sample=sample,
-            runs=runs,
-            priority=priority,
-            wave=_wave(experiment, sample * sizes[0], is_slow=seconds[setting.key] > slow),
-            seconds=seconds[setting.key] * runs,
-            needs=need_of(label, plan.algorithms[label]),
-        )
-        for sample, runs in enumerate(sizes)
-        for label, setting in settings
-        if (setting.pk, sample) not in present
-    )
-
-
-def _wave(experiment: Experiment, first_trial: int, *, is_slow: bool) -> Batch.Wave:
-    if is_slow or first_trial >= _EARLY_TRIALS:
-        return Batch.Wave.REST
-    if first_trial:
-        return Batch.Wave.EARLY
-    return Batch.Wave.COMPANIONS_FIRST if experiment.lead else Batch.Wave.FIRST

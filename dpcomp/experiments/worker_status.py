@@ -10,14 +10,24 @@ from django.db.models.functions import Now
 from dpcomp.experiments.models import Pool
 from dpcomp.experiments.requirements import TRIALS
 
+BACKGROUND = "background"
+"""Among a pool's queues, it says that its supervisor queues the background work."""
 SILENCE = timedelta(seconds=10)
 _PATIENCE_SECONDS = 1
 
 
 def live_workers(queue: str | None = TRIALS) -> int:
     """Those that serve this queue, or any."""
+    return sum(_pools(queue))
+
+
+def live_pools(queue: str) -> int:
+    return len(_pools(queue))
+
+
+def _pools(queue: str | None) -> list[int]:
     alive = Pool.objects.filter(seen__gt=Now() - SILENCE).values_list("workers", "queues")
-    return sum(workers for workers, queues in alive if not queue or queue in queues.split(","))
+    return [workers for workers, queues in alive if not queue or queue in queues.split(",")]
 
 
 def broker_state() -> dict[str, str | bool]:

@@ -11,6 +11,7 @@ from dpcomp.bench.statistics import nearest_level
 from dpcomp.bench.task import Task, title_of
 from dpcomp.catalog.models import Viewer
 from dpcomp.errors import blame
+from dpcomp.experiments.control import wake_experiment
 from dpcomp.experiments.models import Entry, Experiment, Setting
 from dpcomp.explorer.address import (
     MAX_SHAPES,
@@ -57,6 +58,7 @@ class StoredExperiments:
         self.titles = _offered(task.name, keys_named(asked), viewer)
         held, named, notes = named_data(asked, self.titles)
         self.focus = held or (named or list(self.titles))[0]
+        wake_experiment(self.focus)
         self.shown = list(dict.fromkeys([*(named or self.titles), self.focus]))
         placed = self._stored(task.name)
         self.offered_labels = sorted({each.result.label for each in placed})

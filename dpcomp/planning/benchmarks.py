@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.plan import Plan
 from dpcomp.bench.task import Problem, get_task, installed_tasks
 from dpcomp.bundled import examples
 from dpcomp.bundled.table_examples import table_examples
@@ -34,8 +35,13 @@ class BenchmarkCase:
         return f"{self.data}, {self.level}"
 
     @property
+    def plan(self) -> Plan:
+        """Its problem and conditions. The algorithms and epsilons are the command's defaults."""
+        return _planned(self.task, self.source, **self.options)[0]
+
+    @property
     def problem(self) -> Problem:
-        return _problem(self.task, self.source, **self.options)
+        return _planned(self.task, self.source, **self.options)[1]
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class Contest:
     """The kind of algorithm that is ranked, if it is only a part of the task's algorithms."""
     as_entered: Callable[[Any], Algorithm] = lambda algorithm: algorithm
     """The whole algorithm around such a part."""
+    entered_label: str = "{}"
+    """The same for labels."""
     choosing: Callable[[str], Mapping[str, str]] = lambda label: {"algorithms": label}
     """The options of the task's command that run one contestant."""
     variants: Sequence[str] = ()
@@ -75,13 +83,13 @@ class Contest:
 
 
 @functools.cache
-def _problem(task_name: str, source: str, **options: int | str) -> Problem:
+def _planned(task_name: str, source: str, **options: int | str) -> tuple[Plan, Problem]:
     # Not by `open_source`, for which a file of an example's name comes first.
     table, counts, task = table_examples().get(source), examples().get(source), get_task(task_name)
     data = table.table() if table else counts.histogram() if counts else open_source(source)
     plan = plan_run(task, options_of(task).parse(**options), RunContext(data, table)).plan
     (conditions,) = plan.conditions
-    return plan.problem.under(conditions)
+    return plan, plan.problem.under(conditions)
 
 
 def contests() -> dict[str, Contest]:

@@ -1,18 +1,18 @@
 """Who enters the standard benchmarks, and how each is audited and measured on them."""
 
 import math
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypedDict
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench import audit
+from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Measured, summarise, units_of
-from dpcomp.bench.setting import Setting, TrialError
-from dpcomp.bench.task import get_task
+from dpcomp.bench.setting import TrialError
+from dpcomp.bench.task import Task, get_task
 from dpcomp.errors import InputError
 from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, benchmarks_of, contests
-from dpcomp.planning.common_options import SEED
 from dpcomp.planning.planner import takes_counts
 
 
@@ -69,23 +69,27 @@ def audit_contestant(
     return audit.audit(stages, algorithm, epsilon, cases, **options)
 
 
-def measure(
-    algorithm: Algorithm, case: BenchmarkCase, trials: int, on_trials: Callable[[int], object]
-) -> CaseResult:
+def entered_label(task: str, label: str) -> str:
+    """That of the algorithm which runs a contestant."""
+    return str(get_task(task).part("contest").entered_label.format(label.removeprefix(f"{task}.")))
+
+
+def plan_case(label: str, algorithm: Algorithm, case: BenchmarkCase, trials: int) -> Plan:
     """The very trials that the task's command runs with the case's options."""
-    problem, task = case.problem, case.problem.task
-    runner = task.part("contest").as_entered(algorithm)
-    if reason := problem.declined_by(runner):
-        raise TrialError(reason)
-    setting = Setting(problem, runner, case.epsilon, SEED)
-    measured = Measured(runner.name, runner, case.epsilon)
-    for sample, runs in enumerate(task.batch_sizes(trials)):
-        measured.batches[sample] = setting.run_batch(sample, runs)
-        on_trials(runs)
-    (row,) = summarise(task, [measured], problem.samples)
-    scores = units_of(measured, task.ranked_by, problem.samples).values()
+    entered = case.problem.task.part("contest").as_entered(algorithm)
+    if reason := case.problem.declined_by(entered):
+        raise TrialError(f"on {case.title}, {reason}")
+    algorithms = {entered_label(case.task, label): entered}
+    return replace(
+        case.plan, algorithms=algorithms, declined={}, epsilons=[case.epsilon], trials=trials
+    )
+
+
+def case_result(task: Task, measured: Measured, samples: int | None) -> CaseResult:
+    (row,) = summarise(task, [measured], samples)
+    scores = units_of(measured, task.ranked_by, samples).values()
     return CaseResult(
         errors=[1 - score if task.higher_is_better else score for score in scores],
         traded=row[task.traded_against] if task.traded_against else None,
-        seconds=row["cpu_seconds"] / trials,
+        seconds=row["cpu_seconds"] / row["trials"],
     )

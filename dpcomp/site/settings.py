@@ -37,10 +37,17 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("DPCOMP_ALLOWED_HOSTS", "").replace(",", " ").split()
 
 REDIS_URL = os.environ.get("REDIS_URL")
-try:
-    LEASE_SECONDS = float(os.environ.get("DPCOMP_LEASE_SECONDS") or 15)
-except ValueError:
-    raise InputError("DPCOMP_LEASE_SECONDS must be a number, such as 15.") from None
+
+
+def _positive(name: str, default: float) -> float:
+    with contextlib.suppress(ValueError):
+        if (number := float(os.environ.get(name) or default)) > 0:
+            return number
+    raise InputError(f"{name} must be a number, such as {default:g}.")
+
+
+LEASE_SECONDS = _positive("DPCOMP_LEASE_SECONDS", 15)
+BUILT_IN_SECONDS = _positive("DPCOMP_BUILT_IN_SECONDS", 600)
 
 
 def _switch(name: str, *, default: bool) -> bool:
@@ -71,6 +78,12 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
+
+QUOTAS = {"hours": 4.0, "trials": 250_000, "gigabytes": 2}
+for _kind, _, _most in (item.partition("=") for item in _items("DPCOMP_QUOTAS")):
+    if _kind not in QUOTAS or not _most.replace(".", "", 1).isdecimal():
+        raise InputError(f"Give DPCOMP_QUOTAS as in hours=8,gigabytes=0, for {', '.join(QUOTAS)}.")
+    QUOTAS[_kind] = float(_most)
 
 HTTPS = _switch("DPCOMP_HTTPS", default=False)
 PUBLIC_HOST = [*_items("DPCOMP_ALLOWED_HOSTS"), "localhost"][0]

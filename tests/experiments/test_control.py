@@ -1,8 +1,13 @@
 """Listing, cancelling and retrying experiments."""
 
-import pytest
+from collections import Counter
+from datetime import timedelta
 
-from dpcomp.experiments import queue
+import pytest
+from django.utils import timezone
+
+from dpcomp.experiments import progress, queue
+from dpcomp.experiments.models import Pool
 from dpcomp.experiments.overview import states_of
 from dpcomp.experiments.progress import progress_of
 from dpcomp.workers.execute import run_next
@@ -46,7 +51,7 @@ def test_a_worker_that_holds_cancelled_work_stores_nothing(submit, api):
     claim = queue.claim()
     api.post(f"/api/v1/experiments/{experiment.pk}/cancel")
     queue.finish(claim.lease, {})
-    assert not queue.work_waits()
+    assert not queue.next_in()
 
 
 def test_retrying_runs_what_failed(submit, api, drain, break_identity, monkeypatch):
@@ -68,7 +73,7 @@ def test_only_the_owner_controls_an_experiment(submit, as_owner, as_outsider, cl
     assert "sign-in" in client.post(path).url
     assert as_owner.get(path).status_code == 405
     assert client.post(f"/api/v1{path}").status_code == 401
-    assert queue.work_waits()
+    assert queue.next_in()
 
 
 def test_lists_are_paged_and_narrowed(submit, outsider, client, as_outsider):
@@ -95,3 +100,31 @@ def test_a_cancelled_experiment_warns_of_its_advice(submit, as_owner, client, mo
         assert "do not rely on its advice" in client.get(path).text
         assert "It rests on 5 of 100 trials" in client.get(path).text
     assert "cancelled" in parse(client.get("/")).select_one(".card").text
+
+
+def test_the_status_page_shows_a_dead_supervisor(client, db):
+    Pool.objects.create(workers=2, seen=timezone.now())
+    supervisor = Pool.objects.create(workers=0, queues="background", seen=timezone.now())
+    assert "No supervisor" not in client.get("/status/").text
+    Pool.objects.filter(pk=supervisor.pk).update(seen=timezone.now() - timedelta(minutes=1))
+    assert "No supervisor is running" in client.get("/status/").text
+    assert client.get("/api/v1/status").json()["supervisors"] == 0
+
+
+def test_a_huge_experiment_has_a_short_page_and_whole_downloads(submit, client, drain, monkeypatch):
+    monkeypatch.setattr(progress, "_MOST_SHOWN", 4)
+    monkeypatch.setattr(progress, "_REST", 1e9)
+    monkeypatch.setattr(queue, "CLAIM_SECONDS", 0)
+    page = submit(algorithms="partition:width=8+16,identity,uniform", trials=25).get_absolute_url()
+    assert not client.get(f"{page}progress").context["progress"].results
+    run_next()
+    lagging = client.get(f"{page}progress").context["progress"]
+    assert (lagging.trials_done, lagging.results) == (5, [])
+    drain()
+    shown = client.get(page)
+    assert "leaves out the 2 algorithms" in shown.text
+    whole = client.get(f"/api/v1{page.removesuffix('/')}").json()["results"]
+    wins = Counter(row["algorithm"] for row in whole if row["competitive"])
+    kept = {row["algorithm"] for row in shown.context["progress"].results}
+    assert min(wins[name] for name in kept) >= max(wins[name] for name in {*wins, "uniform"} - kept)
+    assert len(client.get(f"{page}results.csv").text.splitlines()) == 1 + 8

@@ -1,12 +1,20 @@
+import itertools
+import sqlite3
+from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from dpcomp.experiments import advice, queue, recovery
-from dpcomp.experiments.models import Advice, Batch, Lease
+from dpcomp.bench import clock
+from dpcomp.experiments import batches, fairness, queue, recovery
+from dpcomp.experiments.control import cancel, cancel_all, retry
+from dpcomp.experiments.models import Batch, Lease
 from dpcomp.experiments.progress import progress_of
-from dpcomp.workers.leases import renewing
+from dpcomp.experiments.submit import delete_dataset
+from dpcomp.workers.execute import run_next
 
 ONE_BATCH = {"algorithms": "identity", "epsilons": 1}
 
@@ -121,11 +129,68 @@ def test_a_slow_algorithm_holds_up_no_other(submit):
     assert [batch.setting.algorithm for batch in first] == ["identity"] * 4
 
 
-def test_a_crash_is_not_counted_against_work_that_only_waited(submit, api, dataset):
-    submit(**ONE_BATCH)
-    api.post("/api/v1/advice", {"dataset": dataset.pk, "columns": "age", "epsilon": "1"})
-    asked = advice.claim(None)
-    with renewing(asked.lease_id), renewing(queue.claim().lease):
-        recovery.release(Lease.objects.filter(pk=asked.lease_id), crashed=True)
-    assert Advice.objects.values_list("status", "crashes").get() == ("queued", 0)
-    assert Batch.objects.values_list("state", "crashes").get() == ("queued", 1)
+def test_one_account_cannot_hold_up_another(submit, outsider):
+    submit(algorithms="partition:width=1+2+3+4", epsilons="0.1,0.2,0.3", trials=400)
+    queue.claim()
+    small = submit(by=outsider, algorithms="hb", trials=25)
+    assert {batch.owner for batch in queue.claim().batches} == {outsider}
+    assert not Batch.objects.filter(setting__entries__experiment=small, state="queued").exists()
+
+
+def test_accounts_get_equal_time_whatever_the_size_of_their_batches(submit, owner, outsider):
+    submit(trials=100), submit(by=outsider, seed=1, trials=100)
+    Batch.objects.filter(owner=owner).update(seconds=3)
+    Batch.objects.filter(owner=outsider).update(seconds=1)
+    had = Counter()
+    for _ in range(40):
+        (batch,) = queue.claim().batches
+        had[batch.owner] += batch.seconds
+    assert abs(had[owner] - had[outsider]) <= 3
+
+
+def test_a_huge_experiment_does_not_hold_up_its_owners_small_one(submit, monkeypatch):
+    monkeypatch.setattr(batches, "_BULK_SETTINGS", 3)
+    submit(seed=1)
+    submit(algorithms="hb", seed=2, trials=25)
+    assert [batch.setting.seed for batch in queue.claim().batches][:10] == [2] * 10
+
+
+def test_slow_work_leaves_the_quick_lane_free(submit, owner, outsider):
+    submit(by=None, seed=1)
+    submit(trials=25)
+    Batch.objects.filter(owner=owner).update(seconds=0.4 * fairness.ALLOWANCE_SECONDS)
+    assert len(list(iter(lambda: queue.claim(lane=queue.QUICK), None))) == 2
+    submit(by=outsider, seed=2)
+    slow = [claim.batches[0].owner for claim in iter(lambda: queue.claim(lane=queue.SLOW), None)]
+    assert slow == [owner] * 18 + [None]
+    assert queue.claim(lane=queue.QUICK).batches[0].owner == outsider
+
+
+def test_an_underestimate_is_corrected_for_the_batches_that_remain(submit, monkeypatch):
+    submit(**ONE_BATCH, trials=15)
+    Batch.objects.update(seconds=0.5)
+    monkeypatch.setattr(clock, "cpu_seconds", itertools.count(step=50).__next__)
+    run_next()
+    assert [*Batch.objects.filter(state="queued").values_list("seconds", flat=True)] == [5, 5]
+
+
+@pytest.mark.slow
+def test_40_000_batches_take_few_statements_with_few_variables(submit, api, dataset):
+    sqlite = connection.connection
+    usual = sqlite.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+    try:
+        with CaptureQueriesContext(connection) as queries:
+            epsilons = list(range(1, 65))
+            sweep = f"partition:width={'+'.join(map(str, range(1, 211)))}"
+            huge = submit(algorithms=sweep, epsilons=epsilons, trials=7)
+            more = submit(algorithms=sweep, epsilons=epsilons, trials=1, seed=1)
+            assert Batch.objects.count() == 40_320
+            cancel(huge), retry(huge), cancel_all(dataset.experiments.all())
+            more.refresh_from_db()
+            assert progress_of(more).status == "cancelled"
+            assert not queue.next_in()
+            delete_dataset(dataset)
+    finally:
+        sqlite.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, usual)
+    assert not Batch.objects.exists()
+    assert len(queries) < 250

@@ -127,5 +127,22 @@ def test_examples_are_queued_once_and_in_the_background(db, client, monkeypatch)
     queued = Batch.objects.count()
     evaluate_examples()
     assert Experiment.objects.count() == 2
-    assert Batch.objects.filter(priority=Batch.Priority.BACKGROUND).count() == queued
+    assert Batch.objects.filter(owner=None).count() == queued
     assert client.get("/").text.count("Waiting for a worker") == 2
+
+
+def test_an_example_gets_its_headline_and_the_rest_once_it_is_opened(client, work, monkeypatch):
+    one = {"adult-age": examples()["adult-age"]}
+    monkeypatch.setattr("dpcomp.experiments.examples.examples", lambda: one)
+    monkeypatch.setattr("dpcomp.tasks.ranges.plan.default_algorithms", lambda _: ["identity"])
+    evaluate_examples()
+    assert work() == {"identity": 5}
+    evaluate_examples()
+    home = client.get("/")
+    assert ("records so far" in home.text, home.context["is_live"]) == (True, False)
+    assert "Runs when opened" in client.get("/experiments/").text
+    assert work() == {}
+    page = Experiment.objects.get().get_absolute_url()
+    assert client.get(page).context["progress"].is_live
+    assert work() == {"identity": 7 * 25 - 5}
+    assert "so far" not in client.get("/").text

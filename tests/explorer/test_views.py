@@ -81,7 +81,7 @@ def test_asking_goes_ahead_of_the_background_and_shows_partial_results(
         run_next()
     ((label, first),) = ranking(epsilon="0.5").items()
     assert first.trials == 5
-    assert not Batch.objects.filter(priority=Batch.Priority.BACKGROUND, scored__gt=0).exists()
+    assert not Batch.objects.filter(owner=None, scored__gt=0).exists()
     page = as_owner.get("/explore/", {"epsilon": "0.5"})
     (line,) = (each for each in figures(page)["signal"]["data"] if each.get("meta") == label)
     assert line["marker"]["symbol"][line["x"].index(5000)].endswith("-open")
@@ -92,14 +92,14 @@ def test_asking_twice_computes_nothing_twice(computed, as_outsider):
     before = Batch.objects.count()
     ask(as_outsider)
     assert Batch.objects.count() == before
-    assert not queue.work_waits()
+    assert not queue.next_in()
 
 
 def test_stopping_drops_what_was_asked_for(ramp, as_owner, drain):
     drain()
     ask(as_owner)
     ask(as_owner, "stop")
-    assert not queue.work_waits()
+    assert not queue.next_in()
     ask(as_owner)
     drain()
     assert ranking()["hb"].trials == 25

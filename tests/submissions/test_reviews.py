@@ -1,22 +1,15 @@
 """A submission's way through its stages, to each of its endings."""
 
-from datetime import timedelta
-
 import pytest
-from django.db.models import F
-from django.utils import timezone
 
 import dpcomp
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Contestant
-from dpcomp.experiments import contestants, recovery, reviews
-from dpcomp.experiments.models import Batch, Lease, Review
+from dpcomp.experiments import reviews
+from dpcomp.experiments.models import Lease
 from dpcomp.experiments.review_state import describe
 from dpcomp.planning.benchmarks import all_benchmarks
-from dpcomp.workers import execute, journal
-from dpcomp.workers.execute import run_next
-from dpcomp.workers.review import run_review
 from tests.programs.support import EXAMPLES, LAPLACE, python
 
 ONLY_1D = "MANIFEST = {'dimensions': [1]}"
@@ -97,7 +90,7 @@ def test_a_fault_ends_with_its_reason_and_log(reviewed, monkeypatch, content, re
 
 @pytest.mark.slow
 def test_a_stage_has_a_limit_and_a_long_log_keeps_both_ends(reviewed, monkeypatch):
-    monkeypatch.setattr(journal, "STAGE_SECONDS", 3)
+    monkeypatch.setattr(reviews, "STAGE_SECONDS", 3)
     body = "print('first\\0', '.' * 99_000, 'last'); time.sleep(60)"
     stage = describe(reviewed(python(body, "import time")))["stages"][0]
     assert "limit of 3 s for a stage" in stage["outcome"]
@@ -118,78 +111,6 @@ def test_a_resampler_is_measured_without_an_audit(reviewed, client):
     assert states(contestant) == ["passed", "skipped", "passed"]
     assert describe(contestant)["standings"][0]["pareto"] is True
     assert "In the Pareto set" in client.get(contestant.get_absolute_url()).text
-
-
-def test_withdrawing_stops_a_running_review(enter):
-    contestant = enter()
-    run_review(reviews.claim(None), lambda: contestants.withdraw(contestant))
-    review = Review.objects.get()
-    assert (review.status, review.stage, review.journal) == ("withdrawn", "conformance", {})
-    assert not Lease.objects.exists()
-
-
-def test_a_lost_worker_means_another_try_and_at_last_a_reason(enter):
-    enter()
-    for _ in range(recovery.MAX_CRASHES):
-        lost = reviews.claim(None)
-        recovery.release(Lease.objects.all(), crashed=True)
-        reviews.finish(lost, status="ranked")
-    assert Review.objects.get().status == "failed"
-    assert "its worker stopped 5 times" in Review.objects.get().reason
-    enter()
-    assert reviews.claim(None)
-
-
-def test_one_person_cannot_hold_every_worker(enter, outsider):
-    first, _, others = enter(name="a"), enter(name="b"), enter(by=outsider)
-    assert [reviews.claim(None).pk, reviews.claim(None).pk] == [first.pk, others.pk]
-    assert reviews.claim(None) is None
-
-
-def test_people_take_turns_and_a_retry_goes_to_the_back(enter, outsider):
-    first, second, others = enter(name="a"), enter(name="b"), enter(by=outsider)
-    Review.objects.update(queued=timezone.now() - timedelta(minutes=1))
-    reviews.finish(reviews.claim(None), status="failed")
-    Review.objects.update(queued=F("queued") - timedelta(minutes=1))
-    enter(name="a")
-    order = []
-    while review := reviews.claim(None):
-        order.append(review.pk)
-        Review.objects.filter(pk=review.pk).update(status="ranked")
-    assert order == [others.pk, second.pk, first.pk]
-
-
-def test_a_slow_submission_lets_another_persons_pass(enter, outsider, monkeypatch):
-    monkeypatch.setattr(execute, "_SLOW_REVIEW_SECONDS", 0)
-    monkeypatch.setattr(journal, "_TURN_SECONDS", 0)
-    enter(python("return x[:5]", ONLY_1D))
-    enter(python("return None"), by=outsider)
-    assert run_next()
-    assert [each.status for each in Review.objects.all()] == ["failed", "failed"]
-
-
-def test_built_ins_take_one_worker_until_a_submission_waits_for_them(enter, built_ins):
-    built_ins("identity", "uniform", "kde")
-    assert (reviews.claim(None).contestant.name, reviews.claim(None)) == ("uniform", None)
-    enter()
-    assert [reviews.claim(None).contestant.name for _ in range(2)] == ["mine", "identity"]
-
-
-@pytest.mark.slow
-def test_awaited_trials_overtake_a_built_ins_review(built_ins, submit, monkeypatch):
-    built_ins("identity")
-    release, seen = Identity.release, []
-
-    def watched(*arguments):
-        if not seen:
-            submit(algorithms="uniform")
-        seen.append(Batch.objects.exclude(state="done").count())
-        return release(*arguments)
-
-    monkeypatch.setattr(Identity, "release", watched)
-    monkeypatch.setattr(journal, "_TURN_SECONDS", 0)
-    assert run_next()
-    assert (seen[0], seen[-1]) == (2, 0)
 
 
 def test_a_built_in_is_reviewed_once_for_each_version(built_ins, monkeypatch):

@@ -120,8 +120,8 @@ class Site:
         return state
 
     def celery_processes(self) -> tuple[psutil.Process, psutil.Process]:
-        """The Celery parent and its pool child, on a site with one worker."""
-        (parent,) = self.daemon.process.children()
+        """The quick lane's Celery parent and its pool child, on a site with one worker."""
+        (parent,) = (each for each in self.daemon.process.children() if "quick" in each.cmdline())
         (child,) = parent.children()
         return parent, child
 

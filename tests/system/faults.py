@@ -20,10 +20,9 @@ from tests.system.services import Service, free_port
 
 EVERYTHING = "everything"
 _WORKERS_OWN = {"pool child": 2, "Celery parent": 1}
-_AWAITED = """
-    FROM experiments_batch WHERE setting_id IN (SELECT setting_id FROM experiments_entry WHERE
-    experiment_id IN (SELECT id FROM experiments_experiment WHERE owner_id IS NOT NULL))
-"""
+_AWAITED = "FROM experiments_batch WHERE owner_id IS NOT NULL"
+CANCEL, FULL_DISK = "cancel", "full disk"
+_FULL_SECONDS = 3
 _AWAY = (requests.ConnectionError, AssertionError, psycopg2.Error, sqlite3.Error)
 _WORK = jobs.LONG | {"algorithms": "identity,hb,dawa,mwem", "trials": "100"}
 
@@ -33,16 +32,18 @@ class Stack:
     site: Site
     daemons: dict[str, Daemon]
     table: Path
+    disk: Path | None = None
+    """A small file system that holds the deployment's data, and may be filled."""
     experiments: dict[int, dict[str, str]] = field(default_factory=dict)
 
     @property
     def faults(self) -> list[str]:
-        return [*_WORKERS_OWN, *self.daemons, EVERYTHING]
+        return [*_WORKERS_OWN, *self.daemons, EVERYTHING, CANCEL, *[FULL_DISK] * bool(self.disk)]
 
     def suffer(self, fault: str) -> float:
         """In the midst of work. Returns the seconds until the site answers and trials finish."""
         self._until("there is work in progress", self._is_busy)
-        self._kill(fault)
+        {CANCEL: self._cancel, FULL_DISK: self._fill_disk}.get(fault, lambda: self._kill(fault))()
         killed = time.monotonic()
         before = self._until("the database answers", lambda: [self._count("state = 'done'")])[0]
         self._until("the site answers", lambda: self.site.get("/healthz"))
@@ -50,6 +51,26 @@ class Stack:
             "work resumes", lambda: self._is_busy() and self._count("state = 'done'") > before
         )
         return time.monotonic() - killed
+
+    def _cancel(self) -> None:
+        """And ask again, so that its figures can be checked."""
+        address = f"/api/v1/experiments/{max(self.experiments)}"
+        with contextlib.suppress(*_AWAY):  # It may have ended just now.
+            self.site.post(f"{address}/cancel")
+        self._until("it is queued again", lambda: self.site.post(f"{address}/retry"))
+
+    def _fill_disk(self) -> None:
+        """No process of DPComp's may end of it."""
+        filler, until = self.disk / "filler", time.monotonic() + _FULL_SECONDS
+        own = [self.daemons[name].process for name in ("site", "supervisor", "worker")]
+        with filler.open("wb", buffering=0) as file:
+            while time.monotonic() < until:
+                with contextlib.suppress(OSError):
+                    while True:
+                        file.write(bytes(2**20))
+                time.sleep(0.05)
+        filler.unlink()
+        assert all(map(is_alive, own)), "A full disk ended a process."
 
     def _kill(self, fault: str) -> None:
         if fault in _WORKERS_OWN:
@@ -97,14 +118,16 @@ class Stack:
 
 
 @contextlib.contextmanager
-def started(deployment: Deployment, services: dict[str, Service], table: Path) -> Iterator[Stack]:
+def started(
+    deployment: Deployment, services: dict[str, Service], table: Path, disk: Path | None = None
+) -> Iterator[Stack]:
     with (
         deployment.serve(None, free_port()) as site,
         deployment.start("supervise") as supervisor,
         deployment.start("worker", "--workers=2") as worker,
     ):
         own = {"site": site.daemon, "supervisor": supervisor, "worker": worker}
-        yield Stack(site, {name: each.daemon for name, each in services.items()} | own, table)
+        yield Stack(site, {name: each.daemon for name, each in services.items()} | own, table, disk)
 
 
 def at_random(kinds: Sequence[str], count: int, seed: int) -> list[str]:

@@ -26,7 +26,7 @@ class Poison(Identity):
     ("stack_name", "suffered"),
     [
         ("cluster", ["Redis", "pool child", "PostgreSQL", "everything"]),
-        ("embedded", ["worker", "supervisor", "everything"]),
+        ("embedded", ["worker", "cancel", "supervisor", "everything"]),
     ],
 )
 def test_faults_change_no_figure(tmp_path, table, stack_name, suffered):

@@ -15,7 +15,8 @@ from dpcomp.bundled import examples
 from dpcomp.bundled.table_examples import table_examples
 from dpcomp.catalog.uploads import store_example, store_table_example
 from dpcomp.experiments.contestants import enter_built_ins
-from dpcomp.experiments.models import Review
+from dpcomp.experiments.models import Batch
+from dpcomp.experiments.queue import wake
 from dpcomp.experiments.submit import submit_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.tasks.ranges.options import RangeOptions
@@ -32,8 +33,9 @@ for task in map(get_task, ["ensembles", "resampling"]):
     submit_run(run, store_table_example(iris), None)
 store_table_example(table_examples()["glass"])
 enter_built_ins()
-others = Review.objects.exclude(contestant__name__in=["identity", "uniform"])
-others.update(priority=Review.Priority.BACKGROUND + 1)  # No worker takes these.
+checks = Batch.objects.filter(setting=None)
+checks.exclude(review__contestant__name__in=["identity", "uniform"]).update(needs="nobody")
+wake(Batch.objects.all())
 """
 
 

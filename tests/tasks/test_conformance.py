@@ -17,9 +17,6 @@ from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import installed_tasks
 from dpcomp.planning.benchmarks import contests
 from dpcomp.planning.contestants import benchmarks_for
-from dpcomp.planning.planner import options_of, plan_run
-from dpcomp.planning.runs import RunContext
-from dpcomp.planning.sources import open_source, table_example
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
 
@@ -40,10 +37,7 @@ def settings_of(task, kind):
     for benchmark in benchmarks:
         case = min(benchmark.cases, key=lambda each: len(each.problem.to_bytes()))
         assert case.problem.declined_by(algorithm) is None
-        options = options_of(case.problem.task).parse(**case.options)
-        context = RunContext(open_source(case.source), table_example(case.source))
-        plan = plan_run(case.problem.task, options, context).plan
-        yield Setting(plan.problem, algorithm, case.epsilon, 0, *plan.conditions)
+        yield Setting(case.plan.problem, algorithm, case.epsilon, 0, *case.plan.conditions)
 
 
 def scores_of(setting, sample=0, runs=1):

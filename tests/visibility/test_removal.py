@@ -90,7 +90,7 @@ def test_blocking_an_account_stops_all_its_work(enter, submit, as_owner, owner, 
     )
     owner.is_active = False
     owner.save()
-    assert not queue.work_waits()
+    assert not queue.next_in()
     assert claimed.pk == running.pk
     reviews.finish(claimed, status=Review.Status.RANKED)
     drain()

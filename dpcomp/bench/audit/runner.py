@@ -8,6 +8,7 @@ import numpy as np
 
 from dpcomp.bench.audit.pairs import Input, Pair, Statistics, joined
 from dpcomp.bench.setting import TrialError
+from dpcomp.bench.steps import Steps
 from dpcomp.privacy.noise import Noise, Stream
 
 _FIRST_CALL, _LARGEST_CALL, _GROWTH = 4, 256, 16
@@ -20,12 +21,31 @@ class Runner:
     That is because runs take turns at a fixed ring of generators, and no call goes round it.
     """
 
-    def __init__(self, seed: np.random.SeedSequence, on_progress: Callable[[float], None]) -> None:
-        self.runs = 0
+    def __init__(
+        self,
+        seed: np.random.SeedSequence,
+        on_progress: Callable[[float], None],
+        steps: Steps | None = None,
+    ) -> None:
+        self.runs, self._steps = 0, steps
         self._ring = [Stream(np.random.default_rng(each)) for each in seed.spawn(_LARGEST_CALL)]
         self._call_sizes: dict[Hashable, int] = {}
         self._on_progress = on_progress
         self._share = self._step_end = self._share_per_run = 0.0
+
+    def once(self, share: float, compute: Callable[[], Any]) -> Any:
+        """A step that makes up this share of the audit. One that is done already is passed over."""
+        if not self._steps:
+            return compute()
+        generators = [stream.coins.bit_generator for stream in self._ring]
+        end = self._step_end + share
+        result, self.runs, states = self._steps.once(
+            str(self.runs), lambda: (compute(), self.runs, [each.state for each in generators])
+        )
+        for generator, state in zip(generators, states, strict=True):
+            generator.state = state
+        self._share = self._step_end = end
+        return result
 
     def begin_step(self, share: float, runs: int) -> None:
         """The next `runs` runs, or fewer, make up this share of the audit."""

@@ -1,7 +1,8 @@
 """Narrowing many pairs down to a few, and testing those on runs that played no part in it."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -52,28 +53,40 @@ def shortlist(
 ) -> dict[Pair, Event]:
     """The most suspicious pairs. One is at `epsilon`, if that is given and any pair is."""
     seen: dict[Pair, list[Statistics]] = {}
-    events: dict[Pair, Event] = {}
     for runs, kept in schedule.rounds:
-        suspicion = {}
-        for pair, sides in zip(pairs, runner.measure(pairs, runs, share), strict=True):
-            if pair in seen:
-                sides = [joined(list(parts)) for parts in zip(seen[pair], sides, strict=True)]
-            seen[pair] = sides
-            events[pair], suspicion[pair] = best_event(sides, pair.group_allowed)
-            runner.report_progress()
-        ranked = sorted(pairs, key=suspicion.__getitem__, reverse=True)
-        reserved = [pair for pair in ranked if pair.epsilon == epsilon][: math.ceil(kept / 2)]
-        pairs = list(dict.fromkeys(reserved + ranked))[:kept]
-        seen = {pair: seen[pair] for pair in pairs}
-    return {pair: events[pair] for pair in pairs}
+        step = functools.partial(_round, pairs, seen, runs, kept, runner, share, epsilon)
+        seen = {pairs[position]: sides for position, sides in runner.once(share, step)}
+        pairs = list(seen)
+    return {pair: best_event(sides, pair.group_allowed)[0] for pair, sides in seen.items()}
+
+
+def _round(
+    pairs: Sequence[Pair],
+    seen: Mapping[Pair, list[Statistics]],
+    runs: int,
+    kept: int,
+    runner: Runner,
+    share: float,
+    epsilon: float | None,
+) -> list[tuple[int, list[Statistics]]]:
+    """The positions of the pairs that stay, with all their statistics so far."""
+    measured, suspicion = runner.measure(pairs, runs, share), []
+    for position, pair in enumerate(pairs):
+        if pair in seen:
+            both = zip(seen[pair], measured[position], strict=True)
+            measured[position] = [joined(list(parts)) for parts in both]
+        suspicion.append(best_event(measured[position], pair.group_allowed)[1])
+        runner.report_progress()
+    ranked = sorted(range(len(pairs)), key=suspicion.__getitem__, reverse=True)
+    reserved = [each for each in ranked if pairs[each].epsilon == epsilon][: math.ceil(kept / 2)]
+    return [(each, measured[each]) for each in list(dict.fromkeys(reserved + ranked))[:kept]]
 
 
 def confirm(
     stage: str, pair: Pair, event: Event, runs: int, risk: float, runner: Runner, share: float
 ) -> Evidence:
     """One try. The pair, the event and its direction are all fixed before these runs are made."""
-    (sides,) = runner.measure([pair], runs, share)
-    values = [event.values(side) for side in sides]
+    values = runner.once(share, lambda: [*map(event.values, *runner.measure([pair], runs, share))])
     hits = [int(event.holds(each).sum()) for each in values]
     loss = proven_loss(hits[event.likelier_on], hits[1 - event.likelier_on], runs, risk)
     least = least_caught_loss(pair.group_allowed, runs, risk)

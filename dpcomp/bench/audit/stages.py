@@ -13,6 +13,7 @@ from dpcomp.bench.audit.report import Evidence, Report, StageSummary, verdict_of
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.search import Schedule, confirm, shortlist
 from dpcomp.bench.setting import TrialError
+from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import Problem
 from dpcomp.errors import InputError
 
@@ -45,6 +46,7 @@ def audit(
     seed: int = 0,
     effort: float = 1.0,
     on_progress: Callable[[float], None] = lambda share: None,
+    steps: Steps | None = None,
 ) -> Report:
     """Look for proof that an algorithm loses more privacy than it claims.
 
@@ -61,7 +63,7 @@ def audit(
     for_inputs, for_runs = np.random.SeedSequence(seed).spawn(2)
     stages = make_stages(algorithm, epsilon, cases, np.random.default_rng(for_inputs))
     stages = [stage for stage in stages if cases or stage.name == SMALL]
-    runner = Runner(for_runs, on_progress)
+    runner = Runner(for_runs, on_progress, steps)
     risk = (1 - CONFIDENCE) / sum(stage.schedule.tries for stage in stages)
     summaries, tries = [], []
     for stage in stages:

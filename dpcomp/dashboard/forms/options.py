@@ -15,7 +15,7 @@ from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.forms.base import PlainForm
 from dpcomp.errors import InputError
 from dpcomp.experiments.site_task import site_of
-from dpcomp.experiments.submit import submit_run
+from dpcomp.experiments.submit import check_size, submit_run
 from dpcomp.planning.common_options import TaskOptions
 from dpcomp.planning.planner import options_of
 from dpcomp.planning.runs import PlannedRun
@@ -165,7 +165,8 @@ class OptionsForm(PlainForm):
 
     def submit(self) -> Any:
         """Returns what it started, which has a page."""
-        return submit_run(self.plan(), self.dataset, self.user)
+        check_size((run := self.plan()).plan)
+        return submit_run(run, self.dataset, self.user)
 
 
 def _is_needed_column(each: Option) -> bool:

@@ -9,6 +9,7 @@ from django_htmx.http import push_url
 
 from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.pages import pages_of
+from dpcomp.experiments.control import wake_experiment
 from dpcomp.experiments.downloads import bundle_response, results_response
 from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.models import Experiment
@@ -63,6 +64,7 @@ def bundle(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _results(experiment: Experiment) -> dict[str, Any]:
+    wake_experiment(experiment)
     context = pages_of(experiment.task).results(experiment)
     has_no_worker = context["progress"].is_live and not live_workers()
     return context | {"experiment": experiment, "has_no_worker": has_no_worker}

@@ -91,4 +91,10 @@ def _cards(experiments: QuerySet[Experiment]) -> list[dict[str, Any]]:
 def _card(experiment: Experiment, *state: object) -> dict[str, Any]:
     """Made again only when its `state` has changed."""
     pages = pages_of(experiment.task)
-    return pages.card(experiment) | {"template": f"{pages.folder}/card.html"}
+    card = pages.card(experiment)
+    progress = card.pop("progress", None)
+    return card | {
+        "template": f"{pages.folder}/card.html",
+        "is_live": progress and progress.is_live,
+        "is_partial": progress and (progress.is_live or progress.is_deferred),
+    }

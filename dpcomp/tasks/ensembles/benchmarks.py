@@ -32,5 +32,6 @@ CONTEST = Contest(
     ],
     family="publishing",
     as_entered=lambda publisher: ClientEns(publisher=publisher),
+    entered_label="clientens:publisher={}",
     choosing=lambda label: {"publisher": label, "schemes": "clientens"},
 )

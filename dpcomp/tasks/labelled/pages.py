@@ -64,7 +64,7 @@ def gather(experiment: Experiment) -> tuple[Progress, dict[str, Sweep]]:
     companions = experiment.named_companions()
     states = {name: progress_of(each) for name, each in companions.items()}
     sweeps = {name: Sweep(companions[name], ranked(each.results)) for name, each in states.items()}
-    return combined([progress_of(experiment), *states.values()]), sweeps
+    return combined([progress_of(experiment).abridged(), *states.values()]), sweeps
 
 
 def ranked(rows: Sequence[Row]) -> list[Row]:

@@ -17,6 +17,7 @@ TASK = Task(
     options=RangeOptions,
     plan=plan_ranges,
     neighbours=(Neighbours.RECORD_ADDED, Neighbours.RECORD_MOVED),
+    headline_epsilon=0.1,
     score=ScoreWords(
         "RMS error",
         "Root mean square error (records)",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpcomp.bench.options import Options
+from dpcomp.bench.steps import Steps
 from dpcomp.catalog.models import Viewer
 from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.experiments.site_task import HistogramSite
@@ -44,5 +45,7 @@ class RangeSite(HistogramSite):
     def queue_background_work(self, give_way: Callable[[], None]) -> None:
         survey(give_way)
 
-    def advise(self, advice: Advice, on_trials: Callable[[int], None]) -> dict[str, Any]:
-        return advise(consultation_of(advice), Runner(1, on_trials))
+    def advise(
+        self, advice: Advice, steps: Steps, on_trials: Callable[[int], None]
+    ) -> dict[str, Any]:
+        return advise(consultation_of(advice), Runner(1, on_trials, steps))

@@ -95,7 +95,7 @@ class ResamplingPages(LabelledPages):
             "thumbnail": bars(experiment.details["class_sizes"]),
             "extent": whole_table(experiment).under({}),
             "best": _headline(ranked(progress.results), asked_of(experiment)),
-            "is_live": progress.is_live,
+            "progress": progress,
         }
 
 

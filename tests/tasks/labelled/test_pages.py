@@ -177,7 +177,7 @@ def test_examples_are_queued_once_and_open_to_any_user(monkeypatch, as_outsider)
     few = {name: table_examples()[name] for name in ("glass", "iris", "p1")}
     monkeypatch.setattr("dpcomp.experiments.examples.table_examples", lambda: few)
     evaluate_table_examples()
-    queued = Batch.objects.filter(priority=Batch.Priority.BACKGROUND).count()
+    queued = Batch.objects.filter(owner=None).count()
     evaluate_table_examples()
     assert Batch.objects.count() == queued > 0
     home = parse(as_outsider.get("/"))

@@ -5,9 +5,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 import dpcomp
-from dpcomp.experiments import advice, recovery
+from dpcomp.experiments import queue, recovery
 from dpcomp.experiments.models import Advice, Lease
 from dpcomp.export import figure_text
+from dpcomp.workers.execute import run_next
+from dpcomp.workers.turn import Turn
 from tests.dashboard.support import errors, figures, parse
 
 ASKED = {"columns": "age", "algorithms": "identity,hb", "max_error": "20"}
@@ -72,24 +74,34 @@ def test_pages_name_the_error_also_in_advice_of_the_first_release(
     assert ("the worst query can be" in listed) == answer["reachable"]
 
 
-def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset):
+def test_the_same_question_is_answered_once_and_a_fourth_must_wait(api, dataset, monkeypatch):
     assert ask(api, dataset).json()["id"] == ask(api, dataset).json()["id"]
     assert [ask(api, dataset, seed=n).status_code for n in (1, 2, 3)] == [201, 201, 429]
-    running = advice.claim(None)
-    assert api.delete(f"/api/v1/advice/{running.pk}").status_code == 204
-    advice.answer(running, lambda: None)
+    running = queue.claim()
+    assert api.delete(f"/api/v1/advice/{running.batches[0].advice_id}").status_code == 204
+    monkeypatch.setattr(queue, "claim", lambda *asked: running)
+    run_next()
     assert (ask(api, dataset, seed=3).status_code, Lease.objects.count()) == (201, 0)
 
 
 @pytest.mark.slow
-def test_a_question_outlives_its_worker(api, dataset, drain):
+def test_a_question_outlives_its_workers_with_the_same_answer(api, dataset, drain, monkeypatch):
     ask(api, dataset)
-    lost = advice.claim(None)
-    recovery.release(Lease.objects.all(), crashed=True)
-    advice.answer(lost, lambda: None)
-    assert Advice.objects.get().status == "queued"
     drain()
-    assert Advice.objects.get().status == "done"
+    undisturbed, crashes = Advice.objects.get().answer, []
+    Advice.objects.all().delete()
+
+    def crash_now_and_then(turn):
+        crashes.append(len(crashes) % 4 == 0)
+        if crashes[-1]:
+            recovery.release(Lease.objects.all(), crashed=True)
+
+    monkeypatch.setattr("dpcomp.workers.advice._TURN_SECONDS", 0)
+    monkeypatch.setattr(Turn, "_is_awaited", crash_now_and_then)
+    ask(api, dataset)
+    drain()
+    assert sum(crashes) > 1
+    assert Advice.objects.get().answer == undisturbed
 
 
 @pytest.mark.parametrize("given", [{}, {"max_error": "-1"}, {"max_error": "5", "epsilon": "1"}])

@@ -30,7 +30,6 @@ from dpcomp.tasks.labelled.pages import (
 )
 from dpcomp.tasks.labelled.words import option_words
 
-_HEADLINE_EPSILON = 1
 _CELLS_SHOWN = 12
 _AXES = {
     "specializations": "Specialisations",
@@ -105,14 +104,14 @@ class EnsemblePages(LabelledPages):
         }
 
     def card(self, experiment: Experiment) -> Context:
-        progress = progress_of(experiment, nearest_epsilon(experiment, _HEADLINE_EPSILON))
+        progress = progress_of(experiment, nearest_epsilon(experiment, self.task.headline_epsilon))
         table, asked = whole_table(experiment), asked_of(experiment)
         first = next(iter(rankings(ranked(described(progress.results, asked, table)))), None)
         return {
             "thumbnail": bars(experiment.details["class_sizes"]),
             "extent": first.extent if first else table.under(asked[0]),
             "best": first and first.winners[0][0],
-            "is_live": progress.is_live,
+            "progress": progress,
         }
 
 

@@ -12,10 +12,11 @@ from dpcomp.algorithms import registry
 from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset, public_or_own
-from dpcomp.catalog.quotas import take_turn
+from dpcomp.catalog.quotas import check_storage, take_turn
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments import requirements
-from dpcomp.experiments.models import Advice
+from dpcomp.experiments.fairness import QUICK_SECONDS
+from dpcomp.experiments.models import Advice, Batch
 from dpcomp.planning.common_options import epsilons_text
 from dpcomp.privacy.noise import Floats
 from dpcomp.spelling import number_text
@@ -58,15 +59,23 @@ def ask(asked: Consultation, run: RangeRun, dataset: Dataset, owner: User) -> Ad
             f"You have {MAX_UNFINISHED} questions waiting for an answer, which is the limit. Ask "
             "again when one is answered."
         )
-    return owner.advice.create(
+    advice = owner.advice.create(
         key=key,
-        needs=requirements.need_of_advice(),
         dataset=dataset,
         problem=asked.problem.to_bytes(),
         job=stored | {"workload_file": run.details["workload_file"]},
         options=options,
         axes=run.details["axes"],
     )
+    check_storage(owner)
+    # It gives way to others between its steps, so its turns are as long as its slowest trials.
+    slowest = max(map(asked.problem.seconds_per_trial, asked.algorithms.values()))
+    seconds = max(QUICK_SECONDS, slowest * asked.problem.task.runs_per_sample)
+    need, wave = requirements.need_of_advice(), Batch.Wave.EARLY
+    Batch.objects.create(
+        advice=advice, owner=owner, needs=need, sample=0, runs=0, wave=wave, seconds=seconds
+    )
+    return advice
 
 
 def questions_of(owner: User) -> QuerySet[Advice]:

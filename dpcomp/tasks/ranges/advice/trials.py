@@ -1,14 +1,17 @@
 """The errors of independent trials, and what they say about the 95th percentile."""
 
+import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import bdtrik
 
 from dpcomp.bench.local import processes_for, run_parts
 from dpcomp.bench.setting import Setting, TrialError
+from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import Scores
 from dpcomp.privacy.noise import Floats
 from dpcomp.tasks.ranges.problem import RangeProblem
@@ -20,6 +23,7 @@ SHARE = 0.95
 _BATCH_SECONDS = 0.004
 # What a trial adds if it has a sample, and so a batch, of its own.
 _SAMPLING_SECONDS = 2e-4
+_STEP_SECONDS = 0.5
 _KEPT = ("rmse", "max_error")
 
 
@@ -27,6 +31,7 @@ _KEPT = ("rmse", "max_error")
 class Runner:
     jobs: int | None = None
     on_trials: Callable[[int], object] = lambda trials: None
+    steps: Steps | None = None
 
     def scores(self, setting: Setting, trials: int) -> Scores:
         """Of at least so many trials. Raises `TrialError`."""
@@ -37,13 +42,28 @@ class Runner:
             ([setting], sample, runs * min(together, samples - sample), None)
             for sample in range(0, samples, together)
         ]
+        run = functools.partial(self._run, processes=processes_for(trials * seconds, self.jobs))
+        if not self.steps:
+            return run(parts)
+        size = math.ceil(_STEP_SECONDS / (seconds * runs * together))
+        return _joined(
+            self.steps.once(f"{setting.key} {at}", functools.partial(run, parts[at : at + size]))
+            for at in range(0, len(parts), size)
+        )
+
+    def _run(self, parts: Sequence[Any], processes: int) -> Scores:
         batches = []
-        for (outcome,) in run_parts(parts, processes_for(trials * seconds, self.jobs)):
+        for (outcome,) in run_parts(parts, processes):
             if isinstance(outcome, TrialError):
                 raise outcome
             batches.append(outcome)
             self.on_trials(len(outcome["rmse"]))
-        return {name: np.concatenate([batch[name] for batch in batches]) for name in _KEPT}
+        return _joined(batches)
+
+
+def _joined(parts: Iterable[Scores]) -> Scores:
+    batches = list(parts)
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in _KEPT}
 
 
 def seconds_per_trial(setting: Setting) -> float:

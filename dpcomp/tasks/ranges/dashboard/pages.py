@@ -23,7 +23,6 @@ from dpcomp.tasks.ranges.routes import URLS
 from dpcomp.tasks.ranges.stored import axes_of, problem_of
 from dpcomp.tasks.ranges.workload_files import with_workload_path
 
-_HEADLINE_EPSILON = 0.1
 _LANDMARKS = {"Best": 0, "Median": 0.5, "95th percentile": 0.95, "Worst": 1}
 
 
@@ -42,7 +41,7 @@ class RangePages(Pages):
         return with_workload_path(changed, experiment.details["workload_file"])
 
     def results(self, experiment: Experiment) -> Context:
-        state, problem = progress_of(experiment), problem_of(experiment)
+        state, problem = progress_of(experiment).abridged(), problem_of(experiment)
         epsilons = sorted({row["epsilon"] for row in state.results})
         lines = ranking.lines(state.results, epsilons)
         return {
@@ -81,11 +80,11 @@ class RangePages(Pages):
         }
 
     def card(self, experiment: Experiment) -> Context:
-        progress = progress_of(experiment, nearest_epsilon(experiment, _HEADLINE_EPSILON))
+        progress = progress_of(experiment, nearest_epsilon(experiment, self.task.headline_epsilon))
         return {
             "thumbnail": thumbnail(problem_of(experiment).counts),
             "contest": next(iter(ranking.leaders(progress.results)), None),
-            "is_live": progress.is_live,
+            "progress": progress,
         }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Batch, Experiment, Setting
@@ -56,7 +56,10 @@ class RangeExploration:
         self._settings = Setting.objects.filter(covered, seed=view.seed)
         # Owed work is read first, so that a page never stops polling before its last result.
         owed = Batch.objects.filter(setting__in=self._settings, state__in=UNFINISHED)
-        self._owed = dict(owed.order_by("-priority").values_list("setting", "priority").distinct())
+        self._owed = {
+            setting: "awaited" if waiting else "background"
+            for setting, waiting in owed.values_list("setting").annotate(Count("owner"))
+        }
         self._results: dict[tuple[str, float | None], dict[str, Result]] = defaultdict(dict)
         for result in results_of(RANGES, self._settings):
             if result.label in view.labels:
@@ -151,7 +154,7 @@ class RangeExploration:
         return {"view": self.view, "backlog": backlog, "has_no_worker": has_no_worker}
 
     def backlog(self) -> Backlog:
-        states: dict[int | None, int] = defaultdict(int)
+        states: dict[str | None, int] = defaultdict(int)
         unawaited = []
         for wanted_case in self._wanted_cases:
             case = self.view.index.cases.get(wanted_case.case_key)
@@ -164,10 +167,9 @@ class RangeExploration:
             ]
             for state in open_states:
                 states[state] += 1
-            if set(open_states) - {Batch.Priority.AWAITED}:
+            if set(open_states) - {"awaited"}:
                 unawaited.append(wanted_case)
-        awaited, background = (states[priority] for priority in Batch.Priority)
-        return Backlog(awaited, background, states[None], unawaited)
+        return Backlog(states["awaited"], states["background"], states[None], unawaited)
 
     def _is_complete(self, result: Result | None) -> bool:
         if not result or result.setting in self._owed:

@@ -26,6 +26,7 @@ from dpcomp.tasks.ranges.explorer.choices import METRICS
 from dpcomp.tasks.ranges.explorer.exploration import RangeExploration
 from dpcomp.tasks.ranges.explorer.filing import case_of
 from dpcomp.tasks.ranges.explorer.parameters import parameter_panels
+from dpcomp.tasks.ranges.explorer.survey import ask_for_survey
 from dpcomp.tasks.ranges.explorer.view import MAX_LABELS, OWN_SCALE, RANGE_TASKS, read_view
 
 
@@ -42,7 +43,11 @@ class RangeExplorer(Explorer):
         self.sections = {name: f"{task.title}, {axes}D" for name, axes in RANGE_TASKS.items()}
 
     def explore(self, asked: Asked, viewer: Viewer) -> RangeExploration:
-        return RangeExploration(read_view(asked, viewer))
+        exploration = RangeExploration(read_view(asked, viewer))
+        # A person who is signed in computes their own view.
+        if asked and not viewer.is_authenticated and exploration.backlog().missing:
+            ask_for_survey()
+        return exploration
 
     def address_of(self, experiment: Experiment) -> dict[str, str]:
         case, options = case_of(experiment), experiment.options

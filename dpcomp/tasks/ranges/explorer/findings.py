@@ -19,6 +19,7 @@ from dpcomp.explorer.summaries import read
 from dpcomp.spelling import number_text
 from dpcomp.tasks.ranges.explorer.case_index import LADDER, CaseKey
 from dpcomp.tasks.ranges.explorer.choices import BASELINES, RANGES
+from dpcomp.tasks.ranges.explorer.survey import ask_for_survey
 from dpcomp.tasks.ranges.explorer.view import OWN_SCALE, View
 
 
@@ -41,6 +42,7 @@ class Comparison:
 
 class Findings:
     def __init__(self, view: View) -> None:
+        ask_for_survey()
         self._view = view
         self._titles = distinct_titles({shape: str(shape) for shape in view.shapes})
         cases = {

@@ -113,10 +113,9 @@ def _covered(plan: Plan, owner: User | None) -> set[str]:
 
     The survey cannot count on what a person has queued, because they may cancel it.
     """
-    priority = Batch.Priority.AWAITED if owner else Batch.Priority.BACKGROUND
     batches = Batch.objects.filter(
         Q(state__in=[Batch.State.DONE, Batch.State.FAILED])
-        | Q(state__in=UNFINISHED, priority=priority),
+        | Q(state__in=UNFINISHED, owner__isnull=not owner),
         setting__key__in=[each.key for _, each in plan.settings()],
         sample__lt=len(plan.batch_sizes),
     )

@@ -19,11 +19,13 @@ from dpcomp.tasks.ranges.explorer.case_index import (
     usual_workload,
 )
 from dpcomp.tasks.ranges.explorer.choices import RANGES
-from dpcomp.tasks.ranges.explorer.survey import SWEPT_EXAMPLES, sweeps_of
+from dpcomp.tasks.ranges.explorer.survey import SWEPT_EXAMPLES, ask_for_survey, sweeps_of
 
 
 def parameter_panels(algorithm: type[RangeAlgorithm]) -> list[Panel]:
     """One for each parameter that has been varied. A result's label is its dataset's title."""
+    if algorithm.declared():
+        ask_for_survey()
     dimensions = algorithm.dimensions[0]
     shapes = (
         Shape.objects.visible_to(VISITOR)

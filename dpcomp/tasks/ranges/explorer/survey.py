@@ -1,4 +1,7 @@
-"""Background work that lets every public shape meet every algorithm and every shared workload."""
+"""Background work that lets every public shape meet every algorithm and every shared workload.
+
+For the examples, only the explorer's first view is computed until someone looks for more.
+"""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +10,7 @@ from typing import Any
 from dpcomp.algorithms.base import Algorithm, ParameterValue
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import VISITOR
-from dpcomp.catalog.submissions import resolve_on_site
+from dpcomp.catalog.submissions import is_submission, resolve_on_site
 from dpcomp.errors import InputError
 from dpcomp.explorer.labels import short_label, value_text
 from dpcomp.explorer.models import Shape
@@ -25,8 +28,10 @@ from dpcomp.tasks.ranges.explorer.case_index import (
 from dpcomp.tasks.ranges.explorer.choices import RANGES, offered_labels
 from dpcomp.tasks.ranges.explorer.filing import index_new, unless_deleted
 from dpcomp.tasks.ranges.explorer.missing_trials import find_missing
+from dpcomp.tasks.ranges.explorer.view import read_view
 from dpcomp.tasks.ranges.options import RangeOptions
 from dpcomp.tasks.ranges.plan import range_algorithms
+from dpcomp.tasks.ranges.workloads import STANDARD
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +46,23 @@ _EXCHANGED = {SCALE // 10: 1.0, SCALE * 10: 0.01}
 _SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 _FACTORS = (0.25, 0.5, 1, 2, 4)
 _MOST_SECONDS = 300
+# In place of the key of what a shape has met.
+_FIRST_VIEW, _ASKED = "first view", "asked"
+_UNASKED = ("", _FIRST_VIEW)
+
+
+def ask_for_survey() -> None:
+    """Someone looks for more than the first view. Looking takes no lock."""
+    if (unasked := Shape.objects.filter(surveyed__in=_UNASKED, dataset__example=True)).exists():
+        unasked.update(surveyed=_ASKED)
+
+
+def _fill_first_view(give_way: Callable[[], None]) -> None:
+    view = read_view({})
+    for wanted_case in view.wanted_cases:
+        give_way()
+        with unless_deleted():
+            _fill(wanted_case, view.labels)
 
 
 def survey(give_way: Callable[[], None] = lambda: None) -> None:
@@ -51,7 +73,14 @@ def survey(give_way: Callable[[], None] = lambda: None) -> None:
         versions = [each.version for each in range_algorithms().values()]
         key = content_key(labels, versions, sorted(workloads))
         public = Shape.objects.visible_to(VISITOR).filter(dimensions=dimensions)
-        for shape in public.exclude(surveyed=key).select_related("dataset").order_by("pk"):
+        # Whatever a person has added meets the examples without being asked.
+        is_whole = any(map(is_submission, labels)) or workloads.keys() > STANDARD.keys()
+        waiting = public.filter(dataset__example=True, surveyed__in=[] if is_whole else _UNASKED)
+        if dimensions == 1 and waiting.filter(surveyed="").exists():
+            _fill_first_view(give_way)
+        waiting.filter(surveyed="").update(surveyed=_FIRST_VIEW)
+        due = public.exclude(surveyed=key).exclude(pk__in=waiting)
+        for shape in due.select_related("dataset").order_by("pk"):
             for wanted_case, algorithms in _wanted_cases(shape, workloads, labels):
                 give_way()
                 with unless_deleted():

@@ -7,7 +7,7 @@ from django.db import transaction
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.registry import split_label
 from dpcomp.catalog.models import Dataset, SharedWorkload
-from dpcomp.catalog.quotas import take_turn
+from dpcomp.catalog.quotas import check_storage, take_turn
 from dpcomp.catalog.uploads import read_dataset
 from dpcomp.errors import InputError, QuotaError, blame
 from dpcomp.export import npy_bytes
@@ -62,6 +62,7 @@ def share_file(
     with blame("file"):
         queries = len(listed_workload(ranges.lo, ranges.hi, shape))
         _check(queries, owner)
+    check_storage(owner, len(file.content))
     file.save()
     return owner.shared_workloads.create(file=file, queries=queries, **about)
 

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from dpcomp.catalog.models import VISITOR, SharedWorkload, Viewer, WorkloadFile
-from dpcomp.catalog.quotas import take_turn
+from dpcomp.catalog.quotas import check_storage, take_turn
 from dpcomp.catalog.uploads import content_of
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
@@ -58,6 +58,7 @@ def store_workload(upload: "UploadedFile[bytes]", owner: User) -> WorkloadFile:
         copies = owner.workloads.filter(name=workload.name, content=workload.content, shared=None)
         if known := copies.first():
             return known
+        check_storage(owner, len(workload.content))
         workload.save()
     return workload
 
