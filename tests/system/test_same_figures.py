@@ -51,9 +51,10 @@ def test_the_form_agrees_with_python(site, table, options):
     ticked = options["algorithms"].split(",")
     fields = options | {"columns": first, "second_column": second, "algorithms": ticked}
     page = site.post_form(f"{dataset}evaluate", fields)
+    site.post_form(f"{page}publish", {})
     experiment = int(page.split("/")[-2])
     site.finished(experiment)
-    download = site.get_own(f"{page}results.csv").content.decode("utf-8-sig")
+    download = site.get(f"{page}results.csv").content.decode("utf-8-sig")
     forget(site, experiment)
     assert csv_figures(download) == csv_figures(csv_text(jobs.expected(table, options)))
 
