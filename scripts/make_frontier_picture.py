@@ -32,6 +32,8 @@ def photograph(address: str) -> None:
         raise SystemExit("Install Chromium first.")
     with browser.launched(program) as chromium:
         page = browser.new_page(chromium)
+        # A full-page screenshot would resize the window, and might catch a figure being redrawn.
+        page.set_viewport_size({"width": 1360, "height": 2000})
         page.goto(address)
         page.locator(f"#contests a[id$='-{_EPSILON}']").first.click()
         page.locator("#errors .point").first.wait_for()
@@ -41,7 +43,6 @@ def photograph(address: str) -> None:
         width = page.evaluate("innerWidth")
         page.screenshot(
             path=OUT,
-            full_page=True,
             clip={"x": 0, "y": 0, "width": width, "height": bottom + _MARGIN_PIXELS},
         )
 
