@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.dashboard.figures.theme import HIGHLIGHT, Figure, as_text, axis, figure, mark_of
+from dpcomp.dashboard.figures.theme import (
+    HIGHLIGHT,
+    Figure,
+    as_text,
+    axis,
+    figure,
+    mark_of,
+    scatter,
+)
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tables.histogram import Axis
 from dpcomp.wording import shortened
@@ -49,19 +57,13 @@ def _true_curve(axes: Sequence[Axis], counts: Floats) -> dict[str, Any]:
 
 def _curve(axes: Sequence[Axis], counts: Floats, name: str) -> dict[str, Any]:
     (edges,), values = _drawn(axes, counts)
-    named: dict[str, Any] = {}
+    heights = np.append(values, values[-1]).round(2).tolist()
+    curve = scatter("lines", _placed(axes[0], edges), heights, name=as_text(name))
     if axes[0].labels:
         names = axes[0].shown(axes[0].edges[:-1])
-        named = {"text": [as_text(str(name)) for name in (*names, names[-1])]}
-    return named | {
-        "type": "scatter",
-        "mode": "lines",
-        "name": as_text(name),
-        "x": _placed(axes[0], edges),
-        "y": np.append(values, values[-1]).round(2).tolist(),
-        "line": {"shape": "hv"},
-        "hovertemplate": "%{text}: " * bool(named) + "%{y:,} records",
-    }
+        curve["text"] = [as_text(str(name)) for name in (*names, names[-1])]
+    hover = "%{text}: " * ("text" in curve) + "%{y:,} records"
+    return curve | {"line": {"shape": "hv"}, "hovertemplate": hover}
 
 
 def _curves(axes: Sequence[Axis], curves: list[dict[str, Any]], query: Range | None) -> Figure:

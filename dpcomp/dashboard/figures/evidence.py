@@ -5,28 +5,21 @@ import textwrap
 import numpy as np
 
 from dpcomp.bench.audit import Evidence
-from dpcomp.dashboard.figures.theme import INK, Figure, axis, class_mark, figure
+from dpcomp.dashboard.figures.theme import INK, Figure, axis, class_mark, figure, scatter
 
 
 def evidence_figure(evidence: Evidence) -> Figure:
     plot = evidence.plot
-    edges = np.array(plot["edges"])
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": f"Input {name}",
-            "x": edges.repeat(2).tolist(),
-            "y": [0, *(np.repeat(counts, 2) / runs).tolist(), 0],
-            "line": {"color": class_mark(index).colour, "dash": ("solid", "dot")[index]},
+    edges, traces = np.repeat(plot["edges"], 2).tolist(), []
+    for index, (counts, runs) in enumerate(zip(plot["counts"], evidence.runs, strict=True)):
+        shares, colour = (np.repeat(counts, 2) / runs).tolist(), class_mark(index).colour
+        look = {
+            "name": f"Input {'AB'[index]}",
+            "line": {"color": colour, "dash": ("solid", "dot")[index]},
             "fill": "tozeroy",
-            "fillcolor": f"{class_mark(index).colour}26",
-            "hoverinfo": "skip",
+            "fillcolor": f"{colour}26",
         }
-        for index, (name, counts, runs) in enumerate(
-            zip("AB", plot["counts"], evidence.runs, strict=True)
-        )
-    ]
+        traces.append(scatter("lines", edges, [0, *shares, 0], hoverinfo="skip", **look))
     event = {
         "type": "rect",
         "x0": plot["threshold"],

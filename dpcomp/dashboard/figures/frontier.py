@@ -6,7 +6,16 @@ from typing import Any
 
 from dpcomp.bench.results import Row
 from dpcomp.bench.task import Task
-from dpcomp.dashboard.figures.theme import GREY, Figure, as_text, axis, figure, mark_of
+from dpcomp.dashboard.figures.theme import (
+    GREY,
+    Figure,
+    as_text,
+    axis,
+    error_bars,
+    figure,
+    mark_of,
+    scatter,
+)
 from dpcomp.dashboard.links import release_query
 from dpcomp.export import figure_text
 
@@ -48,26 +57,13 @@ def _line(points: list[Row], task: Task, has_links: bool) -> dict[str, Any]:
     colour = mark.colour if leads else GREY
     means = [point[f"{task.ranked_by}_mean"] for point in points]
     margins = [point[f"{task.ranked_by}_margin"] or 0 for point in points]
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
+    bars = error_bars(means, margins, is_log=task.score_words.is_logarithmic)
+    return scatter("lines+markers", [point["epsilon"] for point in points], means) | {
         "name": as_text(label) + ("*" if points[0]["public"] else ""),
         "legendrank": 1 if leads else 2,
         # Read by plots.js.
         "meta": {"inWideLegendOnly": not leads},
-        "x": [point["epsilon"] for point in points],
-        "y": means,
-        "error_y": {
-            "array": margins,
-            # A log axis has no place for an interval that reaches zero.
-            "arrayminus": [
-                min(margin, 0.9 * mean) if task.score_words.is_logarithmic else margin
-                for margin, mean in zip(margins, means, strict=True)
-            ],
-            "thickness": 1,
-            "width": 3,
-            "color": colour,
-        },
+        "error_y": bars | {"color": colour},
         "line": {"color": colour, "width": 2.25 if leads else 1},
         "marker": {"color": colour, "symbol": mark.symbol, "size": 9 if leads else 6},
         "hoverinfo": "text",
@@ -81,9 +77,6 @@ def _line(points: list[Row], task: Task, has_links: bool) -> dict[str, Any]:
 def _hover(point: Row, task: Task) -> str:
     mean, margin = (figure_text(point[f"{task.ranked_by}_{x}"]) for x in ("mean", "margin"))
     score = task.score_words
-    return (
-        f"<b>{as_text(point['algorithm'])}</b> at ε = {point['epsilon'] or 0:g}<br>"
-        f"{as_text(score.heading)} {mean} ± {margin} {as_text(score.unit)}".strip()
-        + "<br>"
-        f"{point['trials']:,} trials."
-    )
+    amount = as_text(f"{score.heading} {mean} ± {margin} {score.unit}").rstrip()
+    where = f"<b>{as_text(point['algorithm'])}</b> at ε = {point['epsilon'] or 0:g}"
+    return f"{where}<br>{amount}<br>{point['trials']:,} trials."

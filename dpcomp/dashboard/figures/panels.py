@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,10 @@ from dpcomp.dashboard.figures.theme import (
     as_text,
     axis,
     class_mark,
+    error_bars,
     figure,
     mark_of,
+    scatter,
 )
 from dpcomp.explorer.metrics import Metric
 from dpcomp.explorer.scene import Panel, Place, Scene
@@ -49,9 +51,7 @@ class _Style:
 def scene_figures(scene: Scene) -> dict[str, Figure]:
     """The leaders along the first, and at the held values, have their colours in all three."""
     places = [place for panel in scene.panels for place in panel.places]
-    leaders = {reign.label for reign in scene.reigns} | {
-        each.label for each in scene.ranking[:_LEADERS]
-    }
+    leaders = {each.label for each in scene.reigns + scene.ranking[:_LEADERS]}
     everyone = {result.label for place in places for result in place.results}
     pick = scene.address.get("pick", "")
     coloured = {*leaders, *scene.baselines, pick} if scene.baselines else everyone
@@ -125,21 +125,15 @@ def _drawn(value: float, place: Place) -> float:
 
 def _held_line(panel: Panel, as_strips: bool) -> list[dict[str, Any]]:
     along, across = "yx" if as_strips else "xy"
-    look = {
-        "type": "line",
-        "layer": "below",
-        "opacity": 0.16,
-        "line": {"color": HIGHLIGHT, "width": 16},
-    }
-    whole = {f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
+    band = {"layer": "below", "opacity": 0.16, "line": {"color": HIGHLIGHT, "width": 16}}
+    whole = {"type": "line", f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
     # On an axis of names, Plotly takes a name such as "0.25" for a position.
-    return [
-        look
-        | whole
-        | dict.fromkeys([f"{along}0", f"{along}1"], n if panel.is_categorical else place.x)
-        for n, place in enumerate(panel.places)
+    held = [
+        number if panel.is_categorical else place.x
+        for number, place in enumerate(panel.places)
         if place.is_held and place.results
     ]
+    return [band | whole | {f"{along}0": at, f"{along}1": at} for at in held]
 
 
 def _line(label: str, points: Sequence[tuple[Place, Result]], style: _Style) -> Trace:
@@ -147,15 +141,11 @@ def _line(label: str, points: Sequence[tuple[Place, Result]], style: _Style) -> 
     colour = mark.colour if is_coloured else GREY
     is_partial = [result.trials < style.enough_trials for _, result in points]
     values = [_drawn(style.metric.of(result.row) or 0, place) for place, result in points]
-    trace: Trace = {
-        "type": "scatter",
-        "mode": "lines+markers",
+    trace = scatter("lines+markers", [_x(place) for place, _ in points], values) | {
         "name": as_text(label),
         "meta": label,
         "showlegend": is_coloured,
         "opacity": 0.4 if style.pick and not is_pick else 1,
-        "x": [_x(place) for place, _ in points],
-        "y": values,
         "line": {
             "color": colour,
             "width": 4 if is_pick else 2 if is_coloured else 0.75,
@@ -172,23 +162,10 @@ def _line(label: str, points: Sequence[tuple[Place, Result]], style: _Style) -> 
     if any(place.holds for place, _ in points):
         trace["customdata"] = [{**place.holds, "pick": label} for place, _ in points]
     if is_pick:
-        trace["error_y"] = _intervals(points, values, style.metric) | {"color": colour}
+        margins = [_drawn(style.metric.margin_of(each.row) or 0, place) for place, each in points]
+        is_log = bool(points[0][0].records)
+        trace["error_y"] = error_bars(values, margins, is_log=is_log) | {"color": colour}
     return trace
-
-
-def _intervals(
-    points: Sequence[tuple[Place, Result]], values: Sequence[float], metric: Metric
-) -> Trace:
-    margins = [_drawn(metric.margin_of(result.row) or 0, place) for place, result in points]
-    # A log axis has no place for an interval that reaches zero.
-    below = [min(margin, 0.9 * value) for margin, value in zip(margins, values, strict=True)]
-    is_log = points[0][0].records
-    return {
-        "array": margins,
-        "arrayminus": below if is_log else margins,
-        "thickness": 1,
-        "width": 3,
-    }
 
 
 def _hover(place: Place, result: Result, metric: Metric) -> str:
@@ -200,27 +177,18 @@ def _hover(place: Place, result: Result, metric: Metric) -> str:
     )
 
 
-def _limits(places: Sequence[Place]) -> list[Trace]:
-    traces = []
+def _limits(places: Sequence[Place]) -> Iterator[Trace]:
     for key, (name, dash, symbol) in _LIMITS.items():
         if known := [place for place in places if key in place.baselines]:
-            traces.append(
-                {
-                    "type": "scatter",
-                    "mode": "lines" if len(known) > 1 else "markers",
-                    "name": name,
-                    "legendrank": 2000,
-                    "x": [*map(_x, known)],
-                    "y": [_drawn(place.baselines[key], place) for place in known],
-                    "line": {"color": _LIMIT_COLOUR, "width": 1.5, "dash": dash},
-                    "marker": {"color": _LIMIT_COLOUR, "symbol": symbol, "size": 16},
-                    "hoverinfo": "text",
-                    "hovertext": [
-                        f"{name}: {figure_text(x.baselines[key])} records" for x in known
-                    ],
-                }
-            )
-    return traces
+            values = [_drawn(place.baselines[key], place) for place in known]
+            yield scatter("lines" if len(known) > 1 else "markers", map(_x, known), values) | {
+                "name": name,
+                "legendrank": 2000,
+                "line": {"color": _LIMIT_COLOUR, "width": 1.5, "dash": dash},
+                "marker": {"color": _LIMIT_COLOUR, "symbol": symbol, "size": 16},
+                "hoverinfo": "text",
+                "hovertext": [f"{name}: {figure_text(x.baselines[key])} records" for x in known],
+            }
 
 
 def _turned(trace: Mapping[str, Any]) -> Trace:

@@ -3,7 +3,16 @@
 from typing import Any
 
 from dpcomp.catalog.models import Contestant
-from dpcomp.dashboard.figures.theme import GREY, Figure, Mark, as_text, axis, figure, mark_of
+from dpcomp.dashboard.figures.theme import (
+    GREY,
+    Figure,
+    Mark,
+    as_text,
+    axis,
+    figure,
+    mark_of,
+    scatter,
+)
 from dpcomp.experiments.standings import Leaderboard
 from dpcomp.wording import shortened
 
@@ -54,12 +63,8 @@ def _tradeoffs(board: Leaderboard) -> Figure:
     leaks = [each.leak for _, each in drawn] or [0.5]
     # Past this, a label would leave the figure if it stood on the right.
     right = (min(leaks) + 2 * max(leaks)) / 3
-    line = {
-        "type": "scatter",
-        "mode": "lines",
+    line = scatter("lines", [leak for leak, _ in front], [loss for _, loss in front]) | {
         "name": "Pareto set",
-        "x": [leak for leak, _ in front],
-        "y": [loss for _, loss in front],
         "line": {"color": GREY, "dash": "dot", "shape": "hv"},
         "hoverinfo": "skip",
     }
@@ -80,12 +85,7 @@ def _tradeoffs(board: Leaderboard) -> Figure:
 
 def _point(contestant: Contestant, x: float, y: float, hover: str) -> dict[str, Any]:
     mark = contestant_mark(contestant)
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": _label(contestant),
-        "x": [x],
-        "y": [y],
+    return scatter("markers", [x], [y], name=_label(contestant)) | {
         "marker": {"color": mark.colour, "symbol": mark.symbol, "size": 8},
         "hoverinfo": "text",
         "hovertext": f"{as_text(str(contestant))}: {hover}",
@@ -93,15 +93,8 @@ def _point(contestant: Contestant, x: float, y: float, hover: str) -> dict[str, 
 
 
 def _bars(contestant: Contestant, below: float, above: float) -> dict[str, Any]:
-    colour = contestant_mark(contestant).colour
-    return {
-        "array": [above],
-        "arrayminus": [below],
-        "symmetric": False,
-        "color": colour,
-        "width": 7,
-        "thickness": 1,
-    }
+    look = {"color": contestant_mark(contestant).colour, "width": 7, "thickness": 1}
+    return {"array": [above], "arrayminus": [below], "symmetric": False, **look}
 
 
 def _label(contestant: Contestant) -> str:

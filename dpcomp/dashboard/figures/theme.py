@@ -2,6 +2,7 @@
 
 import html
 import zlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,6 +79,17 @@ def class_mark(label: int) -> Mark:
 def as_text(text: str) -> str:
     """Plotly reads a few HTML tags in labels, links among them."""
     return html.escape(text, quote=False)
+
+
+def scatter(mode: str, x: Iterable[Any], y: Iterable[Any], **look: Any) -> Trace:
+    return {"type": "scatter", "mode": mode, "x": list(x), "y": list(y), **look}
+
+
+def error_bars(values: Sequence[float], margins: Sequence[float], *, is_log: bool) -> Trace:
+    # A log axis has no place for an interval that reaches zero.
+    below = [min(margin, 0.9 * value) for margin, value in zip(margins, values, strict=True)]
+    arrays = {"array": margins, "arrayminus": below if is_log else margins}
+    return {**arrays, "thickness": 1, "width": 3}
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:

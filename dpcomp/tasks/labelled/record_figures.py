@@ -1,11 +1,11 @@
 """Pictures of labelled records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from dpcomp.algorithms.records import Records
-from dpcomp.dashboard.figures.theme import Figure, as_text, axis, class_mark, figure
+from dpcomp.dashboard.figures.theme import Figure, Trace, as_text, axis, class_mark, figure, scatter
 from dpcomp.tasks.labelled.marked_records import spread
 from dpcomp.wording import shortened
 
@@ -42,25 +42,14 @@ def points_figures(
         room = 0.04 * (np.ptp(values) or 1)
         axes.append(axis(name, range=[values.min() - room, values.max() + room], zeroline=False))
     (x, _), (y, _) = shown
-    return [
-        figure(
-            [
-                {
-                    "type": "scatter",
-                    "mode": "markers",
-                    "name": _short(name),
-                    "x": table.values[x, table.labels == label].tolist(),
-                    "y": table.values[y, table.labels == label].tolist(),
-                    "marker": {"color": mark.colour, "symbol": mark.symbol, "opacity": 0.65},
-                }
-                for label, name in enumerate(classes)
-                for mark in [class_mark(label)]
-            ],
-            xaxis=axes[0],
-            yaxis=axes[1],
-        )
-        for table in drawn
-    ]
+    return [figure([*_points(each, x, y, classes)], xaxis=axes[0], yaxis=axes[1]) for each in drawn]
+
+
+def _points(table: Records, x: int, y: int, classes: Sequence[str]) -> Iterator[Trace]:
+    for label, name in enumerate(classes):
+        own, mark = table.values[:, table.labels == label], class_mark(label)
+        marker = {"color": mark.colour, "symbol": mark.symbol, "opacity": 0.65}
+        yield scatter("markers", own[x].tolist(), own[y].tolist(), name=_short(name), marker=marker)
 
 
 def _thinned(table: Records) -> Records:

@@ -6,7 +6,7 @@ from typing import Any
 
 from dpcomp.bench.results import Row, varied_within
 from dpcomp.bench.task import title_of
-from dpcomp.dashboard.figures.theme import GREY, Trace, as_text, mark_of
+from dpcomp.dashboard.figures.theme import GREY, Trace, as_text, mark_of, scatter
 from dpcomp.dashboard.links import link_to
 from dpcomp.tasks.labelled.words import option_words, value_text
 
@@ -37,11 +37,7 @@ def split_series(
 
 def points(rows: Sequence[Row], x: str, y: str, look: Trace, margin: str | None = None) -> Trace:
     """A click on one opens its first trial."""
-    trace: Trace = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "x": [row[x] for row in rows],
-        "y": [row[y] for row in rows],
+    trace = scatter("lines+markers", [row[x] for row in rows], [row[y] for row in rows]) | {
         "customdata": [trial_link(row) for row in rows],
         "text": [f"{x} {value_text(row[x])}; trials: {row['trials']:,}" for row in rows],
         "hovertemplate": "%{fullData.name}: %{y}<br>%{text}<extra></extra>",
@@ -57,12 +53,7 @@ def trial_link(row: Row) -> str:
 
 
 def baseline(name: str, xs: Sequence[Any], ys: Sequence[float], dash: str) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "lines" if len(xs) > 1 else "markers",
-        "name": name,
-        "x": list(xs),
-        "y": list(ys),
+    return scatter("lines" if len(xs) > 1 else "markers", xs, ys, name=name) | {
         "line": {"color": GREY, "width": 2, "dash": dash},
         "hovertemplate": "%{fullData.name}: %{y}<extra></extra>",
     }
