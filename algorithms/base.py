@@ -12,6 +12,7 @@ import numpy as np
 from dpcomp.errors import InputError
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.spelling import option_text
 
 ParameterValue = bool | int | float | str
 _Value = TypeVar("_Value", bool, int, float)
@@ -89,10 +90,8 @@ class Algorithm(ABC):
     def meanings(cls) -> dict[str, str]:
         """What each parameter does, by `name=default` as a user would type it."""
         return {
-            f"{field.name}={str(field.default).lower().removesuffix('.0')}": field.metadata[
-                "meaning"
-            ]
-            for field in cls.declared().values()
+            f"{name}={option_text(field.default).lower()}": field.metadata["meaning"]
+            for name, field in cls.declared().items()
         }
 
     @classmethod

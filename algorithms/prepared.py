@@ -39,7 +39,12 @@ def prepared(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _R
             if key in _results:
                 return cast(_Result, _results[key])
         result = function(*args, **kwargs)
-        _keep(key, result)
+        for array in _arrays(result):
+            array.flags.writeable = False
+        with _lock:
+            _results[key] = result
+            if len(_results) > _MAX_RESULTS:
+                _results.popitem()
         return result
 
     return cached
@@ -56,12 +61,3 @@ def _content(argument: Any) -> Hashable:
         digest = hashlib.sha256(np.ascontiguousarray(argument).data).digest()
         return argument.shape, argument.dtype.str, digest
     return cast(Hashable, getattr(argument, "key", argument))
-
-
-def _keep(key: Hashable, result: Any) -> None:
-    for array in _arrays(result):
-        array.flags.writeable = False
-    with _lock:
-        _results[key] = result
-        if len(_results) > _MAX_RESULTS:
-            _results.popitem()

@@ -5,12 +5,13 @@ import importlib.util
 import itertools
 import pkgutil
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.entry_points import load_or_report
 from dpcomp.errors import InputError
+from dpcomp.spelling import option_text
 
 # The plus of 1e+3 belongs to its number.
 _BETWEEN_VALUES = re.compile(r"(?<=[^+])(?<![\d.]e)\+")
@@ -62,14 +63,15 @@ def split_label(label: str) -> tuple[str, dict[str, str]]:
     return _folded(name), parameters
 
 
+def join_label(name: str, parameters: Mapping[str, object]) -> str:
+    return ":".join([name, *(f"{key}={option_text(value)}" for key, value in parameters.items())])
+
+
 def sweep(label: str) -> Iterator[str]:
     """Every combination of the values in a label such as `ahp:rho=0.5+0.9:eta=0.1+0.3`."""
     name, parameters = split_label(label)
-    choices = [
-        [f"{key}={value}" for value in _BETWEEN_VALUES.split(values)]
-        for key, values in parameters.items()
-    ]
-    return (":".join([name, *pairs]) for pairs in itertools.product(*choices))
+    ways = itertools.product(*map(_BETWEEN_VALUES.split, parameters.values()))
+    return (join_label(name, dict(zip(parameters, way, strict=True))) for way in ways)
 
 
 def resolve(task: str, label: str) -> Algorithm:

@@ -43,6 +43,17 @@ def blame(field: str) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def refusing(message: str, *faults: type[Exception]) -> Iterator[None]:
+    """Turn a library's `faults` into an input error. One that is raised within stays as it is."""
+    try:
+        yield
+    except InputError:
+        raise
+    except faults as error:
+        raise InputError(message) from error
+
+
 def printable(text: str) -> str:
     """A column's name or a program's error must not be able to steer a terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -43,6 +43,12 @@ def remarks_on(row: Mapping[str, Any]) -> str:
     return "; ".join(filter(None, remarks))
 
 
+def score_texts(row: Mapping[str, Any], score: str) -> list[str]:
+    """Epsilon, the score's mean, margin and 95th percentile, and the number of trials."""
+    figures = (figure_text(row[f"{score}_{figure}"]) for figure in ("mean", "margin", "p95"))
+    return [f"{row['epsilon']:g}" if row["epsilon"] else "–", *figures, f"{row['trials']:,}"]
+
+
 def figure_text(value: float | None) -> str:
     """Three significant digits, and whole numbers in full."""
     if value is None:

@@ -62,6 +62,12 @@ def as_whole(given: Any, subject: str, low: int, high: int) -> int:
     return int(value)
 
 
+def as_bounded(given: Any, subject: str, low: float, high: float) -> float:
+    if not low <= (value := as_number(given)) <= high:
+        raise InputError(f"{subject} must be a number from {low:g} to {high:g}, not “{given}”.")
+    return value
+
+
 def several(parse: Callable[[Any], Value]) -> Callable[[Any], tuple[Value, ...]]:
     def parse_all(given: Any) -> tuple[Value, ...]:
         if not 1 <= len(items := as_items(given)) <= MAX_LISTED:
@@ -89,25 +95,15 @@ def minding_commas(
         if not part:
             return parse(given)
         remedy = f"For one number, write {joined}, with no {mark}."
-        if accepts(part):
-            spaced = ", ".join(item.lstrip("0") or "0" for item in part.split(","))
-            remedy += f" For a list, write “{spaced}”, with a space."
-        else:
+        if not accepts(part):
             raise InputError(f"A comma separates values, also in “{part}”. {remedy}")
+        spaced = ", ".join(item.lstrip("0") or "0" for item in part.split(","))
+        remedy += f" For a list, write “{spaced}”, with a space."
         values = AmbiguousList(parse(given))
         values.part, values.remedy = part, remedy
         return values
 
     return parse_list
-
-
-def number(subject: str, low: float, high: float) -> Callable[[Any], float]:
-    def parse(given: Any) -> float:
-        if not low <= as_number(given) <= high:
-            raise InputError(f"{subject} must be a number from {low:g} to {high:g}, not “{given}”.")
-        return as_number(given)
-
-    return parse
 
 
 def joined_readings(text: str, *, whole: bool) -> Iterator[tuple[str, str]]:

@@ -113,8 +113,8 @@ def submit(dataset, owner):
     def submit(on=dataset, by=owner, public=True, **options):
         small = {"algorithms": "identity,uniform", "epsilons": "0.1,1", "trials": 5}
         columns = {} if on.is_counts else {"columns": "age"}
-        job = plan_ranges(RangeOptions.parse(**small | columns | options), RunContext(on.open()))
-        experiment = submit_run(job, on, by)
+        run = plan_ranges(RangeOptions.parse(**small | columns | options), RunContext(on.open()))
+        experiment = submit_run(run, on, by)
         if public:
             publish(on, [experiment])
         return experiment

@@ -32,7 +32,7 @@ class DiffGen(Publisher):
         met_limit = False
         if self.specializations:
             met_limit = self._specialise(edges, records, budget, stream)
-        cut = _cut(records, edges)
+        cut = Cut(records.attributes, tuple(np.array(sorted(each), float) for each in edges))
         epsilon = budget.spend("counts", budget.epsilon / 2)
         return Published(cut, self.noisy_counts(records, cut, epsilon, stream), met_limit)
 
@@ -76,10 +76,6 @@ class DiffGen(Publisher):
     @functools.cache
     def warm_up(cls) -> None:
         _split_scores(np.zeros(1), np.zeros(1, np.int64), 2, 0.0, 1.0)
-
-
-def _cut(records: Records, edges: list[set[float]]) -> Cut:
-    return Cut(records.attributes, tuple(np.array(sorted(each), float) for each in edges))
 
 
 @dataclass(frozen=True)

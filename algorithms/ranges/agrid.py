@@ -36,12 +36,11 @@ class AGrid(PublicCountAlgorithm):
         counts = self.record_counts(x, budget, noise)
         coarse = budget.spend("blocks", self.alpha * budget.remaining)
         fine = budget.spend_rest("sub-blocks")
-        return np.stack(
-            [
-                self._trial(x, count, coarse, fine, stream)
-                for count, stream in zip(counts, noise, strict=True)
-            ]
-        )
+        estimates = [
+            self._trial(x, count, coarse, fine, stream)
+            for count, stream in zip(counts, noise, strict=True)
+        ]
+        return np.stack(estimates)
 
     def _trial(self, x: Floats, count: float, coarse: float, fine: float, stream: Stream) -> Floats:
         per_side = max(_LEAST_BLOCKS_PER_SIDE, int(math.sqrt((coarse + fine) * count / self.c) / 4))

@@ -41,12 +41,11 @@ class _MultiplicativeWeights(PublicCountAlgorithm):
         measuring = budget.spend_rest("measurement")
         queries = workload.listed
         truth = queries.answer(x)
-        return np.stack(
-            [
-                self._trial(truth, queries, count, selecting, measuring, stream)
-                for count, stream in zip(counts, noise, strict=True)
-            ]
-        )
+        estimates = [
+            self._trial(truth, queries, count, selecting, measuring, stream)
+            for count, stream in zip(counts, noise, strict=True)
+        ]
+        return np.stack(estimates)
 
     def _trial(
         self,

@@ -33,13 +33,12 @@ class PrivTree(RangeAlgorithm):
         shaping = budget.spend("tree", self.rho * budget.epsilon)
         counting = budget.spend_rest("leaves")
         sums = running_sums(x, x.ndim)
-        leaves = (_grow(sums, x.shape, shaping, stream) for stream in noise)
-        return np.stack(
-            [
-                release_groups(x, _leaf_of_cell(each), counting, stream)
-                for each, stream in zip(leaves, noise, strict=True)
-            ]
-        )
+        estimates = []
+        for stream in noise:
+            leaves = _grow(sums, x.shape, shaping, stream)
+            leaf_of_cell = leaves.spread(np.arange(len(leaves), dtype=np.float64)).astype(np.int64)
+            estimates.append(release_groups(x, leaf_of_cell, counting, stream))
+        return np.stack(estimates)
 
 
 def is_positive(values: Floats) -> Flags:
@@ -74,7 +73,3 @@ def _halve(lo: Ints, hi: Ints) -> tuple[Ints, Ints]:
         hi[is_long, axis] = upper_lo[:, axis] - 1
         lo, hi = np.concatenate([lo, upper_lo]), np.concatenate([hi, upper_hi])
     return lo, hi
-
-
-def _leaf_of_cell(leaves: Workload) -> Ints:
-    return leaves.spread(np.arange(len(leaves), dtype=np.float64)).astype(np.int64)

@@ -79,9 +79,8 @@ def _ranks(log_regrets: Floats, relative: Floats, level: float) -> list[int]:
         ranks.append(ranks[-1] if entry <= last_level else entry + 1)
         furthest = int(log_regrets.searchsorted(own + widest, side="right")) - 1
         for other in range(furthest, max(entry, last_level), -1):
-            if log_regrets[other] - own <= margin_over_cases(
-                relative[other] - relative[entry], level
-            ):
+            margin = margin_over_cases(relative[other] - relative[entry], level)
+            if log_regrets[other] - own <= margin:
                 last_level = other
                 break
     return ranks

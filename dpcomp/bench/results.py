@@ -10,7 +10,7 @@ import numpy as np
 
 from dpcomp.bench.setting import NOT_FINITE, all_finite
 from dpcomp.bench.statistics import Units, competitive_set, margin, p_value, pareto_set
-from dpcomp.bench.task import Conditions, Figures, Scores, Task
+from dpcomp.bench.task import Conditions, Scores, Task
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.noise import Floats
 
@@ -73,31 +73,24 @@ def summarise(
         if not unranked:
             contests[setting.venue, setting.epsilon].append((row, units))
     for contest in contests.values():
-        winners = _winners(task, contest, paired=samples != 1)
-        for row, _ in contest:
-            row["competitive"] = row["algorithm"] in winners
-        _test_rivals(task, contest, paired=samples != 1)
+        _judge(task, contest, paired=samples != 1)
     # A figure that only some settings have is undefined in the others.
     keys = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
     return [keys | row for row in rows]
 
 
-def _winners(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) -> set[str]:
+def _judge(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) -> None:
     sign = -1 if task.higher_is_better else 1
     losses = {row["algorithm"]: sign * row[f"{task.ranked_by}_mean"] for row, _ in contest}
+    entries = {row["algorithm"]: units for row, units in contest}
     if other := task.traded_against:
-        known = [row for row, _ in contest if row[other] is not None]
-        return pareto_set(
-            {row["algorithm"]: (losses[row["algorithm"]], row[other]) for row in known}
-        )
-    entries = {row["algorithm"]: units for row, units in contest}
-    return competitive_set(entries, min(losses, key=losses.__getitem__), paired=paired)
-
-
-def _test_rivals(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) -> None:
-    """Two entries that differ from the best in different ways need not differ from each other."""
-    entries = {row["algorithm"]: units for row, units in contest}
+        known = {row["algorithm"]: row[other] for row, _ in contest if row[other] is not None}
+        winners = pareto_set({label: (losses[label], cost) for label, cost in known.items()})
+    else:
+        winners = competitive_set(entries, min(losses, key=losses.__getitem__), paired=paired)
     for row, units in contest:
+        row["competitive"] = row["algorithm"] in winners
+        # Two entries that differ from the best in different ways need not differ from each other.
         if task.rival_of and (rival := task.rival_of(row["algorithm"])) in entries:
             row["rival_p_value"] = p_value(units, entries[rival], paired=paired)
 
@@ -149,13 +142,17 @@ def _row(task: Task, setting: Measured, units: Units, unranked: str | None) -> R
     scores: dict[str, Floats] = defaultdict(lambda: np.empty(0))
     for name in {name for batch in batches for name in batch}:
         scores[name] = np.concatenate([batch[name] for batch in batches if name in batch])
+    score, values = task.ranked_by, scores[task.ranked_by]
     return {
         "algorithm": setting.label,
         **task.problem_type.columns(setting.label),
         **dict(setting.venue),
         "epsilon": setting.epsilon,
-        "trials": len(scores[task.ranked_by]),
-        **_spread(task.ranked_by, scores, units),
+        "trials": len(values),
+        f"{score}_mean": mean_or_none(values),
+        f"{score}_sd": float(values.std(ddof=1)) if len(values) > 1 else None,
+        f"{score}_p95": float(np.quantile(values, 0.95)) if len(values) else None,
+        f"{score}_margin": margin(units),
         **task.problem_type.summarise(scores),
         "competitive": False,
         "cpu_seconds": float(scores["cpu_seconds"].sum()),
@@ -163,16 +160,6 @@ def _row(task: Task, setting: Measured, units: Units, unranked: str | None) -> R
         "unranked": unranked,
         "versions": "; ".join(sorted(setting.versions)) or None,
         **({"rival_p_value": None} if task.rival_of else {}),
-    }
-
-
-def _spread(score: str, scores: Scores, units: Units) -> Figures:
-    values = scores[score]
-    return {
-        f"{score}_mean": mean_or_none(values),
-        f"{score}_sd": float(values.std(ddof=1)) if len(values) > 1 else None,
-        f"{score}_p95": float(np.quantile(values, 0.95)) if len(values) else None,
-        f"{score}_margin": margin(units),
     }
 
 

@@ -29,13 +29,11 @@ def import_collection(collection: str, source: str | None, output_format: str) -
     """Import DPBench's 28 histograms, for `dpcomp run` and the site. Each SHA-256 is checked."""
     set_up(migrate=True)
     summaries = import_dpbench(source)
-    print_rows(
-        [
-            {"name": name, "domain": domain_text(summary["domain"]), "records": summary["rows"]}
-            for name, summary in summaries.items()
-        ],
-        output_format,
-    )
+    rows = [
+        {"name": name, "domain": domain_text(summary["domain"]), "records": summary["rows"]}
+        for name, summary in summaries.items()
+    ]
+    print_rows(rows, output_format)
     print_notes([f"Imported {len(summaries)} histograms. Try: dpcomp run {next(iter(summaries))}"])
 
 

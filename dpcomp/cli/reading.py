@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from dpcomp.cli.output import format_option, print_json, print_notes, print_table
+from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.errors import InputError
-from dpcomp.export import csv_text
 from dpcomp.planning.overrides import OVERRIDES, Overrides, given_overrides
 from dpcomp.planning.sources import describe, open_source
 from dpcomp.spelling import flag
@@ -45,18 +44,13 @@ def inspect(file: str, reading: Overrides, output_format: str) -> None:
         return
     columns = description["columns"]
     if output_format == "csv":
-        click.echo(csv_text(columns), nl=False)
+        print_rows(columns, output_format)
     else:
         facts = {"rows": description["rows"], **description.get("reading", {})}
         if "domain" in description:
             facts["cells"] = domain_text(description["domain"])
-        click.echo(
-            ", ".join(
-                f"{key.replace('_', ' ')}: {fact!r}"
-                for key, fact in facts.items()
-                if fact or key == "header_line"
-            )
-        )
+        known = {key: fact for key, fact in facts.items() if fact or key == "header_line"}
+        click.echo(", ".join(f"{key.replace('_', ' ')}: {fact!r}" for key, fact in known.items()))
         keys = ["name", "type", "style", "count", "min", "max", "missing", "unparsed"]
         rows = [[_plain(column.get(key)) for key in keys] for column in columns]
         print_table(keys, rows, "<<<>>>>>")

@@ -3,16 +3,15 @@
 import itertools
 import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import click
 
-from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, best_first
 from dpcomp.cli.output import print_notes, print_rows, print_table
 from dpcomp.errors import InputError
-from dpcomp.export import figure_text, remarks_on
+from dpcomp.export import remarks_on, score_texts
 from dpcomp.planning.runs import PlannedRun
 
 
@@ -50,27 +49,26 @@ def print_results(planned: PlannedRun, rows: Sequence[Row], output_format: str) 
     if output_format != "table":
         print_rows(rows, output_format)
         return
-    plan = planned.plan
-    score = plan.problem.task.score_words
+    plan, task = planned.plan, planned.plan.problem.task
+    score = task.score_words
     varied = [name for name in plan.conditions[0] if len({row[name] for row in rows}) > 1]
     header = ["epsilon", *varied, "algorithm", score.heading, "±95%", "95th pct", "trials", ""]
-    print_table(header, _ranking(plan, rows, varied), ">" * (1 + len(varied)) + "<>>>><")
+
+    def cells(row: Row) -> list[str]:
+        epsilon, *figures = score_texts(row, task.ranked_by)
+        conditions = (str(row[name]) for name in varied)
+        return [epsilon, *conditions, row["algorithm"], *figures, remarks_on(row)]
+
+    lines = grouped_lines(best_first(task, rows, varied), ["epsilon", *varied], cells)
+    print_table(header, lines, ">" * (1 + len(varied)) + "<>>>><")
     if score.meaning:
         print_notes(["", score.meaning])
 
 
-def _ranking(plan: Plan, rows: Sequence[Row], varied: Sequence[str]) -> Iterator[list[str]]:
-    task = plan.problem.task
-    figures = [f"{task.ranked_by}_{figure}" for figure in ("mean", "margin", "p95")]
-    place = operator.itemgetter("epsilon", *varied)
-    for _, group in itertools.groupby(best_first(task, rows, varied), key=place):
+def grouped_lines(
+    rows: Sequence[Row], by: Sequence[str], cells: Callable[[Row], list[str]]
+) -> Iterator[list[str]]:
+    """With a blank line before each run of rows that agree in `by`."""
+    for _, group in itertools.groupby(rows, key=operator.itemgetter(*by)):
         yield []
-        for row in group:
-            yield [
-                f"{row['epsilon']:g}" if row["epsilon"] else "–",
-                *(str(row[name]) for name in varied),
-                row["algorithm"],
-                *(figure_text(row[key]) for key in figures),
-                f"{row['trials']:,}",
-                remarks_on(row),
-            ]
+        yield from map(cells, group)

@@ -1,7 +1,7 @@
 """Submitting a program to the site of this machine's data folder, or to another over HTTP."""
 
 import time
-from typing import Any, Protocol
+from typing import Any
 
 import click
 
@@ -16,14 +16,6 @@ _PATIENCE_SECONDS = 60
 _QUEUED_NOTE_SECONDS = 15
 
 State = dict[str, Any]
-
-
-class _Site(Protocol):
-    url: str
-
-    def submit(self, package: Package, name: str, *, draft: bool) -> State: ...
-
-    def state(self, algorithm: int) -> State: ...
 
 
 class _LocalSite:
@@ -100,15 +92,11 @@ def submit(
     Published code is public, under the MIT licence. The exit status is 1 if it ends unranked.
     """
     package = open_package(program)
-    target: _Site = _RemoteSite(site, token) if site else _LocalSite()
+    target = _RemoteSite(site, token) if site else _LocalSite()
     state = target.submit(package, name or name_from(program), draft=draft)
     kind = "a private draft" if state["draft"] else "public, under the MIT licence"
-    print_notes(
-        [
-            f"Version {state['version']} of {state['name']} is {kind}.",
-            f"Its page on the site is {target.url}{state['page']}",
-        ]
-    )
+    print_notes([f"Version {state['version']} of {state['name']} is {kind}."])
+    print_notes([f"Its page on the site is {target.url}{state['page']}"])
     if wait:
         state = _follow(target, state)
     _print(state, output_format)
@@ -116,7 +104,7 @@ def submit(
         raise click.exceptions.Exit(1)
 
 
-def _follow(site: _Site, state: State) -> State:
+def _follow(site: _LocalSite | _RemoteSite, state: State) -> State:
     told, started = set(), time.monotonic()
     while True:
         notes = [

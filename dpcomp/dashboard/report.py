@@ -10,7 +10,7 @@ from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, best_first
 from dpcomp.bench.setting import versions
 from dpcomp.dashboard.figures.frontier import frontier_figure
-from dpcomp.export import figure_text, remarks_on
+from dpcomp.export import remarks_on, score_texts
 
 
 def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row]) -> str:
@@ -38,9 +38,8 @@ def _line_name(plan: Plan, row: Row) -> str:
 
 
 def _table_row(row: Row, score: str) -> str:
-    numbers = [figure_text(row[f"{score}_{figure}"]) for figure in ("mean", "margin", "p95")]
-    cells = "".join(f'<td class="number">{text}</td>' for text in [*numbers, f"{row['trials']:,}"])
-    epsilon = f"{row['epsilon']:g}" if row["epsilon"] else "–"
+    epsilon, *numbers = score_texts(row, score)
+    cells = "".join(f'<td class="number">{text}</td>' for text in numbers)
     return (
         f'<tr class="{"competitive" if row["competitive"] else ""}"><td>{epsilon}</td>'
         f'<th scope="row">{escape(row["algorithm"])}</th>{cells}'

@@ -3,7 +3,7 @@
 import functools
 
 from dpcomp.algorithms import registry
-from dpcomp.algorithms.base import ParameterValue
+from dpcomp.algorithms.base import Algorithm, ParameterValue
 from dpcomp.errors import InputError
 from dpcomp.spelling import number_text
 
@@ -12,9 +12,7 @@ from dpcomp.spelling import number_text
 def short_label(task: str, label: str) -> str:
     """The name, and the parameters that change anything."""
     name, *pairs = label.split(":")
-    try:
-        meant = registry.resolve(task, label)
-    except InputError:
+    if not (meant := _means(task, label)):
         return label
     for pair in list(pairs):
         fewer = [each for each in pairs if each != pair]
@@ -22,10 +20,10 @@ def short_label(task: str, label: str) -> str:
             pairs = fewer
     given = registry.split_label(":".join([name, *pairs]))[1]
     values = {key: meant.parameters.get(key, text) for key, text in sorted(given.items())}
-    return ":".join([meant.name, *(f"{key}={value_text(value)}" for key, value in values.items())])
+    return registry.join_label(meant.name, {key: value_text(x) for key, x in values.items()})
 
 
-def _means(task: str, label: str) -> object:
+def _means(task: str, label: str) -> Algorithm | None:
     try:
         return registry.resolve(task, label)
     except InputError:

@@ -26,7 +26,7 @@ from dpcomp.explorer.metrics import Metric
 from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.planning.common_options import GREATEST_EPSILON, LEAST_EPSILON
-from dpcomp.spelling import number, number_text, option_text
+from dpcomp.spelling import as_bounded, number_text, option_text
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ class StoredExperiments:
         own = [each.where for each in self.placed_in(self.focus)]
         self.levels = sorted({where[self.level_name] for where in own})
         with blame(self.level_name):
-            read = number(self.level_title, LEAST_EPSILON, GREATEST_EPSILON)
-            near = read(asked.get(self.level_name) or self.usual_level)
+            typed = asked.get(self.level_name) or self.usual_level
+            near = as_bounded(typed, self.level_title, LEAST_EPSILON, GREATEST_EPSILON)
         self.level = nearest_level(self.levels or [near], near)
         self.choices = sorted({x[self.choice_name] for x in own if self.choice_name in x})
         asked_first = (asked.get(self.choice_name), *self.choices)

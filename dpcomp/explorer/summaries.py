@@ -47,17 +47,11 @@ def results_of(task: str, settings: QuerySet[Setting]) -> list[Result]:
         settings, "pk", "problem", "algorithm", "epsilon", "summary__trials", "summary__row"
     )
     firsts = first_copies()
-    return [
-        Result(
-            setting,
-            problem,
-            short_label(task, firsts.get(label, label)),
-            epsilon,
-            trials or 0,
-            row or {},
-        )
-        for setting, problem, label, epsilon, trials, row in found
-    ]
+    results = []
+    for setting, problem, algorithm, epsilon, trials, row in found:
+        label = short_label(task, firsts.get(algorithm, algorithm))
+        results.append(Result(setting, problem, label, epsilon, trials or 0, row or {}))
+    return results
 
 
 def read(settings: QuerySet[Setting], *fields: str) -> list[tuple[Any, ...]]:
@@ -73,9 +67,8 @@ def refresh_some() -> bool:
     """Finished settings, so that pages need not do it. Returns whether there was anything."""
     owed = Batch.objects.filter(setting=OuterRef("pk"), state__in=UNFINISHED)
     known = Setting.objects.filter(problem__task__in=list(installed_tasks()))
-    stale = list(
-        known.filter(_OUT_OF_DATE, ~Exists(owed)).values_list("pk", flat=True)[:_IN_A_TURN]
-    )
+    finished = known.filter(_OUT_OF_DATE, ~Exists(owed))
+    stale = list(finished.values_list("pk", flat=True)[:_IN_A_TURN])
     refresh(stale)
     return bool(stale)
 

@@ -19,7 +19,7 @@ from dpcomp.bench.programs.submitted import as_algorithm
 from dpcomp.bench.results import Row
 from dpcomp.bench.task import get_task
 from dpcomp.bundled.table_examples import table_examples
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 from dpcomp.export import csv_text
 from dpcomp.planning.overrides import given_overrides
 from dpcomp.planning.planner import options_of, plan_run
@@ -47,11 +47,10 @@ class Bundle:
 
     def to_bytes(self) -> bytes:
         manifest = {"format": FORMAT} | {k: v for k, v in vars(self).items() if k != "files"}
-        texts = {_MANIFEST: json.dumps(manifest, indent=1), "results.csv": csv_text(self.results)}
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, text in texts.items():
-                archive.writestr(name, text)
+            archive.writestr(_MANIFEST, json.dumps(manifest, indent=1))
+            archive.writestr("results.csv", csv_text(self.results))
             for name, content in self.files.items():
                 archive.writestr(name, content)
         return packed.getvalue()
@@ -104,7 +103,9 @@ class Bundle:
 
 
 def open_bundle(path: Path) -> Bundle:
-    try:
+    damaged = f"{path} is damaged, or is no bundle. Download one from an experiment's page."
+    faults = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError)
+    with refusing(damaged, *faults):
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise InputError(f"{path} unpacks to more than {MAX_BYTES // 2**20} MiB.")
@@ -115,9 +116,3 @@ def open_bundle(path: Path) -> Bundle:
         texts = {name: str(manifest[name]) for name in ("title", "task", "example")}
         results = [*map(dict, manifest["results"])]
         return Bundle(**texts, options=dict(manifest["options"]), results=results, files=files)
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"{path} is damaged, or is no bundle. Download one from an experiment's page."
-        ) from error

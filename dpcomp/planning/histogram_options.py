@@ -10,12 +10,7 @@ import numpy as np
 from dpcomp.bench.options import Options, column, option
 from dpcomp.errors import InputError
 from dpcomp.planning.common_options import TaskOptions, parse_columns
-from dpcomp.spelling import (
-    as_items,
-    as_number,
-    as_whole,
-    number_text,
-)
+from dpcomp.spelling import as_items, as_number, as_whole, number_text
 from dpcomp.tables.axes import Bounds
 from dpcomp.tables.histogram import MAX_CELLS, End, Histogram, domain_text
 

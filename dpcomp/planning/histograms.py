@@ -25,12 +25,8 @@ class Binned:
 
     @property
     def notes(self) -> list[str]:
-        notes = list(self.histogram.notes)
-        if self.tighter_bounds:
-            notes.append(
-                f"Nearly all records share one cell. Try the bounds {self.tighter_bounds}."
-            )
-        return notes
+        offer = f"Nearly all records share one cell. Try the bounds {self.tighter_bounds}."
+        return [*self.histogram.notes, offer] if self.tighter_bounds else [*self.histogram.notes]
 
 
 @dataclass(frozen=True, kw_only=True)

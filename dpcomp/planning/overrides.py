@@ -68,12 +68,10 @@ def _missing(given: Any) -> tuple[str, ...]:
             f"“{pair[0]}” may be one marker or two. Write decimals with a point, and put a space "
             "after the comma between markers."
         )
-    markers = tuple(
-        map(str, as_items(given.replace(";", ",") if isinstance(given, str) else given))
-    )
+    markers = as_items(given.replace(";", ",") if isinstance(given, str) else given)
     if len(markers) > MAX_LISTED:
         raise InputError(f"Give up to {MAX_LISTED} markers of missing values.")
-    return markers
+    return tuple(map(str, markers))
 
 
 def _types(given: Any) -> dict[str, str]:

@@ -7,14 +7,17 @@ import numpy as np
 
 from dpcomp.bench.options import Options
 from dpcomp.bench.plan import Plan, default_labels, make_plan
-from dpcomp.bench.task import Problem, Task
+from dpcomp.bench.programs.submitted import resolve_local
+from dpcomp.bench.task import Problem, Task, get_task
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.common_options import TaskOptions
 from dpcomp.planning.histogram_options import BinningOptions, HistogramOptions
 from dpcomp.planning.histograms import HistogramRun, bin_data
 from dpcomp.planning.runs import PlannedRun, RunContext
+from dpcomp.planning.sources import open_source, table_example
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.noise import Floats
+from dpcomp.released import task_of
 from dpcomp.tables.histogram import Histogram
 from dpcomp.wording import PublicNote, counted, listed
 
@@ -35,17 +38,26 @@ def plan_run(task: Task, options: Any, context: RunContext) -> PlannedRun:
         return cast(PlannedRun, task.plan(options, context))
     if task.from_counts:
         binned = bin_data(context.data, options)
-        plan = _plan(task.from_counts(binned.histogram.counts), options, context)
+        plan = plan_trials(task.from_counts(binned.histogram.counts), options, context)
         return HistogramRun(plan=plan, options=options, binned=binned)
     assert task.from_table, f"the task {task.name} has no from_table"
     if isinstance(context.data, Histogram):
         raise InputError("This data is counts. Give a table.")
     table = TableReader(context.data, options)
-    plan = _plan(task.from_table(table, options), options, context)
+    plan = plan_trials(task.from_table(table, options), options, context)
     return _TableRun(plan=plan, options=options, table=table)
 
 
-def _plan(problem: Problem, options: TaskOptions, context: RunContext) -> Plan:
+def plan_local(own: Task, source: Any, reading: Any, given: dict[str, Any]) -> PlannedRun:
+    """For a command or a Python call, which may name files of this machine, and another task."""
+    chosen = given.pop("task", None)
+    task = get_task(task_of(chosen.strip().lower())) if chosen else own
+    options = options_of(task).parse_local(**given)
+    context = RunContext(open_source(source, reading), table_example(source), resolve_local)
+    return plan_run(task, options, context)
+
+
+def plan_trials(problem: Problem, options: TaskOptions, context: RunContext) -> Plan:
     epsilons = None if problem.task.guarantee is Guarantee.NONE else options.epsilons
     with blame("algorithms"):
         labels = options.algorithms or default_labels(problem.task_name)

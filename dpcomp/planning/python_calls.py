@@ -12,15 +12,13 @@ from numpy.typing import ArrayLike
 
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.options import Option, Options
-from dpcomp.bench.programs.submitted import resolve_local
 from dpcomp.bench.task import get_task
 from dpcomp.planning.common_options import SEED, TaskOptions, parse_jobs
 from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
 from dpcomp.planning.overrides import Overrides
-from dpcomp.planning.planner import options_of, plan_run
-from dpcomp.planning.runs import RunContext
-from dpcomp.planning.sources import describe, open_source, table_example
-from dpcomp.released import DEFAULT_TASK, command_of, task_of
+from dpcomp.planning.planner import options_of, plan_local
+from dpcomp.planning.sources import describe, open_source
+from dpcomp.released import DEFAULT_TASK, command_of
 
 Source = str | os.PathLike[str] | pd.DataFrame | ArrayLike
 
@@ -38,19 +36,13 @@ def task_function(name: str) -> Callable[..., pd.DataFrame]:
     own = get_task(name)
 
     def run(source: Source, given: dict[str, Any], jobs: Any, reading: Any) -> pd.DataFrame:
-        chosen = given.pop("task", None)
-        task = get_task(task_of(chosen.strip().lower())) if chosen else own
-        options, processes = options_of(task).parse_local(**given), parse_jobs(jobs)
-        context = RunContext(open_source(source, reading), table_example(source), resolve_local)
-        planned = plan_run(task, options, context)
+        processes, planned = parse_jobs(jobs), plan_local(own, source, reading, given)
         frame = pd.DataFrame(run_plan(planned.plan, processes))
         frame.attrs["notes"] = planned.notes
         return frame
 
-    more = ["task"] if name == DEFAULT_TASK else []
-    return with_options(
-        run, command_of(name), options_of(own), f"{own.purpose or own.title}.", more
-    )
+    summary, more = f"{own.purpose or own.title}.", ["task"] if name == DEFAULT_TASK else []
+    return with_options(run, command_of(name), options_of(own), summary, more)
 
 
 def with_options(

@@ -76,11 +76,8 @@ class Extent:
                 np.union1d(self._some, inside)[:_VALUES_THAT_SHOW_A_STEP].astype(int).tolist()
             )
         if len(inside):
-            self._step = math.gcd(
-                self._step,
-                int(np.gcd.reduce(inside - self._some[0])),
-                *np.diff(self._some).tolist(),
-            )
+            of_run = int(np.gcd.reduce(inside - self._some[0]))
+            self._step = math.gcd(self._step, of_run, *np.diff(self._some).tolist())
 
     def axis(self, size: int | None, most: int) -> Axis:
         """With `size` cells if the values allow it, or by default up to `most`."""
@@ -97,9 +94,8 @@ class Extent:
         if not is_whole or math.ceil(lo) > math.floor(hi):
             return Axis(name, lo, hi, (size or most) if lo < hi else 1)
         # Values that come in fives or hundreds would leave stripes as surely as too many cells do.
-        step = (
-            self._step if len(self._some) >= (_VALUES_THAT_SHOW_A_STEP if self.given else 2) else 1
-        )
+        enough = _VALUES_THAT_SHOW_A_STEP if self.given else 2
+        step = self._step if len(self._some) >= enough else 1
         on_grid = self._some[0] if self._some else 0
         lo, hi = math.ceil(lo), math.floor(hi)
         lo, hi = lo + (on_grid - lo) % step, hi - (hi - on_grid) % step

@@ -102,9 +102,8 @@ def _measure(records: Records, bounds: Sequence[Bounds | None]) -> tuple[list[Ex
     extents = []
     for index, variable in enumerate(records.variables):
         runs = (columns[index] for columns, _ in records.complete())
-        extents.append(
-            Extent(variable, unit_of_dates(runs) if variable.is_date else "", bounds[index])
-        )
+        unit = unit_of_dates(runs) if variable.is_date else ""
+        extents.append(Extent(variable, unit, bounds[index]))
     rows, total = 0, 0.0
     for columns, weights in records.complete([extent.unit for extent in extents]):
         rows, total = rows + len(weights), total + float(weights.sum(dtype=float))

@@ -6,7 +6,7 @@ from tokenize import TokenError
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 from dpcomp.tables.histogram import MAX_CELLS, Axis, Histogram
 
 # Beyond this, floating point no longer holds every whole number.
@@ -23,21 +23,17 @@ def is_npy(content: bytes) -> bool:
 def read_npy(content: bytes) -> Histogram:
     if len(content) > MAX_NPY_BYTES:
         raise InputError(_TOO_LARGE)
-    try:
+    damaged = "The .npy file is damaged or holds objects. Save an array of numbers with numpy.save."
+    faults = (ValueError, TypeError, MemoryError, OverflowError, SyntaxError, TokenError)
+    with refusing(damaged, *faults):
         array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-    except (ValueError, TypeError, MemoryError, OverflowError, SyntaxError, TokenError) as error:
-        raise InputError(
-            "The .npy file is damaged or holds objects. Save an array of numbers with numpy.save."
-        ) from error
     return from_counts(array)
 
 
 def from_counts(counts: ArrayLike) -> Histogram:
     """Check an array of counts, and number its cells from 0."""
-    try:
+    with refusing("The rows of counts differ in length. Give a full grid.", ValueError):
         array = np.asarray(counts)
-    except ValueError as error:
-        raise InputError("The rows of counts differ in length. Give a full grid.") from error
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or not array.size:
         raise InputError(
             f"Counts are numbers in one or two dimensions, not {array.dtype} of shape "

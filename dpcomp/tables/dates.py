@@ -72,11 +72,10 @@ def spellings(text: str, *, year_first: bool = False) -> tuple[str, str] | None:
     parts = match.groupdict()
     year, time = parts["year"], parts["time"]
     if one := parts.get("one"):
+        other = parts["other"]
         if year_first and len(year) == 2:
-            return (_iso(one, int(parts["other"]), year, time),) * 2
-        return _iso(year, int(parts["other"]), one, time), _iso(
-            year, int(one), parts["other"], time
-        )
+            return (_iso(one, int(other), year, time),) * 2
+        return _iso(year, int(other), one, time), _iso(year, int(one), other, time)
     name = parts.get("month") or str(3 * int(parts["quarter"]) - 2)
     month = int(name) if name.isdecimal() else MONTHS.get(name.lower(), 0)
     return (_iso(year, month, parts.get("day") or "1", time),) * 2

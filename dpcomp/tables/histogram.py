@@ -75,9 +75,7 @@ class Axis:
         if self.labels:
             return [self.labels[int(value)] for value in values]
         if self.unit:
-            return list(
-                values.astype(np.int64).astype(f"datetime64[{self.unit}]").astype(str).tolist()
-            )
+            values = values.astype(np.int64).astype(f"datetime64[{self.unit}]").astype(str)
         return list(values.tolist())
 
     def span(self, first: NDArray[np.int64], last: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -35,10 +35,6 @@ def find_column(names: Sequence[str], name: str) -> str:
     raise InputError(f"There is no column {name!r}. The columns are {listed(names)}.")
 
 
-def find_columns(names: Sequence[str], given: str | Sequence[str]) -> tuple[str, ...]:
-    return tuple(find_column(names, name) for name in split_columns(names, given))
-
-
 def split_columns(names: Sequence[str], given: str | Sequence[str]) -> list[str]:
     """The names in a list. In text, a comma separates names unless it is part of one."""
     if not isinstance(given, str):

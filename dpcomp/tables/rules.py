@@ -32,9 +32,7 @@ _CHOSEN = {
     "month-first": Style.MONTH_FIRST,
     "year-first": Style.DAY_FIRST,
 }
-_RIVALS = dict(
-    zip([*NUMBER_STYLES, *DATE_STYLES], [*NUMBER_STYLES[::-1], *DATE_STYLES[::-1]], strict=True)
-)
+_RIVALS = dict([NUMBER_STYLES, NUMBER_STYLES[::-1], DATE_STYLES, DATE_STYLES[::-1]])
 _OF_TYPE = {None: tuple(Style), "number": NUMBER_STYLES, "date": DATE_STYLES, "text": ()}
 
 

@@ -12,7 +12,7 @@ from dpcomp.errors import InputError, blame
 from dpcomp.tables.categories import Categories, Collector
 from dpcomp.tables.cells import Floats, Style
 from dpcomp.tables.columns import ColumnSummary, Tally, proven_by
-from dpcomp.tables.names import find_column, find_columns
+from dpcomp.tables.names import find_column, split_columns
 from dpcomp.tables.reading import Reading
 from dpcomp.tables.rules import Rules, Run, as_texts, customs_of
 from dpcomp.tables.spool import Spool
@@ -64,7 +64,7 @@ class Table(ABC):
         return find_column(self.names, name)
 
     def find_all(self, given: str | Sequence[str]) -> tuple[str, ...]:
-        return find_columns(self.names, given)
+        return tuple(map(self.find, split_columns(self.names, given)))
 
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first data rows, as text."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import parquet
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 from dpcomp.tables import limits
 from dpcomp.tables.cells import Style
 from dpcomp.tables.columns import find_customs
@@ -75,21 +75,11 @@ class ParquetTable(Table):
     @contextmanager
     def _opened(self, **options: Any) -> Iterator[parquet.ParquetFile]:
         origin = self._origin
-        try:
+        faults = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError, TypeError)
+        with refusing("The Parquet file is damaged or cut short. Write it again.", *faults):
             source = pa.BufferReader(origin) if isinstance(origin, bytes) else origin
             with parquet.ParquetFile(source, buffer_size=2**16, **options) as file:
                 yield file
-        except InputError:
-            raise
-        except (
-            pa.ArrowException,
-            OSError,
-            ValueError,
-            OverflowError,
-            KeyError,
-            TypeError,
-        ) as error:
-            raise InputError("The Parquet file is damaged or cut short. Write it again.") from error
 
     def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
         names = [self._fields[column] for column in columns]
@@ -123,9 +113,8 @@ def _from_series(series: "pd.Series[Any]") -> NDArray[Any]:
 def _from_periods(column: pa.Array, kind: str) -> NDArray[Any]:
     """pandas stores a month or a quarter as its number."""
     numbers = getattr(column, "storage", column).fill_null(pd.NaT.value).to_numpy()
-    return pd.PeriodIndex.from_ordinals(
-        numbers, freq=kind[len("period[") : -1]
-    ).start_time.to_numpy()
+    periods = pd.PeriodIndex.from_ordinals(numbers, freq=kind[len("period[") : -1])
+    return periods.start_time.to_numpy()
 
 
 def _from_arrow(column: pa.Array) -> NDArray[Any]:

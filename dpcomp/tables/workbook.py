@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 from dpcomp.tables import limits
 from dpcomp.tables.reading import OF_TEXT, Reading
 from dpcomp.tables.source import Source
@@ -21,6 +21,10 @@ from dpcomp.wording import listed
 _CONVERTER = Path(__file__).with_name("sheet_to_text.py")
 _MOST_SECONDS = 300
 _DAMAGED = "This Excel workbook is damaged, or has a password. Save it again as xlsx or CSV."
+_TOO_LARGE = (
+    "The workbook is past the limit on memory or time. Delete any stray cells far from the "
+    "table, or save the sheet as CSV."
+)
 
 
 def open_sheet(content: bytes, reading: Reading) -> Table:
@@ -49,10 +53,8 @@ def open_sheet(content: bytes, reading: Reading) -> Table:
 def _check_archive(content: bytes) -> None:
     if not content.startswith(b"PK"):
         return
-    try:
+    with refusing(_DAMAGED, zipfile.BadZipFile, ValueError, NotImplementedError):
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-        raise InputError(_DAMAGED) from error
     if not any(each.filename.startswith(("xl/", "xl\\", "content.xml")) for each in members):
         raise InputError("This is a zip archive, and no workbook. Unpack it, and choose the table.")
     limits.check_size(sum(each.file_size for each in members), limits.MAX_FILE_BYTES // 2)
@@ -66,17 +68,10 @@ def _convert(content: bytes, reading: Reading) -> tuple[dict[str, Any], bytes]:
         "most_bytes": limits.MAX_HELD_BYTES,
     }
     command = [sys.executable, "-P", str(_CONVERTER), json.dumps(asked)]
-    too_large = InputError(
-        "The workbook is past the limit on memory or time. Delete any stray cells far from the "
-        "table, or save the sheet as CSV."
-    )
-    try:
+    with refusing(_TOO_LARGE, subprocess.TimeoutExpired):
         done = subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise too_large from None
     if done.returncode:
-        raise (
-            too_large if re.search(rb"(?i)memory|cell limit", done.stderr) else InputError(_DAMAGED)
-        )
+        is_too_large = re.search(rb"(?i)memory|cell limit", done.stderr)
+        raise InputError(_TOO_LARGE if is_too_large else _DAMAGED)
     facts, _, text = done.stdout.partition(b"\n")
     return json.loads(facts), text

@@ -31,8 +31,8 @@ def iris(db, monkeypatch):
     """The example's own experiment, which varies the records at epsilon 3."""
     by_size = {"grid": {"size": (50, 150), "epsilons": (3.0,)}}
     monkeypatch.setattr("dpcomp.tasks.ensembles.plan.sweep_options", lambda *_: by_size)
-    job = planned("iris", with_companions=True, **CLASSIFY)
-    return submit_run(job, store_table_example(table_examples()["iris"]), None)
+    run = planned("iris", with_companions=True, **CLASSIFY)
+    return submit_run(run, store_table_example(table_examples()["iris"]), None)
 
 
 def test_a_dataset_that_does_not_fit_is_refused_or_named(ramp, publish, share, client):

@@ -12,12 +12,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 
 MAX_UNPACKED_BYTES = 32 * 2**20
 MAX_FILES = 1000
 _MAX_PATH_BYTES = 240
 _TOO_LARGE = f"The program is past the limit of {MAX_UNPACKED_BYTES // 2**20} MiB unpacked."
+_DAMAGED = (
+    "The archive is damaged, has a password or is of another kind. Send a plain .zip or .tar.gz."
+)
 # What tools leave in a folder would change its identity, and hidden files may hold secrets.
 _CLUTTER = re.compile(r"__MACOSX|__pycache__|Thumbs\.db|\.(?!\.$).+")
 _OTHER_ARCHIVES = (b"\xfd7zXZ", b"BZh91AY", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
@@ -40,25 +43,10 @@ def is_archive(content: bytes) -> bool:
 
 def read_archive(content: bytes) -> Files:
     """The files of a zip or of a tar, gzipped or not, without a folder that holds them all."""
-    try:
-        files = _collect(_in_zip(content) if content.startswith(_ZIP) else _in_tar(content))
-    except InputError:
-        raise
     # zipfile raises RuntimeError for a password.
-    except (
-        zipfile.BadZipFile,
-        tarfile.TarError,
-        zlib.error,
-        EOFError,
-        OSError,
-        OverflowError,
-        RuntimeError,
-        ValueError,
-    ) as error:
-        raise InputError(
-            "The archive is damaged, has a password or is of another kind. Send a plain .zip or "
-            ".tar.gz."
-        ) from error
+    faults = (EOFError, OSError, OverflowError, RuntimeError, ValueError)
+    with refusing(_DAMAGED, zipfile.BadZipFile, tarfile.TarError, zlib.error, *faults):
+        files = _collect(_in_zip(content) if content.startswith(_ZIP) else _in_tar(content))
     while len({name.partition("/")[0] for name in files}) == 1 and "/" in next(iter(files)):
         files = {name.partition("/")[2]: each for name, each in files.items()}
     return files

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dpcomp.errors import InputError
+from dpcomp.spelling import as_number
 
 MIB = 2**20
 SITE_MEMORY_BYTES = 1024 * MIB
@@ -24,11 +25,8 @@ PYTHON_FOLDER = Path(sys.executable).parent
 
 def _trial_seconds() -> float:
     text = os.environ.get("DPCOMP_TRIAL_SECONDS") or _TRIAL_SECONDS
-    try:
-        if 0 < (seconds := float(text)) < math.inf:
-            return seconds
-    except ValueError:
-        pass
+    if 0 < (seconds := as_number(text)) < math.inf:
+        return seconds
     raise InputError(f"DPCOMP_TRIAL_SECONDS must be a positive number, not “{text}”.")
 
 

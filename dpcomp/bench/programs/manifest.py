@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from dpcomp.bench.task import get_task, task_names
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.released import DEFAULT_TASK
 
@@ -21,6 +21,7 @@ PROTOCOL = 1
 FILE_NAME = "dpcomp.toml"
 ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its manifest."
 
+_NO_LITERAL = 'MANIFEST must be a dict of plain values, as in {"dimensions": [1]}.'
 _MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256
 _MAX_TOML_BYTES = 8 * 2**10
 _PARAMETER_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
@@ -94,12 +95,8 @@ def _literal_manifest(module: ast.Module) -> dict[str, Any]:
                 ast.Assign(targets=[ast.Name(id="MANIFEST")], value=value)
                 | ast.AnnAssign(target=ast.Name(id="MANIFEST"), value=ast.expr() as value)
             ):
-                try:
+                with refusing(_NO_LITERAL, ValueError, TypeError):
                     return _printable(dict(ast.literal_eval(value)))
-                except (ValueError, TypeError) as error:
-                    raise InputError(
-                        'MANIFEST must be a dict of plain values, as in {"dimensions": [1]}.'
-                    ) from error
     return {}
 
 
@@ -120,10 +117,8 @@ def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> 
             offer = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(keys)}."
             raise InputError(f"{where} has the unknown key {key!r:.40}. {offer}")
         read, wanted = _KEYS[key]
-        try:
+        with refusing(f"In {where}, {key} must be {wanted}, not {given!r:.80}.", ValueError):
             values[key] = read(given)
-        except ValueError:
-            raise InputError(f"In {where}, {key} must be {wanted}, not {given!r:.80}.") from None
     manifest = Manifest(**values)
     if not _takes_programs(manifest.task):
         tasks = ", ".join(filter(_takes_programs, task_names()))

@@ -59,9 +59,8 @@ def read_package(content: bytes, name: str = "") -> Package:
 
 def name_from(path: str) -> str:
     """What a program is called if its author does not say."""
-    return re.sub(
-        r"(?i)\.(py|zip|tgz|tar(\.gz)?)$", "", Path(os.path.normpath(Path(path).absolute())).name
-    )
+    name = Path(os.path.normpath(Path(path).absolute())).name
+    return re.sub(r"(?i)\.(py|zip|tgz|tar(\.gz)?)$", "", name)
 
 
 def check_size(size: int) -> None:

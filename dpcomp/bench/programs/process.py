@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
@@ -59,18 +60,17 @@ class ProcessTree:
             self._members = [root, *root.children(recursive=True)]
 
     def memory_bytes(self) -> int:
-        total = 0
-        for member in self._members:
-            with contextlib.suppress(psutil.Error):
-                total += member.memory_info().rss
-        return total
+        return int(self._total(lambda member: member.memory_info().rss))
 
     def cpu_seconds(self) -> float:
         """With that of the children which have ended."""
+        return self._total(lambda member: sum(member.cpu_times()[:4]))
+
+    def _total(self, measure: Callable[[psutil.Process], float]) -> float:
         total = 0.0
         for member in self._members:
             with contextlib.suppress(psutil.Error):
-                total += sum(member.cpu_times()[:4])
+                total += measure(member)
         return total
 
     def exit_status(self, patience: float) -> int | None:

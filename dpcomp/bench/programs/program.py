@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from dpcomp.bench import clock
@@ -19,24 +20,19 @@ _IDLE_SECONDS = 5
 _WATCH_SECONDS = 0.1
 
 
+@dataclass(unsafe_hash=True)
 class Program:
-    def __init__(self, package: Package, launcher: Launcher, log: Callable[[str], object]) -> None:
-        self.package, self.manifest = package, package.manifest
-        self._launcher, self._log = launcher, log
+    """Two copies of a file are one program, which a plan runs once."""
+
+    package: Package = field(repr=False)
+    launcher: Launcher
+    log: Callable[[str], object] = field(compare=False)
+
+    def __post_init__(self) -> None:
+        self.manifest = self.package.manifest
         self._conversation: Conversation | None = None
         self._last_used = 0.0
         self._lock = threading.RLock()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Program) and other._identity == self._identity
-
-    def __hash__(self) -> int:
-        return hash(self._identity)
-
-    @property
-    def _identity(self) -> tuple[Package, Launcher]:
-        """Two copies of a file are one program, which a plan runs once."""
-        return self.package, self._launcher
 
     def ask(
         self, request: Message, most_bytes: int, read: Callable[[Message], Reply]
@@ -63,7 +59,7 @@ class Program:
                 conversation.close()
 
     def _launch(self) -> Conversation:
-        conversation = self._conversation = Conversation(self.package, self._launcher, self._log)
+        conversation = self._conversation = Conversation(self.package, self.launcher, self.log)
         atexit.register(self.close)
         threading.Thread(target=self._watch, args=[conversation], daemon=True).start()
         conversation.await_greeting()

@@ -39,11 +39,9 @@ def read_numbers(given: Any, name: str) -> Floats:
 
 def read_array(given: Any, name: str) -> Floats:
     try:
-        return (
-            np.frombuffer(binascii.a2b_hex(given), "<f8")
-            if isinstance(given, str)
-            else _listed(given)
-        )
+        if isinstance(given, str):
+            return np.frombuffer(binascii.a2b_hex(given), "<f8")
+        return _listed(given)
     except (TypeError, ValueError, struct.error):
         raise TrialError(
             f"expected finite numbers in “{name}”, as one list or as equal rows, but got "

@@ -22,6 +22,8 @@ from dpcomp.planning.runs import PlannedRun
 from dpcomp.spelling import as_items
 from dpcomp.tables.names import find_column, split_columns
 
+_ROW_OF_WIDGET = {"checkbox": 0, "checkboxselectmultiple": 0, "textarea": 2}
+
 
 @dataclass(frozen=True)
 class Tab:
@@ -138,10 +140,8 @@ class OptionsForm(PlainForm):
         """In rows: boxes, single values, long texts, and those that most tasks have."""
         rows: list[list[forms.BoundField]] = [[], [], [], []]
         for field in self._unplaced(is_essential=False):
-            own = {"checkbox": 0, "checkboxselectmultiple": 0, "textarea": 2}.get(
-                field.widget_type, 1
-            )
-            rows[own if own != 1 or field.name not in TaskOptions.declared() else 3].append(field)
+            usual = 3 if field.name in TaskOptions.declared() else 1
+            rows[_ROW_OF_WIDGET.get(field.widget_type, usual)].append(field)
         return list(filter(None, rows))
 
     def given(self) -> dict[str, Any]:

@@ -72,9 +72,7 @@ def column_sums(rows: Texts) -> Floats:
 
 def _values(rows: Texts) -> Floats:
     cells = read_cells(rows.ravel())
-    return cells.values[list(NUMBER_STYLES)][:, cells.codes].reshape(
-        len(NUMBER_STYLES), *rows.shape
-    )
+    return cells.values[list(NUMBER_STYLES)][:, cells.codes.reshape(rows.shape)]
 
 
 def _is_sum(

@@ -62,8 +62,8 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
         ):
             is_data = False
         elif _has_year_names(rows, row, body, typed):
-            is_data = any(not agrees[above] and used.sum() > 2 for above in candidates[-1:]) and (
-                bool(coverage[candidates[-1]] == used.sum())
+            is_data = used.sum() > 2 and any(
+                not agrees[above] and coverage[above] == used.sum() for above in candidates[-1:]
             )
         elif candidates:
             recurs = (rows[row + 1 :, typed] == rows[row, typed]).any(axis=0).all()

@@ -165,9 +165,8 @@ def _separator_custom(separator: str, rows: Texts, customs: set[Style]) -> set[S
     """Commas between fields imply decimal points, unless cells have commas of their own."""
     cells: list[str] = rows.ravel().tolist()
     commas = any("," in cell and cell.replace(",", "").strip("-$ ").isdigit() for cell in cells)
-    return (
-        {Style.POINT} if separator == "," and not commas and Style.COMMA not in customs else set()
-    )
+    implies_points = separator == "," and not commas and Style.COMMA not in customs
+    return {Style.POINT} if implies_points else set()
 
 
 def _notes(rows: Texts, header: int | None, start: int) -> list[str]:

@@ -26,12 +26,8 @@ class TextTable(Table):
         )
 
     def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
-        scan = Scan(
-            self._source,
-            replace(self._layout, customs=self._customs),
-            columns,
-            self._given.last_data_line,
-        )
+        layout = replace(self._layout, customs=self._customs)
+        scan = Scan(self._source, layout, columns, self._given.last_data_line)
         yield from scan
         notes += [*self._notes, *scan.notes]
         if self._source.has_stray_bytes:

@@ -21,11 +21,8 @@ from dpcomp.tasks.labelled.plan import (
     LabelledRun,
     check_combinations,
     combinations,
-    exact_columns,
-    example_roles,
     is_generated,
     label_data,
-    label_of,
 )
 
 if TYPE_CHECKING:
@@ -39,16 +36,12 @@ def is_default_taxonomy(taxonomy: str, example: TableExample | None) -> bool:
 
 
 def plan_ensembles(options: EnsembleOptions, context: RunContext) -> LabelledRun:
-    data, example, resolve = context.data, context.example, context.resolve
+    example, resolve = context.example, context.resolve
     if options.folds and options.split:
         raise InputError("Give folds or a split column, not both.", "folds")
-    options = options.changed(
-        **example_roles(options, example, is_split_otherwise=bool(options.folds))
-    )
     if not options.taxonomy or is_default_taxonomy(options.taxonomy, example):
         options = options.changed(taxonomy=example.taxonomy_text() if example else None)
-    labelled = label_data(data, options, options.taxonomy)
-    options = options.changed(**exact_columns(data, options))
+    labelled, options = label_data(options, context, is_split_otherwise=bool(options.folds))
     if list(options.schemes) == default_labels(EnsembleProblem.task_name):
         options = options.changed(schemes=())
     problem = _problem(labelled, options, example)
@@ -108,7 +101,7 @@ def _labels(scheme: str, options: EnsembleOptions) -> list[str]:
     """One for each combination of the options that mean something to this scheme."""
     publishing = {"publisher": options.publisher, "specializations": options.specializations}
     if not issubclass(registry.installed(EnsembleProblem.task_name)[scheme], CodedScheme):
-        return [label_of(scheme, each) for each in combinations(**publishing)]
+        return [registry.join_label(scheme, each) for each in combinations(**publishing)]
     ways: list[dict[str, Any]] = []
     for code in options.code:
         ways += combinations(
@@ -119,7 +112,7 @@ def _labels(scheme: str, options: EnsembleOptions) -> list[str]:
             zeros=options.zeros if code == "sparse" else (),
             decoding=options.decoding,
         )
-    return [label_of(scheme, each) for each in ways]
+    return [registry.join_label(scheme, each) for each in ways]
 
 
 def _remarks(labelled: "Labelled", problem: EnsembleProblem, options: EnsembleOptions) -> list[str]:

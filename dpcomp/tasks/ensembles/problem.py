@@ -18,7 +18,7 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, content_key, seeded
 from dpcomp.bundled import synthetic
 from dpcomp.privacy.budget import Budget
-from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
+from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 from dpcomp.tasks.ensembles.baselines import majority_accuracy, nonprivate_accuracy
 from dpcomp.tasks.labelled.marked_records import MarkedRecords, deal, spread
 
@@ -98,18 +98,16 @@ class EnsembleProblem(Problem):
 
     def split(self, seed: int, sample: int) -> tuple[Records, Records]:
         """The training and the test records of a trial."""
-        marked = self._marked
+        is_whole = self.extent == EnsembleProblem(self.source, self.folds).extent
+        marked = self.source if is_whole else _resized(self)
         is_test = marked.is_test
         if is_test is None:
             rng = seeded(content_key(self.key, int(seed)), 0)
             is_test = deal(marked.records.labels, self.folds, rng) == sample % self.folds
         if is_test.all() or not is_test.any():
             raise TrialError("too few records are left to train and to test")
-        return _part(marked.records, ~is_test), _part(marked.records, is_test)
-
-    @property
-    def _marked(self) -> MarkedRecords:
-        return self.source if self.extent == replace(self, **_WHOLE).extent else _resized(self)
+        records = marked.records
+        return records.take(np.flatnonzero(~is_test)), records.take(np.flatnonzero(is_test))
 
     def release(
         self, algorithm: Algorithm, epsilon: float | None, train: Records, stream: Stream
@@ -153,18 +151,11 @@ class EnsembleProblem(Problem):
         return {"scheme": scheme, **dict.fromkeys(PARAMETERS), **values}
 
 
-_WHOLE: dict[str, Any] = dict.fromkeys(EXTENT)
-
-
 def published_numbers(
     publisher: Publisher, records: Records, epsilon: float, noise: Noise
 ) -> list[Floats]:
     tables = publisher.publish_each(records, epsilon, noise)
     return [np.concatenate([*table.cut.edges, table.counts.ravel()]) for table in tables]
-
-
-def _part(records: Records, chosen: Flags) -> Records:
-    return records.take(np.flatnonzero(chosen))
 
 
 def _resized(problem: EnsembleProblem) -> MarkedRecords:

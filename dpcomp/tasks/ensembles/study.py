@@ -69,9 +69,8 @@ def reproduce(request: Request) -> Report:
             _codes(request, report)
         else:
             _accuracy(name, request, report)
-    if not request.folder and any(
-        name.startswith(("adult", "cross-over", "codes")) for name in chosen
-    ):
+    uses_adult = any(name.startswith(("adult", "cross-over", "codes")) for name in chosen)
+    if uses_adult and not request.folder:
         report.notes.append(_OWN_TAXONOMY)
     return report
 
@@ -145,12 +144,8 @@ def _cross_over(request: Request, report: Report) -> None:
     )
     for (epsilon,), difference in differences(rows, ["epsilon"]).items():
         means = _means([row for row in rows if row["epsilon"] == epsilon])
-        report.add(
-            "cross-over on adult-marital",
-            epsilon=f"{epsilon:g}",
-            **means,
-            p_value=difference.p_value,
-        )
+        row = {"epsilon": f"{epsilon:g}", **means, "p_value": difference.p_value}
+        report.add("cross-over on adult-marital", **row)
         lead, case = difference.lead, f"cross-over, ε = {epsilon:g}"
         if epsilon == min(_CROSS_OVER_EPSILONS):
             report.expect(case, "ClientEns ahead by 0.05", -lead, holds=-lead > 0.05)

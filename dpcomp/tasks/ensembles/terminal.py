@@ -7,7 +7,7 @@ from dpcomp.bench.results import Row, varied_within
 from dpcomp.cli.output import print_notes, print_rows
 from dpcomp.tasks.ensembles.problem import PARAMETERS
 from dpcomp.tasks.labelled.plan import LabelledRun
-from dpcomp.tasks.labelled.terminal import print_groups, varies
+from dpcomp.tasks.labelled.terminal import print_groups
 
 _FIGURES = {
     "accuracy": "accuracy_mean",
@@ -27,7 +27,7 @@ def print_accuracies(planned: LabelledRun, rows: Sequence[Row], output_format: s
     if output_format != "table":
         return print_rows(rows, output_format)
     rows = [row | asdict(planned.table.under(row)) for row in rows]
-    sizes = [name for name in ("classes", "features", "records") if varies(rows, name)]
+    sizes = [key for key in ("classes", "features", "records") if len({r[key] for r in rows}) > 1]
     names = ["scheme", *varied_within(rows, "scheme", list(PARAMETERS))]
     print_groups(rows, [*sizes, "epsilon"], names, _FIGURES)
     return print_notes(_MEANINGS)

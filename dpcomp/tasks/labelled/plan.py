@@ -1,16 +1,14 @@
 """Planning a run on a labelled table."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dpcomp.bundled import synthetic
 from dpcomp.bundled.table_examples import TableExample
 from dpcomp.errors import InputError, blame
-from dpcomp.planning.runs import PlannedRun
-from dpcomp.planning.sources import Data
-from dpcomp.spelling import number_text
+from dpcomp.planning.runs import PlannedRun, RunContext
 from dpcomp.tables.histogram import Histogram
 from dpcomp.tasks.labelled.extent import Extent, WholeTable, extent_words
 from dpcomp.tasks.labelled.options import COLUMN_ROLES, NO_TAXONOMY, LabelledOptions
@@ -20,6 +18,7 @@ if TYPE_CHECKING:
     from dpcomp.tables.labelled import Labelled
 
 MAX_COMBINATIONS = 4096
+_Options = TypeVar("_Options", bound=LabelledOptions)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,52 +78,36 @@ class LabelledRun(PlannedRun):
 
 
 def label_data(
-    data: Data,
-    options: LabelledOptions,
-    taxonomy: str | None = None,
-    site_column: str | None = None,
-) -> "Labelled":
+    options: _Options, context: RunContext, *, is_split_otherwise: bool
+) -> tuple["Labelled", _Options]:
+    """The records, and the options with an example's own columns where the user named none."""
     # Commands on counts need not wait for pandas to load.
     from dpcomp.tables.labelled import Roles, read_labelled
+    from dpcomp.tables.names import columns_text
     from dpcomp.tables.taxonomy import Taxonomy, read_taxonomy
 
-    if isinstance(data, Histogram):
+    if isinstance(table := context.data, Histogram):
         raise InputError("This data is counts. Give a table with a class column.")
+    if example := context.example:
+        split = options.split or (None if is_split_otherwise else example.split)
+        options = options.changed(target=options.target or example.target, split=split)
     if not options.target:
-        raise InputError(f"Choose the class column, from {listed(data.names)}.", "target")
+        raise InputError(f"Choose the class column, from {listed(table.names)}.", "target")
     with blame("taxonomy"):
-        public = read_taxonomy(taxonomy) if taxonomy and taxonomy != NO_TAXONOMY else Taxonomy()
-    roles = Roles(
-        options.target, options.ignore, options.features, options.split, site_column, public
+        taxonomy = vars(options).get("taxonomy") or NO_TAXONOMY
+        public = Taxonomy() if taxonomy == NO_TAXONOMY else read_taxonomy(taxonomy)
+    named = {role: name for role in COLUMN_ROLES if (name := vars(options).get(role))}
+    roles = Roles(**named, ignore=options.ignore, features=options.features, taxonomy=public)
+    labelled = read_labelled(table, roles)
+
+    # The columns as the table spells them, so that one request is stored in one way. Lists are
+    # text, which is how the API takes and lists them.
+    ignored = sorted(set(table.find_all(options.ignore)), key=table.names.index)
+    return labelled, options.changed(
+        **{role: table.find(name) for role, name in named.items()},
+        ignore=columns_text(table.names, ignored) or (),
+        features=columns_text(table.names, table.find_all(options.features)) or (),
     )
-    return read_labelled(data, roles)
-
-
-def exact_columns(data: Data, options: LabelledOptions) -> dict[str, Any]:
-    """The columns as the table spells them, so that one request is stored in one way."""
-    from dpcomp.tables.names import columns_text  # It loads pandas.
-
-    assert not isinstance(data, Histogram)
-    ignored = set(data.find_all(options.ignore))
-    lists = {
-        "ignore": [name for name in data.names if name in ignored],
-        "features": data.find_all(options.features),
-    }
-    return {
-        **{role: data.find(name) for role in COLUMN_ROLES if (name := vars(options).get(role))},
-        # As text, which is how the API takes and lists them.
-        **{option: columns_text(data.names, names) or () for option, names in lists.items()},
-    }
-
-
-def example_roles(
-    options: LabelledOptions, example: TableExample | None, *, is_split_otherwise: bool
-) -> dict[str, Any]:
-    """The class and split columns, with an example's own where the user named none."""
-    if example is None:
-        return {}
-    split = options.split or (None if is_split_otherwise else example.split)
-    return {"target": options.target or example.target, "split": split}
 
 
 def combinations(**values: Sequence[Any]) -> list[dict[str, Any]]:
@@ -140,11 +123,6 @@ def check_combinations(count: int) -> None:
         raise InputError(
             f"These lists make more than {MAX_COMBINATIONS:,} combinations. Shorten some."
         )
-
-
-def label_of(name: str, parameters: Mapping[str, str | float]) -> str:
-    texts = {key: v if isinstance(v, str) else number_text(v) for key, v in parameters.items()}
-    return ":".join([name, *(f"{key}={text}" for key, text in texts.items())])
 
 
 def is_generated(example: TableExample | None, features: int, taxonomy: str | None) -> bool:

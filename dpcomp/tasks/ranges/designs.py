@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.registry import split_label
+from dpcomp.algorithms.registry import join_label, split_label
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.common_options import parse_seed
 from dpcomp.planning.histogram_options import parse_domain
 from dpcomp.privacy.noise import Floats, Ints
-from dpcomp.spelling import as_items, number, number_text
+from dpcomp.spelling import as_bounded, as_items
 from dpcomp.tables.histogram import MAX_CELLS, domain_text
 from dpcomp.tasks.ranges.options import parse_scale
 
@@ -46,11 +46,11 @@ class Part:
             raise InputError(f"There is no shape “{kind}”. Choose from {', '.join(KINDS)}.")
         if unknown := given.keys() - _LIMITS:
             raise InputError(f"A shape has no “{min(unknown)}”. It takes {', '.join(_LIMITS)}.")
-        return cls(kind, **{name: number(name, *_LIMITS[name])(x) for name, x in given.items()})
+        return cls(kind, **{key: as_bounded(x, key, *_LIMITS[key]) for key, x in given.items()})
 
     def __str__(self) -> str:
-        changed = [name for name in _LIMITS if getattr(self, name) != getattr(Part, name)]
-        return ":".join([self.kind, *(f"{x}={number_text(getattr(self, x))}" for x in changed)])
+        changed = {name: x for name in _LIMITS if (x := getattr(self, name)) != getattr(Part, name)}
+        return join_label(self.kind, changed)
 
     def shares(self, domain: Sequence[int], rng: np.random.Generator) -> Floats:
         places = zip(domain, (self.x, self.y), strict=False)

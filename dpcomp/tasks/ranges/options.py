@@ -40,9 +40,8 @@ class RangeOptions(HistogramOptions):
     def restore(cls, stored: Mapping[str, Any], data: Any, files: Mapping[str, bytes]) -> Self:
         given = {**stored, "workload": str(stored.get("workload") or "")}
         if content := files.get(WORKLOAD_FILE):
-            given["workload"] = read_ranges(
-                given["workload"] or WORKLOAD_FILE, open_content(content)
-            )
+            name = given["workload"] or WORKLOAD_FILE
+            given["workload"] = read_ranges(name, open_content(content))
             # A file's ranges are cell numbers, so its domain is no longer the data's to choose.
             given["domain"] = given.get("domain") or parse_domain(stored.get("cells", ""))
         return super().restore(given, data, files)

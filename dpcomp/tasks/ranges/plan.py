@@ -5,9 +5,10 @@ from typing import Any
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
-from dpcomp.bench.plan import default_labels, make_plan
+from dpcomp.bench.plan import default_labels
 from dpcomp.errors import blame
 from dpcomp.planning.histograms import HistogramRun, bin_data
+from dpcomp.planning.planner import plan_trials
 from dpcomp.planning.runs import RunContext
 from dpcomp.tasks.ranges.options import RangeOptions
 from dpcomp.tasks.ranges.problem import RangeProblem
@@ -51,9 +52,6 @@ def plan_ranges(options: RangeOptions, context: RunContext) -> RangeRun:
             typed = (workload or "").strip() or default_workload(shape)
             workload, queries = typed.lower(), standard_workload(typed, shape)
     problem = RangeProblem(binned.histogram.counts, queries, options.scale)
-    with blame("algorithms"):
-        labels = options.algorithms or default_algorithms(len(shape))
-        plan = make_plan(
-            problem, labels, options.epsilons, options.trials, options.seed, resolve=context.resolve
-        )
+    labels = options.algorithms or default_algorithms(len(shape))
+    plan = plan_trials(problem, options.changed(algorithms=labels), context)
     return RangeRun(plan=plan, options=options.changed(workload=workload), binned=binned)

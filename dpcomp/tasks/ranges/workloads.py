@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Shape, Workload
-from dpcomp.algorithms.registry import split_label
+from dpcomp.algorithms.registry import join_label, split_label
 from dpcomp.errors import InputError
 from dpcomp.privacy.noise import Floats
 
@@ -55,8 +54,9 @@ def listed_workload(lo: Floats, hi: Floats, shape: Shape) -> Workload:
             "Choose another workload or other columns."
         )
     _check_count(len(lo))
+    is_whole = np.isfinite(lo) & np.isfinite(hi) & (lo == np.floor(lo)) & (hi == np.floor(hi))
     faults = {
-        "has an end that is missing or not a whole number": ~(_is_whole(lo) & _is_whole(hi)),
+        "has an end that is missing or not a whole number": ~is_whole,
         "ends before it starts": hi < lo,
         f"lies outside the domain of {'x'.join(map(str, shape))} cells": (lo < 0) | (hi >= shape),
     }
@@ -69,10 +69,6 @@ def listed_workload(lo: Floats, hi: Floats, shape: Shape) -> Workload:
                 "Cells are numbered from 0, and both ends are included."
             )
     return Workload(shape, lo.astype(np.int64), hi.astype(np.int64))
-
-
-def _is_whole(ends: Floats) -> NDArray[np.bool_]:
-    return np.asarray(np.isfinite(ends) & (ends == np.floor(ends)))
 
 
 def _check_count(queries: int) -> None:
@@ -122,4 +118,4 @@ def canonical_workload(label: str) -> str:
     """One spelling for each standard workload: only what differs from the defaults."""
     name, parameters = split_label(label)
     given = _random_parameters(parameters).items()
-    return ":".join([name, *(f"{key}={n}" for key, n in given if n != RANDOM_DEFAULTS[key])])
+    return join_label(name, {key: n for key, n in given if n != RANDOM_DEFAULTS[key]})

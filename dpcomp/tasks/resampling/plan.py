@@ -5,21 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dpcomp.algorithms.registry import join_label
 from dpcomp.algorithms.resampling.base import LEAST_GROUP
 from dpcomp.algorithms.resampling.kde import KERNELS, KdeResampler
 from dpcomp.bench.plan import Plan, Resolve, make_plan
 from dpcomp.errors import InputError
 from dpcomp.planning.runs import RunContext
 from dpcomp.tasks.labelled.marked_records import MarkedRecords
-from dpcomp.tasks.labelled.plan import (
-    LabelledRun,
-    check_combinations,
-    combinations,
-    exact_columns,
-    example_roles,
-    label_data,
-    label_of,
-)
+from dpcomp.tasks.labelled.plan import LabelledRun, check_combinations, combinations, label_data
 from dpcomp.tasks.resampling.options import SITES, TEST_SHARE, ResamplingOptions
 from dpcomp.tasks.resampling.problem import ResamplingProblem, class_dapl
 
@@ -31,15 +24,11 @@ _BANDWIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0)
 
 
 def plan_resampling(options: ResamplingOptions, context: RunContext) -> LabelledRun:
-    data, example, resolve = context.data, context.example, context.resolve
     if options.sites and options.site_column:
         raise InputError("Give numbers of sites or a site column, not both.", "sites")
     if options.test_share and options.split:
         raise InputError("Give a test share or a split column, not both.", "test_share")
-    roles = example_roles(options, example, is_split_otherwise=bool(options.test_share))
-    options = options.changed(**roles)
-    labelled = label_data(data, options, site_column=options.site_column)
-    options = options.changed(**exact_columns(data, options))
+    labelled, options = label_data(options, context, is_split_otherwise=bool(options.test_share))
     if texts := [name for name, tree in labelled.features.items() if tree]:
         raise InputError(
             f"KDE resampling takes numbers alone. Ignore the columns of categories: "
@@ -60,8 +49,8 @@ def plan_resampling(options: ResamplingOptions, context: RunContext) -> Labelled
         widths = tuple(sorted({*_BANDWIDTHS, options.bandwidth[0]}))
         middle = sites[(len(sites) - 1) // 2]
         varied = run.changed(sites=(middle,), kernel=KERNELS, bandwidth=widths)
-        sweeps["bandwidth"] = _plan(problem, labelled, varied, resolve)
-    plan = _plan(problem, labelled, run, resolve)
+        sweeps["bandwidth"] = _plan(problem, labelled, varied, context.resolve)
+    plan = _plan(problem, labelled, run, context.resolve)
     return LabelledRun(
         plan=plan, options=options, companions=sweeps, labelled=labelled, remarks=remarks
     )
@@ -100,7 +89,7 @@ def _plan(
     ways = combinations(kernel=options.kernel, bandwidth=options.bandwidth)
     conditions = combinations(sites=options.sites, learner=options.learners)
     labels = [
-        label_of(name, each)
+        join_label(name, each)
         for name in options.resampler or [KdeResampler.name]
         for each in (ways if name == KdeResampler.name else [{}])
     ]

@@ -61,6 +61,7 @@ class ResamplingProblem(Problem):
     """`sites` and `learner` are conditions."""
 
     task_name = "resampling"
+    samples = None
 
     source: MarkedRecords
     test_share: float
@@ -75,10 +76,6 @@ class ResamplingProblem(Problem):
     @property
     def _split_key(self) -> str:
         return content_key(self.source.key, self.source.is_test is None and self.test_share)
-
-    @property
-    def samples(self) -> None:
-        return None
 
     @property
     def spans(self) -> Floats:
@@ -105,9 +102,8 @@ class ResamplingProblem(Problem):
         marked, rng = self.source, seeded(content_key(self._split_key, int(seed)), number)
         is_test = marked.is_test
         if is_test is None:
-            count = min(
-                max(1, round(self.test_share * len(marked.records))), len(marked.records) - 1
-            )
+            size = len(marked.records)
+            count = min(max(1, round(self.test_share * size)), size - 1)
             is_test = spread(marked.records.labels, count, rng)
         train, test = marked.take(np.flatnonzero(~is_test)), marked.take(np.flatnonzero(is_test))
         sites = deal(train.records.labels, self.sites, rng) if train.sites is None else train.sites
@@ -134,9 +130,8 @@ class ResamplingProblem(Problem):
         with learning():
             resampled = error_rate(self.learner, released, drawn.test)
             (original,) = _error_without_resampling(replace(self, sites=1), seed, sample, False)
-            (alone,) = _error_without_resampling(
-                self, seed, sample, len(np.unique(drawn.sites)) > 1
-            )
+            has_sites = len(np.unique(drawn.sites)) > 1
+            (alone,) = _error_without_resampling(self, seed, sample, has_sites)
             leaked = self._leakage(_as_resampler(algorithm), drawn, released, stream.coins)
         scores = {
             "phi": resampled - original,

@@ -193,7 +193,7 @@ def combinations_of(plan):
 
 
 @pytest.mark.parametrize(
-    ("given", "run", "held"),
+    ("given", "ran", "held"),
     [
         ({"code": "exhaustive,dense"}, {("dense", 12), (None, 12)}, {("dense", 12)}),
         ({"code": "exhaustive"}, {(None, 12)}, None),
@@ -204,14 +204,14 @@ def combinations_of(plan):
         ),
     ],
 )
-def test_what_can_run_does_and_one_sentence_tells_of_the_rest(given, run, held):
-    job = planned("p1", with_companions=True, **{"classes": 12} | given)
-    assert combinations_of(job.plan) == run
-    assert job.plan.total_trials == 25 * len(list(job.plan.settings()))
-    assert job.plan.notes == [
+def test_what_can_run_does_and_one_sentence_tells_of_the_rest(given, ran, held):
+    run = planned("p1", with_companions=True, **{"classes": 12} | given)
+    assert combinations_of(run.plan) == ran
+    assert run.plan.total_trials == 25 * len(list(run.plan.settings()))
+    assert run.plan.notes == [
         "Some combinations were left out: the exhaustive code takes at most 10 classes."
     ]
-    sweep = job.companions.get("decoding")
+    sweep = run.companions.get("decoding")
     assert (sweep and combinations_of(sweep)) == held
 
 

@@ -77,13 +77,13 @@ def test_each_size_of_table_has_its_own_ranking_and_baselines(
     ],
 )
 def test_the_stated_size_is_that_of_the_records_which_trials_meet(name, given):
-    job = planned(name, epsilons=1, schemes="noens", **given)
-    for _, setting in job.plan.settings():
+    run = planned(name, epsilons=1, schemes="noens", **given)
+    for _, setting in run.plan.settings():
         assert isinstance(setting.posed, EnsembleProblem)
         train, test = setting.posed.split(0, 0)
         met = len(train) + len(test), train.classes, len(train.attributes)
-        assert tuple(vars(job.table.under(setting.conditions)).values()) == met
-        assert f"{met[0]:,}" in job.headline
+        assert tuple(vars(run.table.under(setting.conditions)).values()) == met
+        assert f"{met[0]:,}" in run.headline
 
 
 def test_the_sweeps_and_the_grid_say_what_they_hold(finished):

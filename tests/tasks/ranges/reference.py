@@ -33,10 +33,10 @@ def repeat(row: Reference, counts: Ints, label: str, trials: int) -> Row:
     options = RangeOptions.parse(
         domain=row["domain"], algorithms=label, epsilons=row["epsilon"], trials=trials
     )
-    job = plan_ranges(
+    run = plan_ranges(
         options.changed(workload=open_workload(workload_of(row))), RunContext(from_counts(counts))
     )
-    (ours,) = run_plan(job.plan, jobs=1)
+    (ours,) = run_plan(run.plan, jobs=1)
     assert ours["trials"] == trials, ours["unranked"]
     return ours
 

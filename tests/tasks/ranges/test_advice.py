@@ -103,10 +103,10 @@ def test_one_query_is_its_own_worst():
 
 
 def test_long_batches_give_the_trials_that_a_run_gives():
-    job, _ = plan_advice(
+    consultation, _ = plan_advice(
         AdviceOptions.parse(algorithms="hb", epsilon=1), RunContext(open_source(COUNTS))
     )
-    setting = Setting(job.problem, job.algorithms["hb"], 1, 0)
+    setting = Setting(consultation.problem, consultation.algorithms["hb"], 1, 0)
     batches = [setting.run_batch(sample, 5)["rmse"] for sample in range(50)]
     assert Runner(1).scores(setting, 250)["rmse"] == pytest.approx(np.concatenate(batches))
 

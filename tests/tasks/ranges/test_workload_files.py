@@ -16,11 +16,11 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def ranges(workload, counts=(1,) * 8):
-    job = plan_ranges(
+    run = plan_ranges(
         RangeOptions.parse_local(algorithms="identity", workload=workload),
         RunContext(open_source(counts)),
     )
-    queries = job.plan.problem.workload
+    queries = run.plan.problem.workload
     return queries.lo.tolist(), queries.hi.tolist()
 
 

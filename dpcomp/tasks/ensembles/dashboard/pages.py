@@ -71,6 +71,7 @@ class EnsemblePages(LabelledPages):
         if "specializations" in sweeps:
             figures["by-specializations"]["data"] += best_of_sweep(sweeps["specializations"].rows)
         of_one_size = (each for name, each in sweeps.items() if name != "grid")
+        taxonomy = self.changed_options(experiment).get("taxonomy")
         return {
             "progress": progress,
             "facts": list(extent_words(table.extents(asked)).values()),
@@ -82,8 +83,7 @@ class EnsemblePages(LabelledPages):
             "rankings": ranks,
             "has_variants": any(row["options"] for row in shown),
             "failures": failures(rows, _name_of),
-            "needs_taxonomy_file": self.changed_options(experiment).get("taxonomy")
-            == TAXONOMY_FILE,
+            "needs_taxonomy_file": taxonomy == TAXONOMY_FILE,
             "grid": _grid(sweeps["grid"].rows, table) if "grid" in sweeps else None,
         }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dpcomp.dashboard.figures.theme import HIGHLIGHT, Figure, axis, figure, mark_of
+from dpcomp.dashboard.figures.theme import HIGHLIGHT, Figure, axis, figure, mark_of, scatter
 from dpcomp.export import figure_text
 from dpcomp.tasks.ranges.dashboard.replay import Replay
 
@@ -15,35 +15,20 @@ def error_figure(replay: Replay, chosen: int | None) -> Figure:
     ranks = np.linspace(0, len(order) - 1, min(len(order), _MOST_POINTS)).round().astype(int)
     queries = order[ranks]
     sizes = np.abs(replay.errors)
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": sizes[queries].tolist(),
-            "y": ((ranks + 1) / len(order)).tolist(),
-            "marker": {"color": mark_of(replay.label).colour, "size": 6},
-            "hoverinfo": "text",
-            "hovertext": [
-                f"Query {query + 1:,} is off by {figure_text(sizes[query])}<br>"
-                "Click to see its range."
-                for query in queries
-            ],
-            "customdata": [replay.link(query=query + 1) for query in queries.tolist()],
-        }
-    ]
+    points = scatter("markers", sizes[queries].tolist(), ((ranks + 1) / len(order)).tolist()) | {
+        "marker": {"color": mark_of(replay.trial.label).colour, "size": 6},
+        "hoverinfo": "text",
+        "hovertext": [
+            f"Query {query + 1:,} is off by {figure_text(sizes[query])}<br>Click to see its range."
+            for query in queries
+        ],
+        "customdata": [replay.trial.link(query=query + 1) for query in queries.tolist()],
+    }
+    traces = [points]
     if chosen is not None:
-        rank = int(np.flatnonzero(order == chosen)[0])
+        size, share = float(sizes[chosen]), (int((order == chosen).argmax()) + 1) / len(order)
         ring = {"symbol": "circle-open", "size": 16, "color": HIGHLIGHT, "line": {"width": 3}}
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": [float(sizes[chosen])],
-                "y": [(rank + 1) / len(order)],
-                "marker": ring,
-                "hoverinfo": "skip",
-            }
-        )
+        traces.append(scatter("markers", [size], [share], marker=ring, hoverinfo="skip"))
     return figure(
         traces,
         xaxis=axis("Error of an answer (records)", rangemode="tozero"),

@@ -53,31 +53,32 @@ class RangePages(Pages):
             "epsilons": epsilons,
             "contests": ranking.leaders(state.results),
             "lines": lines,
-            "has_public": any(line.public for line in lines),
+            "has_public": any(line["public"] for line in lines),
         }
 
     def release(self, experiment: Experiment, asked: Mapping[str, str]) -> Context:
         replay = replay_trial(experiment, asked)
-        number = number_in(asked, "query", len(replay.queries))
+        trial, number = replay.trial, number_in(asked, "query", len(replay.queries))
         axes, order = axes_of(experiment), replay.by_error
         chosen = None if number is None else number - 1
         ends = None if chosen is None else (replay.queries.lo[chosen], replay.queries.hi[chosen])
+        # Not `trial.following`: a cached replay may come from an experiment with other trials.
+        following = trial.number % experiment.trials + 1
         return {
             "replay": replay,
-            "about": registry.resolve(RangeProblem.task_name, replay.label),
+            "trial": trial,
+            "about": registry.resolve(RangeProblem.task_name, trial.label),
             "is_merged": is_merged(axes),
             "count_figures": release_figures(
-                axes, replay.truth, replay.estimate, replay.label, ends
+                axes, replay.truth, replay.estimate, trial.label, ends
             ),
             "error_figure": error_figure(replay, chosen),
             "query": None if chosen is None else _query_facts(replay, axes, chosen),
             "landmarks": {
-                name: replay.link(query=int(order[round(share * (len(order) - 1))]) + 1)
+                name: trial.link(query=int(order[round(share * (len(order) - 1))]) + 1)
                 for name, share in _LANDMARKS.items()
             },
-            "next_trial": replay.link(
-                trial=replay.trial % experiment.trials + 1, **({"query": number} if number else {})
-            ),
+            "next_trial": trial.link(trial=following, **({"query": number} if number else {})),
         }
 
     def card(self, experiment: Experiment) -> Context:

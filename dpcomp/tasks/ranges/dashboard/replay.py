@@ -7,11 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.ranges.common.queries import Workload
-from dpcomp.dashboard.links import release_query
 from dpcomp.dashboard.trials import Trial, find_trial, shown_or_refused
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
-from dpcomp.tasks.ranges import TASK
 from dpcomp.tasks.ranges.metrics import query_errors
 from dpcomp.tasks.ranges.problem import RangeProblem
 from dpcomp.tasks.ranges.workloads import MAX_QUERIES
@@ -22,10 +20,7 @@ _SAMPLED_QUERIES = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    label: str
-    epsilon: float
-    trial: int
-    """Counted from 1, as on the page."""
+    trial: Trial
     truth: Floats
     estimate: Floats
     rmse: float
@@ -46,9 +41,6 @@ class Replay:
     def by_error(self) -> Ints:
         return np.argsort(np.abs(self.errors), kind="stable")
 
-    def link(self, **more: int) -> str:
-        return release_query(self.label, self.epsilon, **{"trial": self.trial, **more})
-
 
 def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     """The trial that a page's address names. It must be one that a worker has finished."""
@@ -56,18 +48,16 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
 
 
 @functools.lru_cache(maxsize=4)
-def _replay(found: Trial) -> Replay:
-    label, setting, trial = found.label, found.setting, found.number
-    problem = setting.problem
+def _replay(trial: Trial) -> Replay:
+    setting, problem = trial.setting, trial.setting.problem
     assert isinstance(problem, RangeProblem)
-    assert setting.epsilon
-    x = problem.sample(setting.seed, (trial - 1) // TASK.runs_per_sample)
+    x = problem.sample(setting.seed, (trial.number - 1) // problem.task.runs_per_sample)
     with shown_or_refused():
-        (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, found.noise)
+        (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, trial.noise)
     queries = problem.workload
     scored = query_errors(queries, (estimate - x)[np.newaxis])
     rmse, worst = scored.rmse.item(), scored.largest.item()
     if is_sample := len(queries) > MAX_QUERIES:
         drawn = np.random.default_rng(0).choice(len(queries), _SAMPLED_QUERIES, replace=False)
         queries = queries.take(np.sort(drawn))
-    return Replay(label, setting.epsilon, trial, x, estimate, rmse, worst, queries, is_sample)
+    return Replay(trial, x, estimate, rmse, worst, queries, is_sample)

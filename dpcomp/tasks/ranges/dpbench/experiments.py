@@ -1,7 +1,7 @@
 """DPBench's grid as background experiments. Queueing it again adds only what is missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from django.db.models import QuerySet, Sum
@@ -62,22 +62,17 @@ class GridRun:
 
     def errors(self) -> tuple[Errors, list[str]]:
         """Of the algorithms that finished every case, and a note on each of the others."""
-        shape = len(self._experiments), len(TASK.batch_sizes(self._trials))
+        sizes = TASK.batch_sizes(self._trials)
+        shape = len(self._experiments), len(sizes)
         errors = defaultdict[str, np.ndarray](lambda: np.full(shape, np.nan))
         reasons = dict.fromkeys(self._labels, "it does not take every case")
-        for case, label, sample, values, failure in self._outcomes():
-            if values:
-                errors[label][case, sample] = np.mean(values)
-            elif failure:
-                reasons[label] = f"it failed: {failure}"
-        whole = {label: each for label, each in errors.items() if np.isfinite(each).all()}
-        return whole, [f"{x} is not ranked: {why}." for x, why in reasons.items() if x not in whole]
-
-    def _outcomes(self) -> Iterator[tuple[int, str, int, list[float], str]]:
-        sizes = TASK.batch_sizes(self._trials)
         for case, experiment in enumerate(self._experiments):
             batches = self._batches().filter(setting__entries__experiment=experiment)
-            for label, sample, scores, failure in batches.values_list(
-                "setting__entries__label", "sample", "scores", "failure"
-            ):
-                yield case, label, sample, scores.get("rmse", [])[: sizes[sample]], failure
+            outcomes = batches.values_list("setting__entries__label", "sample", "scores", "failure")
+            for label, sample, scores, failure in outcomes:
+                if values := scores.get("rmse", [])[: sizes[sample]]:
+                    errors[label][case, sample] = np.mean(values)
+                elif failure:
+                    reasons[label] = f"it failed: {failure}"
+        whole = {label: each for label, each in errors.items() if np.isfinite(each).all()}
+        return whole, [f"{x} is not ranked: {why}." for x, why in reasons.items() if x not in whole]

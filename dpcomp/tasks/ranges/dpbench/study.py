@@ -73,18 +73,12 @@ def report(grid: Grid, cases: Sequence[GridPoint], errors: Errors, notes: Sequen
     for name, standing in standings.items():
         is_competitive = np.array(standing.competitive)
         counts = {_power(scale): int(is_competitive[scales == scale].sum()) for scale in SCALES}
-        made.add(
-            f"competitive, of {len(cases) // len(SCALES)} cases at each scale",
-            algorithm=name,
-            **counts,
-        )
+        title = f"competitive, of {len(cases) // len(SCALES)} cases at each scale"
+        made.add(title, algorithm=name, **counts)
     if set(_BASELINES) <= standings.keys():
         for scale in SCALES:
-            _add_scale(
-                made,
-                scale,
-                {name: np.array(each.ratios)[scales == scale] for name, each in standings.items()},
-            )
+            ratios = {name: np.array(x.ratios)[scales == scale] for name, x in standings.items()}
+            _add_scale(made, scale, ratios)
     if set(grid.originals.values()) & errors.keys():
         forms = (grid.originals.get(name, name) for name in grid.algorithms)
         as_run = rank_by_regret({name: errors[name] for name in forms if name in errors})

@@ -126,11 +126,7 @@ def offered_workloads(dimensions: int, index: CaseIndex, asked: str) -> dict[str
     found, viewer = shared_workloads(dimensions), index.viewer
     own = Case.objects.filter(experiments__owner=viewer.pk or 0).values_list("workload", flat=True)
     wanted = {*own, asked} - found.keys()
-    used = {
-        case_key.workload: case_key.domain
-        for case_key in index.cases
-        if case_key.workload in wanted
-    }
+    used = {each.workload: each.domain for each in index.cases if each.workload in wanted}
     names = workload_names(viewer, [file for key in used if (file := file_of(key))])
     for key, domain in used.items():
         if (file := file_of(key)) is None:

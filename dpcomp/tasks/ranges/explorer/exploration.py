@@ -65,8 +65,8 @@ class RangeExploration:
         self.epsilons = sorted({*self._wanted_cases[0].epsilons, *stored})
         self.scene = self._scene()
 
-    def _at(self, case_key: CaseKey, epsilon: float) -> dict[str, Result]:
-        case = self.view.index.cases.get(case_key)
+    def _at(self, key: CaseKey, epsilon: float) -> dict[str, Result]:
+        case = self.view.index.cases.get(key)
         return self._results.get((case.problem_id, epsilon), {}) if case else {}
 
     def _scene(self) -> Scene:
@@ -85,9 +85,9 @@ class RangeExploration:
         ]
         shapes = []
         for shape, title in distinct_titles({each: str(each) for each in view.shapes}).items():
-            case_key = view.key_of(shape)
-            name = title if case_key.domain == held.domain else f"{title} ({case_key.domain})"
-            shapes.append(self._place(case_key, view.epsilon, name, name, data=str(shape.pk)))
+            key = view.key_of(shape)
+            name = title if key.domain == held.domain else f"{title} ({key.domain})"
+            shapes.append(self._place(key, view.epsilon, name, name, data=str(shape.pk)))
         panels = [
             Panel("signal", "Error against signal", "Signal: records × ε", signals),
             Panel("domain", "Error against domain size", "Cells", domains),
@@ -97,16 +97,14 @@ class RangeExploration:
         leaders = too_close_to_call(contest, METRICS["rmse"])
         return Scene(METRICS, view.metric, view.address, panels, leaders, view.notes, BASELINES)
 
-    def _place(
-        self, case_key: CaseKey, level: float, x: float | str, title: str, **holds: str
-    ) -> Place:
-        case, baselines = self.view.index.cases.get(case_key), {}
+    def _place(self, key: CaseKey, level: float, x: float | str, title: str, **holds: str) -> Place:
+        case, baselines = self.view.index.cases.get(key), {}
         if case and self.view.metric.has_baselines:
             bound = case.lower_bound and case.lower_bound / level
             known = {"sampling_error": case.sampling_error, "lower_bound": bound}
             baselines = {name: value for name, value in known.items() if value}
-        is_held = (case_key, level) == (self.view.held, self.view.epsilon)
-        results = list(self._at(case_key, level).values())
+        is_held = (key, level) == (self.view.held, self.view.epsilon)
+        results = list(self._at(key, level).values())
         return Place(x, title, holds, is_held, results, case.records if case else None, baselines)
 
     def controls(self) -> dict[str, Any]:
@@ -153,19 +151,19 @@ class RangeExploration:
     def backlog(self) -> Backlog:
         states: dict[int | None, int] = defaultdict(int)
         unawaited = []
-        for wanted_case in self._wanted_cases:
-            case = self.view.index.cases.get(wanted_case.case_key)
+        for wanted in self._wanted_cases:
+            case = self.view.index.cases.get(wanted.case_key)
             labels = [each for each in self.view.labels if not case or each not in case.declined]
             open_states = [
                 self._owed.get(result.setting) if result else None
-                for epsilon in wanted_case.epsilons
-                for result in map(self._at(wanted_case.case_key, epsilon).get, labels)
+                for epsilon in wanted.epsilons
+                for result in map(self._at(wanted.case_key, epsilon).get, labels)
                 if not self._is_complete(result)
             ]
             for state in open_states:
                 states[state] += 1
             if set(open_states) - {Batch.Priority.AWAITED}:
-                unawaited.append(wanted_case)
+                unawaited.append(wanted)
         awaited, background = (states[priority] for priority in Batch.Priority)
         return Backlog(awaited, background, states[None], unawaited)
 
@@ -178,11 +176,8 @@ class RangeExploration:
         """Queue what the view lacks, ahead of background work."""
         view = self.view
         options = RangeOptions(algorithms=tuple(view.labels), seed=view.seed)
-        _fill(
-            [*find_missing(view.index, self.backlog().unawaited, options, owner)],
-            owner,
-            most_seconds,
-        )
+        missing = find_missing(view.index, self.backlog().unawaited, options, owner)
+        _fill(list(missing), owner, most_seconds)
 
     @property
     def trials_to_settle(self) -> int | None:
@@ -198,10 +193,8 @@ class RangeExploration:
             return
         view, leaders = self.view, tuple(sorted(self.scene.competitive))
         options = RangeOptions(algorithms=leaders, trials=trials, seed=view.seed)
-        all_missing = find_missing(
-            view.index, [WantedCase(view.held, [view.epsilon])], options, owner
-        )
-        _fill(list(all_missing), owner, MAX_SECONDS)
+        missing = find_missing(view.index, [WantedCase(view.held, [view.epsilon])], options, owner)
+        _fill(list(missing), owner, MAX_SECONDS)
 
 
 def workload_menu(view: View) -> Control:

@@ -25,7 +25,7 @@ from dpcomp.tasks.ranges.workloads import canonical_workload
 def index_new() -> None:
     has_case = Case.objects.filter(shape__dataset=OuterRef("dataset"), problem=OuterRef("problem"))
     is_linked = Case.experiments.through.objects.filter(experiment=OuterRef("pk"))
-    # What fills a missing in a table's shape is filed as it is queued.
+    # What fills a gap in a table's shape is filed as it is queued.
     in_a_grid = Q(~Exists(has_case), explored=True, dataset__summary__has_key="domain")
     unfiled = Experiment.objects.filter(
         in_a_grid | Q(~Exists(is_linked), explored=False), task=RANGES

@@ -24,7 +24,7 @@ from dpcomp.tasks.ranges.explorer.view import OWN_SCALE, View
 
 @dataclass(frozen=True)
 class Comparison:
-    case_key: CaseKey
+    key: CaseKey
     case: Case
     epsilon: float
     scores: Mapping[str, Score]
@@ -44,11 +44,9 @@ class Findings:
         self._view = view
         self._titles = distinct_titles({shape: str(shape) for shape in view.shapes})
         cases = {
-            case_key: case
-            for case_key, case in view.index.cases.items()
-            if case_key.workload == view.workload.key
-            and case_key.shape in self._titles
-            and case.records
+            key: case
+            for key, case in view.index.cases.items()
+            if key.workload == view.workload.key and key.shape in self._titles and case.records
         }
         records = {case.problem_id: case.records for case in cases.values()}
         settings = Setting.objects.filter(problem__in=list(records) or [""], seed=view.seed)
@@ -62,25 +60,21 @@ class Findings:
                 size = records[problem]
                 scores[problem][epsilon][label] = Score(error / size, margin / size)
         self._comparisons = {
-            (case_key, epsilon): Comparison(case_key, case, epsilon, entries)
-            for case_key, case in cases.items()
+            (key, epsilon): Comparison(key, case, epsilon, entries)
+            for key, case in cases.items()
             for epsilon, entries in scores[case.problem_id].items()
         }
 
     def _where(self, comparison: Comparison, pick: str = "") -> dict[str, Any]:
-        case_key = comparison.case_key
+        key = comparison.key
         held = {
-            "data": str(case_key.shape.pk),
-            "scale": str(case_key.scale or OWN_SCALE),
+            "data": str(key.shape.pk),
+            "scale": str(key.scale or OWN_SCALE),
             "epsilon": number_text(comparison.epsilon),
-            "domain": case_key.domain,
+            "domain": key.domain,
         }
         address = self._address | held | ({"pick": pick} if pick else {})
-        return {
-            "dataset": self._titles[case_key.shape],
-            "signal": comparison.signal,
-            "view": address,
-        }
+        return {"dataset": self._titles[key.shape], "signal": comparison.signal, "view": address}
 
     @functools.cached_property
     def _address(self) -> dict[str, str]:
@@ -91,9 +85,9 @@ class Findings:
         """For each shape, the best algorithm at each step of the ladder of epsilons."""
         rows = []
         for shape, title in self._titles.items():
-            case_key = self._view.key_of(shape)
-            cells = [self._winner(self._comparisons.get((case_key, epsilon))) for epsilon in LADDER]
-            rows.append({"dataset": title, "domain": case_key.domain, "cells": cells})
+            key = self._view.key_of(shape)
+            cells = [self._winner(self._comparisons.get((key, epsilon))) for epsilon in LADDER]
+            rows.append({"dataset": title, "domain": key.domain, "cells": cells})
         return rows
 
     def _winner(self, comparison: Comparison | None) -> dict[str, Any] | None:
@@ -140,10 +134,8 @@ class Findings:
         """Each algorithm at one signal and neighbouring scales. Exchangeable means a ratio of 1."""
         groups = defaultdict(list)
         for comparison in self._comparisons.values():
-            if comparison.case_key.scale:
-                groups[
-                    comparison.case_key.shape, comparison.case_key.domain, comparison.signal
-                ].append(comparison)
+            if (key := comparison.key).scale:
+                groups[key.shape, key.domain, comparison.signal].append(comparison)
         pairs: dict[str, list[tuple[Score, Score]]] = defaultdict(list)
         for group in groups.values():
             for small, large in itertools.pairwise(sorted(group, key=lambda c: c.case.records)):
@@ -156,34 +148,26 @@ class Findings:
         """Each shape at the held values, with the least gain over the baselines first."""
         rows = []
         for shape in self._titles:
-            case_key = self._view.key_of(shape)
-            held = self._comparisons.get((case_key, self._view.epsilon))
-            if (
-                not held
-                or held.scores.keys() <= set(BASELINES)
-                or set(BASELINES) - held.scores.keys()
-            ):
+            key = self._view.key_of(shape)
+            held = self._comparisons.get((key, self._view.epsilon))
+            if not held or not held.scores.keys() > set(BASELINES):
                 continue
             best, floor = held.order[0], held.case.sampling_error / held.case.records
             error = held.scores[best].error
             baseline = min(held.scores[base] for base in BASELINES)
             has_gain = held.scores[best].is_clearly_below(baseline)
-            ladder = filter(
-                None, (self._comparisons.get((case_key, epsilon)) for epsilon in LADDER)
-            )
+            ladder = filter(None, (self._comparisons.get((key, epsilon)) for epsilon in LADDER))
             enough = next((c for c in ladder if c.scores[c.order[0]].error <= floor), None)
-            rows.append(
-                self._where(held, best)
-                | {
-                    "algorithm": best,
-                    "error_share": error,
-                    "gain": baseline.error / error,
-                    "times_sampling_error": error / floor if floor else None,
-                    "signal_needed": enough and enough.signal,
-                    "is_ill_served": not has_gain
-                    and Score(floor, 0).is_clearly_below(held.scores[best]),
-                }
-            )
+            is_above_floor = Score(floor, 0).is_clearly_below(held.scores[best])
+            facts = {
+                "algorithm": best,
+                "error_share": error,
+                "gain": baseline.error / error,
+                "times_sampling_error": error / floor if floor else None,
+                "signal_needed": enough and enough.signal,
+                "is_ill_served": is_above_floor and not has_gain,
+            }
+            rows.append(self._where(held, best) | facts)
         return sorted(rows, key=lambda row: (not row["is_ill_served"], row["gain"]))
 
     def all(self) -> dict[str, Any]:

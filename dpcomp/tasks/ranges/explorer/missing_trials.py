@@ -1,6 +1,5 @@
-"""Queueing what some case_keys lack, and nothing that is stored or under way."""
+"""Queueing what some cases lack, and nothing that is stored or under way."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -60,9 +59,8 @@ def find_missing(
             algorithms = {label: each.algorithm for label, each in lacking}
             epsilons = tuple(sorted({each.epsilon for _, each in lacking if each.epsilon}))
             plan = replace(run.plan, algorithms=algorithms, epsilons=epsilons)
-            yield MissingTrials(
-                case_key, replace(run, plan=plan, options=run.options.changed(epsilons=epsilons))
-            )
+            narrowed = replace(run, plan=plan, options=run.options.changed(epsilons=epsilons))
+            yield MissingTrials(case_key, narrowed)
         elif not case:
             # Another dataset has the same counts. Its results only need filing under this one.
             yield MissingTrials(case_key, run)
@@ -71,10 +69,8 @@ def find_missing(
 def _plan(case_key: CaseKey, case: Case | None, options: RangeOptions, viewer: Viewer) -> RangeRun:
     shape, file = case_key.shape, file_of(case_key.workload)
     workload = listed_ranges(viewer, file) if file else case_key.workload
-    run = plan_ranges(
-        options.changed(workload=workload),
-        RunContext(_histogram(case_key, case), resolve=resolve_on_site),
-    )
+    context = RunContext(_histogram(case_key, case), resolve=resolve_on_site)
+    run = plan_ranges(options.changed(workload=workload), context)
     # Spelt out as the command line would make the same counts from the table.
     bounds = parse_bounds(shape.bounds) if shape.bounds else None
     return replace(
@@ -92,7 +88,7 @@ def _histogram(case_key: CaseKey, case: Case | None) -> Histogram:
         problem = load_problem(key)
         assert isinstance(problem, RangeProblem)
         sides = zip(shape.axes, problem.counts.shape, strict=True)
-        axes = tuple(dataclasses.replace(Axis(**axis), cells=cells) for axis, cells in sides)
+        axes = tuple(replace(Axis(**axis), cells=cells) for axis, cells in sides)
         histogram = Histogram(problem.counts, axes)
     else:
         counts = shape.dataset.open()
@@ -102,7 +98,7 @@ def _histogram(case_key: CaseKey, case: Case | None) -> Histogram:
 
 
 def _problem_to_merge(case_key: CaseKey) -> str | None:
-    """The smallest stored one whose counts give the case_key's."""
+    """The smallest stored one whose counts give this case's."""
     stored = case_key.shape.cases.values_list("domain", "problem")
     fitting = [each for each in stored if merges_into(parse_domain(each[0]), case_key.domain)]
     return min(fitting, key=lambda each: cells_in(each[0]))[1] if fitting else None

@@ -1,6 +1,6 @@
 """What a visitor chose to look at, as an address spells it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +27,7 @@ from dpcomp.planning.common_options import (
     parse_seed,
 )
 from dpcomp.planning.histogram_options import parse_domain
-from dpcomp.spelling import number, number_text
+from dpcomp.spelling import as_bounded, number_text
 from dpcomp.tables.histogram import domain_text, fit_domain
 from dpcomp.tasks.ranges.explorer.case_index import (
     DOMAINS,
@@ -92,16 +92,12 @@ class View:
 
     @property
     def wanted_cases(self) -> list[WantedCase]:
-        """All that the three figures show. The held case_key comes first."""
+        """All that the three figures show. The held case comes first."""
         others = [*(self.key_of(self.focus, each) for each in self.domains)]
         others += map(self.key_of, self.shapes)
         return [
             WantedCase(self.held, sorted({*LADDER, self.epsilon})),
-            *(
-                WantedCase(case_key, [self.epsilon])
-                for case_key in dict.fromkeys(others)
-                if case_key != self.held
-            ),
+            *(WantedCase(key, [self.epsilon]) for key in dict.fromkeys(others) if key != self.held),
         ]
 
     @property
@@ -194,22 +190,16 @@ def _some_of(names: Sequence[str]) -> str:
 
 
 def _held_values(asked: Asked, dimensions: int) -> dict[str, Any]:
-    scale = asked.get("scale") or SCALE
-    readers: dict[str, Callable[[], Any]] = {
-        "scale": lambda: None if scale == OWN_SCALE else parse_scale(scale),
-        "epsilon": lambda: number("Epsilon", LEAST_EPSILON, GREATEST_EPSILON)(
-            asked.get("epsilon") or EPSILON
-        ),
-        "domain": lambda: domain_text(
-            fit_domain(parse_domain(asked.get("domain") or DOMAINS[dimensions]), dimensions)
-        ),
-        "seed": lambda: parse_seed(asked.get("seed") or SEED),
-    }
-    values = {}
-    for name, read in readers.items():
-        with blame(name):
-            values[name] = read()
-    return values
+    with blame("scale"):
+        typed = asked.get("scale") or SCALE
+        scale = None if typed == OWN_SCALE else parse_scale(typed)
+    with blame("epsilon"):
+        level = asked.get("epsilon") or EPSILON
+        epsilon = as_bounded(level, "Epsilon", LEAST_EPSILON, GREATEST_EPSILON)
+    with blame("domain"):
+        sides = fit_domain(parse_domain(asked.get("domain") or DOMAINS[dimensions]), dimensions)
+    seed = parse_seed(asked.get("seed") or SEED)
+    return {"scale": scale, "epsilon": epsilon, "domain": domain_text(sides), "seed": seed}
 
 
 def _compared(

@@ -18,7 +18,7 @@ from dpcomp.tasks.ranges.explorer.findings import Findings
 from dpcomp.tasks.ranges.explorer.missing_trials import stop_filling
 from dpcomp.tasks.ranges.explorer.view import read_view
 
-# Merely explorationing queues no more than this. Longer work waits for a click.
+# Merely looking queues no more than this. Longer work waits for a click.
 _UNASKED_SECONDS = 120
 
 

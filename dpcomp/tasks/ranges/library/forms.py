@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
+from dpcomp.algorithms.registry import join_label
 from dpcomp.catalog.models import SharedWorkload
 from dpcomp.dashboard.forms.base import PlainForm, text_field
 from dpcomp.tasks.ranges.designs import KINDS, Design
@@ -37,7 +38,7 @@ class GeneratorForm(_NamedForm):
 
     def submit(self, owner: User) -> SharedWorkload:
         given = self.cleaned_data
-        label = ":".join(["random", *(f"{name}={given[name]}" for name in RANDOM_DEFAULTS)])
+        label = join_label("random", {name: given[name] for name in RANDOM_DEFAULTS})
         return share_generator(given["name"], label, owner)
 
 
@@ -92,9 +93,5 @@ class DesignForm(_NamedForm):
         values = [
             {name: given[field.name] for name, field in part.items()} for part in self.parts()
         ]
-        labels = [
-            ":".join([kind, *(f"{name}={value}" for name, value in part.items())])
-            for part in values
-            if (kind := part.pop("kind"))
-        ]
+        labels = [join_label(kind, part) for part in values if (kind := part.pop("kind"))]
         return Design.parse(labels, given["domain"], given["records"], given["seed"] or 0)
