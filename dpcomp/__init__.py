@@ -32,4 +32,6 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    from dpcomp.bench.task import task_names
+
+    return sorted({*__all__, *map(command_of, task_names())})

@@ -13,6 +13,12 @@ OTHER_COMMANDS = {
     "recommend": "dpcomp.tasks.ranges.advice.command:recommend",
     "reproduce": "dpcomp.tasks.reproduce:reproduce",
 }
+TAKEN_COMMANDS = {
+    *("run", "classify", "kde", "recommend", "reproduce", "audit", "submit", "replay", "inspect"),
+    *("datasets", "serve", "worker", "supervise", "token", "backup", "restore"),
+    *("check", "migrate", "makemigrations", "createsuperuser", "changepassword", "shell"),
+}
+"""A task with such a name has no command of its own, and is reached by `run --task`."""
 OTHER_FUNCTIONS = {"recommend": "dpcomp.tasks.ranges.advice.python_call:recommend"}
 
 OPTIONS_OF_EVERY_HISTOGRAM = {"scale": "", "workload": ""}

@@ -14,7 +14,7 @@ from dpcomp.bench.task import installed_tasks
 from dpcomp.errors import InputError
 
 api = NinjaAPI(title="DPComp", version="1", description=__doc__)
-_of_tasks = [router for task in installed_tasks().values() for router in task.part("routers")]
+_of_tasks = [router for task in installed_tasks().values() for router in task.part("routers") or ()]
 for router in (datasets.router, experiments.router, explorer.router, *_of_tasks, algorithms.router):
     api.add_router("", router)
 

@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, Literal, Self, Union, get_args, get_origin
 
 import pydantic
 
@@ -55,6 +55,7 @@ class Option:
     default: Any = None
     item_type: type = str
     is_list: bool = False
+    is_required: bool = False
 
     @property
     def is_flag(self) -> bool:
@@ -67,7 +68,7 @@ class Option:
 
     @property
     def choices(self) -> list[str]:
-        return list(self.among() if callable(self.among) else self.among)
+        return [*map(str, self.among() if callable(self.among) else self.among)]
 
     def text(self, value: Any) -> str:
         """Of a value, or of its stored form."""
@@ -95,18 +96,21 @@ class Option:
 
     def _read_item(self, given: Any, convert: Callable[[Any], Any]) -> Any:
         if self.among:
-            if (name := str(given).strip().lower()) not in self.choices:
+            known = {name.lower(): name for name in self.choices}
+            if (typed := str(given).strip().lower()) not in known:
                 noun, choices = self.name.removesuffix("s"), ", ".join(self.choices)
                 raise InputError(f"There is no {noun} “{given}”. Choose from {choices}.")
-            return name
-        plain, wanted = _TYPES.get(self.item_type, (lambda value: value, self.item_type.__name__))
+            return convert(self.item_type(known[typed]))
+        plain, wanted = _TYPES[self.item_type]
         with suppress(pydantic.ValidationError):
             value = convert(plain(given))
             if self.item_type not in (int, float) or self.low <= value <= self.high:
                 return value
-        ends = {"from": self.low, "to": self.high}
+        is_closed = math.isfinite(self.low) and math.isfinite(self.high)
+        words = ("from", "to") if is_closed else ("of at least", "of at most")
+        ends = dict(zip(words, (self.low, self.high), strict=True))
         limits = "".join(f" {word} {x:,}" for word, x in ends.items() if math.isfinite(x))
-        subject = self.name.replace("_", " ").capitalize()
+        subject = ("each of " * self.is_list + self.name.replace("_", " ")).capitalize()
         raise InputError(f"{subject} must be {wanted}{limits}, not “{str(given).strip()}”.")
 
 
@@ -155,6 +159,8 @@ class Options(pydantic.BaseModel):
             if isinstance(error := first.get("ctx", {}).get("error"), InputError):
                 raise error from None
             name = str(next(iter(first["loc"]), ""))
+            if first["type"] == "missing":
+                raise InputError(f"Give a value for {name}.", name) from None
             if first["type"] == "extra_forbidden":
                 raise InputError(f"This task has no option {name}. Leave it out.", name) from None
             raise InputError(str(error or f"{name}: {first['msg']}."), name or None) from None
@@ -221,15 +227,22 @@ _LAST = {"algorithms": 1, "epsilons": 2, "trials": 3, "seed": 4}
 
 
 def _declared(name: str, field: Any) -> Option:
+    declared = next((each for each in field.metadata if isinstance(each, Option)), Option())
     kind = field.annotation
-    if isinstance(kind, types.UnionType):
+    if get_origin(kind) in (types.UnionType, Union):
         kind = get_args(kind)[0]
-    is_list = get_origin(kind) is tuple
+    if is_list := get_origin(kind) is tuple:
+        kind = get_args(kind)[0]
+    if get_origin(kind) is Literal:
+        declared, kind = replace(declared, among=get_args(kind)), type(get_args(kind)[0])
+    if kind not in _TYPES and not declared.parse:
+        raise TypeError(f"the option {name} must be an int, float, bool or str, or a tuple of one")
     return replace(
-        next((each for each in field.metadata if isinstance(each, Option)), Option()),
+        declared,
         name=name,
         help=field.description or "",
         default=None if field.is_required() else field.default,
-        item_type=get_args(kind)[0] if is_list else kind,
+        item_type=kind,
         is_list=is_list,
+        is_required=field.is_required(),
     )

@@ -9,6 +9,7 @@ from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import Conditions, Problem, get_task
 from dpcomp.errors import InputError
+from dpcomp.privacy.guarantees import Guarantee
 
 _UNITS_TO_COMPARE = 5
 
@@ -89,7 +90,9 @@ def default_labels(task_name: str) -> list[str]:
     """Every installed algorithm that has the guarantee which the task asks for."""
     guarantee = get_task(task_name).guarantee
     algorithms = registry.installed(task_name)
-    return [name for name, algorithm in algorithms.items() if algorithm.guarantee is guarantee]
+    return [
+        name for name, each in algorithms.items() if guarantee in (Guarantee.NONE, each.guarantee)
+    ]
 
 
 def make_plan(

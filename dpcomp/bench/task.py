@@ -3,11 +3,10 @@
 import functools
 import hashlib
 import json
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -20,7 +19,7 @@ from dpcomp.errors import InputError
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.noise import Floats, Ints, Noise
-from dpcomp.released import TASK_COMMANDS, command_of
+from dpcomp.released import TAKEN_COMMANDS, TASK_COMMANDS, command_of
 
 Scores = Mapping[str, Floats]
 """Named scores, each with one value per trial."""
@@ -111,10 +110,14 @@ class Task:
         object.__setattr__(self, "title", self.title or self.name.capitalize())
         if self.options and (taken := RESERVED & self.options.declared().keys()):
             raise ValueError(f"no option may be called {min(taken)}")
+        if self.options and self.name in TAKEN_COMMANDS:
+            raise ValueError(f"dpcomp {self.name} is another command")
 
     def part(self, name: str) -> Any:
-        given = getattr(self, name)
-        return pkgutil.resolve_name(given) if isinstance(given, str) else given
+        """None if it has none, or if that fails to load."""
+        if not isinstance(given := getattr(self, name), str):
+            return given
+        return _load_part(EntryPoint(f"{self.name}.{name}", given, _TASKS))
 
     @property
     def score_words(self) -> ScoreWords:
@@ -227,7 +230,8 @@ def installed_tasks() -> dict[str, Task]:
 def get_task(name: str) -> Task:
     if name not in task_names() or not (task := _load(name)):
         choices = ", ".join(map(command_of, installed_tasks()))
-        raise InputError(f"There is no task “{name}”. Choose from {choices}.", "task")
+        remedy = f"Choose from {choices}, or install the package that adds it."
+        raise InputError(f"There is no task “{name}”. {remedy}", "task")
     return task
 
 
@@ -236,6 +240,11 @@ def _load(name: str) -> Task | None:
     entry = entry_points(group=_TASKS)[name]
     loaded = load_or_report(entry, lambda task: isinstance(task, Task) and task.name == name)
     return cast(Task | None, loaded)
+
+
+@functools.cache
+def _load_part(entry: EntryPoint) -> Any:
+    return load_or_report(entry, lambda part: True)
 
 
 def title_of(name: str) -> str:

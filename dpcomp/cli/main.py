@@ -10,7 +10,7 @@ from dpcomp.bench.task import get_task, installed_tasks, task_names
 from dpcomp.cli.site import django_command
 from dpcomp.cli.task_command import task_command
 from dpcomp.errors import InputError, NoResultError, printable
-from dpcomp.released import OTHER_COMMANDS, command_of, task_of
+from dpcomp.released import OTHER_COMMANDS, TAKEN_COMMANDS, TASK_COMMANDS, command_of, task_of
 
 _COMMANDS = OTHER_COMMANDS | {
     name: f"dpcomp.cli.{module}:{name}"
@@ -35,7 +35,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _COMMANDS:
             return cast(click.Command, pkgutil.resolve_name(_COMMANDS[cmd_name]))
-        if cmd_name in map(command_of, task_names()):
+        if task_of(cmd_name) in {*task_names()} - TAKEN_COMMANDS and cmd_name not in TASK_COMMANDS:
             return task_command(get_task(task_of(cmd_name)))
         return django_command(cmd_name)
 

@@ -26,6 +26,9 @@ DIFFERS = 1
 @click.option("--bounds", metavar="LO:HI[,LO:HI]", help="With --on.")
 @click.option("--domain", metavar="512|64x64", help="With --on.")
 @click.option("--target", metavar="COLUMN", help="With --on, for a labelled table.")
+@click.option(
+    "--set", "others", metavar="OPTION=VALUE", multiple=True, help="With --on: any other."
+)
 @click.option("--trust-programs", is_flag=True, help="Run its submitted code, with no sandbox.")
 @jobs_option
 @report_option
@@ -35,6 +38,7 @@ def replay(
     bundle: Path,
     reading: Overrides,
     own: str | None,
+    others: tuple[str, ...],
     trust_programs: bool,
     jobs: str | None,
     report: Path | None,
@@ -49,6 +53,7 @@ def replay(
     """
     opened, processes = open_bundle(bundle), parse_jobs(jobs)
     changes = {name: value for name, value in given.items() if value}
+    changes |= {x.partition("=")[0].replace("-", "_"): x.partition("=")[2] for x in others}
     if (changes or reading) and not own:
         raise InputError(
             f"{flag(min([*changes, *reading]))} describes your own file. Give that with --on."

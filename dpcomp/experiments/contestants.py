@@ -13,7 +13,6 @@ from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.sandbox import Sandbox
 from dpcomp.bench.programs.submitted import as_algorithm
-from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant, ProgramFile
 from dpcomp.catalog.quotas import take_turn
@@ -22,6 +21,7 @@ from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments.models import Entry, Review, Setting
 from dpcomp.experiments.requirements import SANDBOX, digest_of
 from dpcomp.experiments.worker_status import live_workers
+from dpcomp.planning.benchmarks import contests
 from dpcomp.planning.contestants import (
     built_in_contestants,
     dimensions_of,
@@ -47,7 +47,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
     The same content finds its version again. That retries a failed one, and publishes no draft.
     """
     name = _checked_name(name)
-    if not get_task(package.manifest.task).contest:
+    if package.manifest.task not in contests():
         raise InputError(f"The task {package.manifest.task} has no leaderboard to enter.", "file")
     check_sandbox()
     with transaction.atomic():

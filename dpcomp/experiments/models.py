@@ -198,8 +198,9 @@ class Experiment(models.Model):
 
     @property
     def subject(self) -> str:
-        """The columns that it is about."""
-        return str(self.details.get("target") or ", ".join(self.details.get("columns", ())))
+        """The columns that it is about, and the task's own options that it changes."""
+        columns = self.details.get("target") or ", ".join(self.details.get("columns", ()))
+        return "; ".join([columns, *self.details.get("changed", ())])
 
     def named_companions(self) -> dict[str, "Experiment"]:
         """By what each one varies."""

@@ -20,6 +20,7 @@ from dpcomp.planning.histograms import bin_data
 from dpcomp.planning.planner import options_of, plan_run, takes_counts
 from dpcomp.planning.runs import PlannedRun, RunContext
 from dpcomp.tables.histogram import domain_text
+from dpcomp.wording import listed
 
 
 class SiteTask:
@@ -39,7 +40,10 @@ class SiteTask:
 
     def shown_of_records(self, experiment: Experiment) -> str:
         """What publishing an experiment shows of a user's table, as a sentence."""
-        return f"The number of records that have {experiment.subject}. The results describe them."
+        columns = listed(experiment.details["columns"])
+        return (
+            f"The number of records in {columns}, with any categories. The results describe them."
+        )
 
     def shown_of_options(self, experiment: Experiment) -> list[str]:
         """The same for any files among its options."""

@@ -176,7 +176,8 @@ class StoredExperiments:
 def _offered(task: str, named: Sequence[int], viewer: Viewer) -> dict[Experiment, str]:
     """The examples' own come first, so that nobody's experiment takes the place of one."""
     leads = Experiment.objects.visible_to(viewer).filter(task=task, lead=None)
-    groups = leads.values("dataset", "owner", "details__target", "details__columns")
+    subject = ("details__target", "details__columns", "details__changed", "options__columns")
+    groups = leads.values("dataset", "owner", *subject)
     newest = leads.filter(pk__in=groups.annotate(newest=Max("pk")).values("newest"))
     examples = [*newest.filter(owner=None).order_by("dataset", "pk")[: MAX_SHAPES - 1]]
     others = newest.exclude(owner=None).select_related("owner").order_by("-pk")

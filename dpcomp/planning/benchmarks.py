@@ -86,7 +86,9 @@ def _problem(task_name: str, source: str, **options: int | str) -> Problem:
 
 def contests() -> dict[str, Contest]:
     """By task."""
-    return {name: task.part("contest") for name, task in installed_tasks().items() if task.contest}
+    return {
+        name: part for name, task in installed_tasks().items() if (part := task.part("contest"))
+    }
 
 
 def all_benchmarks() -> dict[str, Benchmark]:

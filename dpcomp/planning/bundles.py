@@ -67,7 +67,8 @@ class Bundle:
             raise InputError(f"This bundle's task has no option --{min(unknown)}. Leave it out.")
         example = None if own is not None else table_examples().get(self.example)
         data = own if own is not None else example.table() if example else self._data()
-        changed = kind.parse(**changes)
+        needed = {k: self.options.get(k) for k, x in kind.declared().items() if x.is_required}
+        changed = kind.parse(**needed | changes)
         options = kind.restore(self.options, data, self.files)
         options = options.changed(**{name: getattr(changed, name) for name in changes})
         return plan_run(task, options, RunContext(data, example, self._resolve))

@@ -14,6 +14,7 @@ from dpcomp.errors import InputError
 from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, benchmarks_of, contests
 from dpcomp.planning.common_options import SEED
 from dpcomp.planning.planner import takes_counts
+from dpcomp.released import TASK_COMMANDS
 
 
 class CaseResult(TypedDict):
@@ -26,11 +27,11 @@ class CaseResult(TypedDict):
 
 
 def built_in_contestants() -> dict[str, str]:
-    """The task of each label. A name that an earlier task has taken gets its task as a prefix."""
+    """The task of each label. Those of another package's task start with its name and a point."""
     found: dict[str, str] = {}
     for task, contest in contests().items():
         for name in (*registry.installed(contest.family or task), *contest.variants):
-            found[f"{task}.{name}" if name in found else name] = task
+            found[f"{task}.{name}" if name in found or task not in TASK_COMMANDS else name] = task
     return found
 
 

@@ -22,6 +22,8 @@ from dpcomp.tables.histogram import Histogram
 from dpcomp.wording import PublicNote, counted, listed
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from dpcomp.tables.table import Table
 
 
@@ -40,7 +42,7 @@ def plan_run(task: Task, options: Any, context: RunContext) -> PlannedRun:
         binned = bin_data(context.data, options)
         plan = plan_trials(task.from_counts(binned.histogram.counts), options, context)
         return HistogramRun(plan=plan, options=options, binned=binned)
-    assert task.from_table, f"the task {task.name} has no from_table"
+    assert task.from_table
     if isinstance(context.data, Histogram):
         raise InputError("This data is counts. Give a table.")
     table = TableReader(context.data, options)
@@ -51,7 +53,7 @@ def plan_run(task: Task, options: Any, context: RunContext) -> PlannedRun:
 def plan_local(own: Task, source: Any, reading: Any, given: dict[str, Any]) -> PlannedRun:
     """For a command or a Python call, which may name files of this machine, and another task."""
     chosen = given.pop("task", None)
-    task = get_task(task_of(chosen.strip().lower())) if chosen else own
+    task = get_task(task_of(str(chosen).strip().lower())) if chosen else own
     options = options_of(task).parse_local(**given)
     context = RunContext(open_source(source, reading), table_example(source), resolve_local)
     return plan_run(task, options, context)
@@ -76,18 +78,44 @@ class TableReader:
         self.rows = 0
 
     def numbers(self, *options: str) -> Floats:
-        """Rows × the columns that these options name, without the rows that lack a value."""
-        names = [*map(self._column_of, options)]
-        with blame(options[0] if len(options) == 1 else ""):
-            read = self._table.numbers(names)
-        values: Floats = read.values[np.isfinite(read.values).all(axis=1)]
-        if not len(values):
-            raise InputError(f"No row has a number in {' and '.join(names)}. Choose others.")
-        self.columns, self.rows = [*self.columns, *names], len(values)
-        self.notes += read.notes
-        if dropped := len(read.values) - len(values):
+        """Rows × the columns that these options name, which must hold numbers."""
+        frame = self.frame(*options)
+        for option, kind in frame.dtypes.items():
+            if kind != "float64":
+                name = self._column_of(str(option))
+                raise InputError(f"Column {name!r} holds no numbers. Choose another.", str(option))
+        return frame.to_numpy(float)
+
+    def frame(self, *options: str) -> "pd.DataFrame":
+        """Numbers, dates and categories under the options' names, without incomplete rows."""
+        import pandas as pd  # Counts need not wait for it.
+
+        from dpcomp.tables.counting import read_records
+
+        declared, columns = self._options.declared(), dict[str, Any]()
+        for option in options:
+            if declared[option].unset and not getattr(self._options, option):
+                continue
+            self.columns.append(name := self._column_of(option))
+            try:
+                records = read_records(self._table, [name], None, suggests_weight=False)
+            except InputError as error:
+                raise InputError(str(error), option) from error
+            (variable,), values = records.variables, np.concatenate([x for (x,) in records.runs()])
+            values[np.isinf(values)] = np.nan
+            if variable.labels:
+                codes = np.nan_to_num(values, nan=-1).astype(int)
+                columns[option] = pd.Categorical.from_codes(codes, pd.Index(variable.labels))
+            else:
+                columns[option] = pd.to_datetime(values, unit="s") if variable.is_date else values
+            self.notes += [note for note in records.notes if note not in self.notes]
+        whole = pd.DataFrame(columns)
+        if not (rows := len(complete := whole.dropna().reset_index(drop=True))):
+            raise InputError(f"No row has a value in {listed(self.columns)}. Choose others.")
+        if dropped := len(whole) - rows:
             self.notes.append(PublicNote(f"Dropped {counted(dropped, 'row')} that lack a value."))
-        return values
+        self.rows = rows
+        return complete
 
     def _column_of(self, option: str) -> str:
         with blame(option):
@@ -110,4 +138,11 @@ class _TableRun(PlannedRun):
 
     @property
     def details(self) -> dict[str, Any]:
-        return {"columns": self.table.columns, "records": self.table.rows}
+        own = [x for x in self.options.declared().values() if x.name not in TaskOptions.declared()]
+        texts = self.options.texts
+        changed = [
+            f"{each.title.lower()} {texts[each.name]}"
+            for each in own
+            if not each.control and texts[each.name] != each.text(each.default)
+        ]
+        return {"columns": self.table.columns, "records": self.table.rows, "changed": changed}

@@ -21,7 +21,9 @@ _LABELS_LISTED = 6
 _Runs = Callable[[], Iterator[Floats]]
 
 
-def read_records(table: Table, names: Sequence[str], weight: str | None) -> Records:
+def read_records(
+    table: Table, names: Sequence[str], weight: str | None, *, suggests_weight: bool = True
+) -> Records:
     with blame("columns"):
         columns, notes = table.spool([*names, *filter(None, [weight])])
         read = [_variable(table, column, notes) for column in columns[: len(names)]]
@@ -30,7 +32,9 @@ def read_records(table: Table, names: Sequence[str], weight: str | None) -> Reco
         with blame("weight"):
             columns[-1].tally.check_numbers()
         readers.append(columns[-1].runs)
-    elif likely := [n for n in table.names if n not in names and fold(n) in _NAMES_OF_COUNTS]:
+    elif suggests_weight and (
+        likely := [n for n in table.names if n not in names and fold(n) in _NAMES_OF_COUNTS]
+    ):
         notes.append(
             f"Each row counts as one record. If {likely[0]!r} holds the number of records, choose "
             "it as the weight."

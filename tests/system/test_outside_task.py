@@ -52,7 +52,7 @@ def test_the_command_has_the_error_that_theory_gives(errors, deployment):
     assert errors == pytest.approx([3 * 8 / 0.1, 3 * 8 / 1], rel=0.15)
     _, *shown = shlex.split(*blocks("What it gets", "sh"))
     assert "laplace" in deployment.output(*shown)
-    assert "from 0.001" in deployment.run("totals", "iris", "--limit=0").stderr
+    assert "at least 0.001" in deployment.run("totals", "iris", "--limit=0").stderr
 
 
 def test_python_has_a_function_for_it(errors, folder):
@@ -74,9 +74,8 @@ def test_the_api_and_the_bundle_give_the_same(site, deployment, folder, errors):
     assert "All 2 finished results" in deployment.run("replay", str(bundle)).stderr
     bundle.write_bytes(site.get(address).content)
     assert "holds no data" in deployment.run("replay", str(bundle)).stderr
-    assert (
-        deployment.run("replay", str(bundle), "--on", str(folder / "flowers.csv")).returncode == 0
-    )
+    (own := folder / "own.csv").write_text("p,sepal_length,petal_length\n1,2,3\n")
+    assert "laplace" in deployment.output("replay", str(bundle), f"--on={own}", "--set=first=p")
 
 
 def test_the_form_leads_to_a_dashboard_and_the_explorer(page, site, deployment, folder, errors):
@@ -123,12 +122,12 @@ def test_submissions_are_audited_and_ranked(sandbox, site, deployment, folder):
     (built_in,) = (
         each
         for each in site.get("/api/v1/leaderboards/totals-v1").json()["entries"]
-        if each["algorithm"] == "laplace"
+        if each["algorithm"] == "totals.laplace"
     )
     assert reviewed(site, built_in["id"])["status"] == "ranked"
     entries = site.get("/api/v1/leaderboards/totals-v1").json()["entries"]
-    assert {each["algorithm"] for each in entries if each["rank"]} == {"laplace", "sound"}
-    for address in ("/leaderboards/totals-v1/", "/algorithms/laplace/", sound["page"]):
+    assert {each["algorithm"] for each in entries if each["rank"]} == {"totals.laplace", "sound"}
+    for address in ("/leaderboards/totals-v1/", "/algorithms/totals.laplace/", sound["page"]):
         assert "Column totals" in site.get(address).text
 
     chosen = OPTIONS | {"task": "totals", "algorithms": f"sound@{sound['id']}", "trials": "5"}

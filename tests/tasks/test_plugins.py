@@ -4,11 +4,15 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import dpcomp
+from dpcomp.bench.task import get_task
+from dpcomp.cli.main import main
+from dpcomp.released import TAKEN_COMMANDS
 from tests.packages import declare
 
 PACKAGE = Path(dpcomp.__file__).parent
@@ -37,8 +41,13 @@ def python(*arguments, **variables):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "reason"),
-    [("1 / 0", "ZeroDivisionError"), ("TASK = 1", "is not what"), (RESERVED_NAME, "called sheet")],
-    ids=["crash", "no task", "reserved name"],
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("TASK = 1", "is not what"),
+        (RESERVED_NAME, "called sheet"),
+        (RESERVED_NAME.replace("sheet: int", "x: list[int]"), "a tuple"),
+    ],
+    ids=["crash", "no task", "reserved name", "odd type"],
 )
 def test_a_broken_task_is_reported_and_left_out(tmp_path, code, reason):
     declare(tmp_path, BROKEN)
@@ -75,3 +84,15 @@ def test_one_shared_file_names_the_tasks():
         if named.search(path.read_text("utf-8"))
     }
     assert naming == {"released.py"}
+
+
+def test_a_part_that_fails_to_load_is_reported_and_left_out(caplog):
+    task = replace(get_task("ranges"), contest="nowhere:CONTEST")
+    assert task.part("contest") is None
+    assert "“ranges.contest” of nowhere is left out" in caplog.text
+
+
+def test_no_task_can_take_the_place_of_a_command():
+    assert set(main.list_commands(None)) <= TAKEN_COMMANDS
+    with pytest.raises(ValueError, match="another command"):
+        replace(get_task("ranges"), name="migrate")

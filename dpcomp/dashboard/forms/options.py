@@ -19,6 +19,7 @@ from dpcomp.experiments.submit import submit_run
 from dpcomp.planning.common_options import TaskOptions
 from dpcomp.planning.planner import options_of
 from dpcomp.planning.runs import PlannedRun
+from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.spelling import as_items
 from dpcomp.tables.names import find_column, split_columns
 
@@ -49,6 +50,8 @@ class OptionsForm(PlainForm):
         self.task, self.dataset, self.user, self.tab_name = task, dataset, user, self.tab(task).name
         self.kind = self.options_type or options_of(task)
         self.declared = {name: x for name, x in self.kind.declared().items() if not x.is_local}
+        if task.guarantee is Guarantee.NONE:
+            self.declared.pop("epsilons", None)
         given = self.defaults() | dict(self.initial)
         generated = {name: x for name, x in self.declared.items() if name not in self.fields}
         self.initial = given | {name: self._shown(x, given[name]) for name, x in generated.items()}
@@ -89,7 +92,7 @@ class OptionsForm(PlainForm):
             named = split_columns(self.dataset.column_names, value)
             return [spelt_as_in(self.dataset, name) for name in named]
         if each.among and each.is_list:
-            return as_items(value) or each.choices
+            return as_items(value)
         return str(value) == "True" if each.item_type is bool else each.text(value)
 
     def _field(self, each: Option) -> forms.Field:
@@ -102,7 +105,10 @@ class OptionsForm(PlainForm):
         if each.control == "columns":
             return _boxes({name: name for name in columns}, **about)
         if each.among and each.is_list:
-            return _boxes(self._in_ticked_order(each), **about | {"required": True})
+            return _boxes(
+                self._in_ticked_order(each),
+                **about | {"required": bool(each.default or each.unset)},
+            )
         if each.among:
             choices = [("", unset)] * (each.default is None) + [(x, x) for x in each.choices]
             return forms.ChoiceField(choices=choices, **about)
@@ -130,7 +136,7 @@ class OptionsForm(PlainForm):
             self[name]
             for name, each in self.declared.items()
             if name in self.fields and name not in self.placed
-            if is_essential == (each.is_essential or _is_needed_column(each))
+            if is_essential == (each.is_essential or each.is_required or _is_needed_column(each))
         ]
 
     def essential_fields(self) -> list[forms.BoundField]:
@@ -146,7 +152,8 @@ class OptionsForm(PlainForm):
 
     def given(self) -> dict[str, Any]:
         """What was sent, by option."""
-        return {name: x for name, x in self.cleaned_data.items() if name in self.declared}
+        sent = {name: x for name, x in self.cleaned_data.items() if name in self.declared}
+        return {name: x for name, x in sent.items() if x != [] or not self.declared[name].among}
 
     def clean(self) -> None:
         """Read each option alone, so that all faults show at once."""

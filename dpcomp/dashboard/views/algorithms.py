@@ -134,7 +134,11 @@ def _commands(contestant: Contestant) -> str:
         label = f"./{file_stem(contestant)}{contestant.about['suffix']}"
     benchmark = benchmarks_of(contestant.task, contestant.about["dimensions"])[0]
     case = benchmark.cases[0]
-    chooses = get_task(contestant.task).part("contest").choosing(label)
+    chooses = (
+        get_task(contestant.task)
+        .part("contest")
+        .choosing(label.removeprefix(f"{contestant.task}."))
+    )
     asked = {**case.options, **chooses, "epsilons": case.epsilon, "trials": benchmark.trials}
     lines = [command_line(command_of(contestant.task), case.source, asked)]
     if audit := contestant.review.audit:

@@ -14,7 +14,7 @@ from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.explorers import explorer_of
-from dpcomp.released import command_of
+from dpcomp.released import DEFAULT_TASK, TAKEN_COMMANDS, command_of
 
 
 @require_safe
@@ -24,8 +24,11 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(experiment)
     pages, overrides = pages_of(experiment.task), experiment.overrides_for(request.user)
     options = pages.changed_options(experiment) | overrides
+    task = experiment.task
+    if task in TAKEN_COMMANDS:
+        task, options = DEFAULT_TASK, options | {"task": task}
     context = _results(experiment) | {
-        "command": command_line(command_of(experiment.task), experiment.dataset.source, options),
+        "command": command_line(command_of(task), experiment.dataset.source, options),
         "notes": experiment.notes_for(request.user),
         "is_explorable": bool(explorer_of(experiment.task).sections),
     }

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
 from dpcomp.bench.programs.package import open_package
+from dpcomp.bench.task import get_task
 from dpcomp.bundled.starters import starter_path, starters
 from dpcomp.catalog.models import Contestant
 from dpcomp.catalog.uploads import read_program
@@ -17,6 +18,7 @@ from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import contestants
 from dpcomp.experiments.code_downloads import program_response
 from dpcomp.experiments.contestants import check_sandbox
+from dpcomp.planning.benchmarks import contests
 
 
 def submit(request: HttpRequest) -> HttpResponse:
@@ -55,6 +57,7 @@ def _is_draft(request: HttpRequest, name: str) -> bool:
 def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> HttpResponse:
     context: dict[str, object] = {
         "form": form,
+        "tasks": [task for task in contests() if get_task(task).submissions],
         "starters": starters(),
         "licence": contestants.LICENCE,
     }
