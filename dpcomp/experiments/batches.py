@@ -51,7 +51,9 @@ def store_settings(plan: Plan, problem: Problem) -> None:
     insert_missing(Setting, names, rows, problem=problem.pk, seed=plan.seed)
 
 
-def ask_again(plan: Plan, settings: QuerySet[Any], owner: User | None) -> None:
+def ask_again(
+    plan: Plan, settings: QuerySet[Any], owner: User | None, *, defer: bool = False
+) -> None:
     """Queue those of the plan's stored batches that have stopped, or need more runs."""
     sizes = plan.batch_sizes
     batches = Batch.objects.filter(setting__in=settings, sample__lt=len(sizes))
@@ -60,7 +62,7 @@ def ask_again(plan: Plan, settings: QuerySet[Any], owner: User | None) -> None:
         batches.filter(sample__lt=len(sizes) - 1, runs__lt=sizes[0]), runs=sizes[0], **AGAIN
     )
     update_batches(batches.filter(runs__lt=sizes[-1]), runs=sizes[-1], **AGAIN)
-    stopped = batches.filter(state__in=[*STOPPED, Batch.State.DEFERRED])
+    stopped = batches.filter(state__in=STOPPED if defer else [*STOPPED, Batch.State.DEFERRED])
     update_batches(stopped, owner=owner, **AGAIN)
     if owner:
         # Or a small experiment would wait for the turns of a large one that has the same trials.

@@ -101,9 +101,8 @@ def submit(
         store_settings(plan, problem)
         rows = [(each.key, label, json.dumps(each.conditions)) for label, each in plan.settings()]
         insert_missing(Entry, ["setting", "label", "conditions"], rows, experiment=experiment.pk)
-    if is_new or not is_example:
-        Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
-        ask_again(plan, experiment.entries.values("setting"), owner)
+    Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
+    ask_again(plan, experiment.entries.values("setting"), owner, defer=is_example)
     if is_new:
         first_wave = Batch.Wave.COMPANIONS_FIRST if lead else Batch.Wave.FIRST
         add_batches(plan, owner, first_wave, defer=is_example)

@@ -94,7 +94,9 @@ def _planned(task_name: str, source: str, **options: int | str) -> tuple[Plan, P
 
 def contests() -> dict[str, Contest]:
     """By task."""
-    return {name: task.part("contest") for name, task in installed_tasks().items() if task.contest}
+    return {
+        name: part for name, task in installed_tasks().items() if (part := task.part("contest"))
+    }
 
 
 def all_benchmarks() -> dict[str, Benchmark]:

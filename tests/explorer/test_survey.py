@@ -7,7 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from dpcomp.algorithms import registry
+from dpcomp.bundled import examples
 from dpcomp.catalog.models import Contestant, Dataset
+from dpcomp.catalog.uploads import store_example
 from dpcomp.experiments.models import Batch, Setting
 from dpcomp.explorer.explorers import explore
 from dpcomp.explorer.profiles import profile_of
@@ -15,6 +17,7 @@ from dpcomp.planning.contestants import built_in_contestants
 from dpcomp.tasks.ranges.explorer import parameters
 from dpcomp.tasks.ranges.explorer import survey as surveying
 from dpcomp.tasks.ranges.explorer.survey import survey
+from dpcomp.tasks.ranges.library.contributions import share_generator
 from tests.dashboard.support import figures, parse
 from tests.programs.support import python
 
@@ -149,3 +152,23 @@ def test_the_number_of_queries_does_not_grow_with_the_data(ramp, publish, survey
         api.post("/api/v1/workloads", {"generator": f"random:queries=3:seed={power}"})
     surveyed()
     assert queries() == few
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("asking", ["/findings/", "/explore/?epsilon=1", "/algorithms/h/", None])
+def test_examples_get_the_first_view_and_the_rest_when_someone_looks(
+    client, drain, built_ins, owner, asking
+):
+    for name in ("adult-capital-gain", "adult-age"):
+        store_example(examples()[name])
+    built_ins("h")
+    Batch.objects.all().delete()
+    survey.survey()
+    drain()
+    first, view = Batch.objects.count(), client.get("/api/v1/explorer").json()
+    assert (view["missing"], view["background"]) == (0, 0)
+    survey.survey()
+    assert Batch.objects.count() == first
+    client.get(asking) if asking else share_generator("few", "random:queries=7", owner)
+    survey.survey()
+    assert Batch.objects.count() > first

@@ -45,7 +45,7 @@ class RangeExplorer(Explorer):
     def explore(self, asked: Asked, viewer: Viewer) -> RangeExploration:
         exploration = RangeExploration(read_view(asked, viewer))
         # A person who is signed in computes their own view.
-        if asked and not viewer.is_authenticated and exploration.backlog().missing:
+        if not viewer.is_authenticated and exploration.backlog().missing:
             ask_for_survey()
         return exploration
 

@@ -53,7 +53,7 @@ _UNASKED = ("", _FIRST_VIEW)
 
 def ask_for_survey() -> None:
     """Someone looks for more than the first view. Looking takes no lock."""
-    if (unasked := Shape.objects.filter(surveyed__in=_UNASKED, dataset__example=True)).exists():
+    if (unasked := Shape.objects.filter(surveyed=_FIRST_VIEW)).exists():
         unasked.update(surveyed=_ASKED)
 
 
