@@ -111,6 +111,9 @@ def test_a_page_shows_the_budget_and_each_parameter(ramp, surveyed, built_ins, c
     )
     surveyed()
     built_ins("ahp")
+    Batch.objects.filter(setting=None).delete()
+    assert "varied in the background" in client.get("/algorithms/ahp/", follow=True).text
+    surveyed()
     page = client.get("/algorithms/ahp/", follow=True)
     stages = page.context["profile"].stages
     assert sorted(stages.values()) == pytest.approx([0.15, 0.85])
@@ -163,12 +166,12 @@ def test_examples_get_the_first_view_and_the_rest_when_someone_looks(
         store_example(examples()[name])
     built_ins("h")
     Batch.objects.all().delete()
-    survey.survey()
+    survey()
     drain()
     first, view = Batch.objects.count(), client.get("/api/v1/explorer").json()
     assert (view["missing"], view["background"]) == (0, 0)
-    survey.survey()
+    survey()
     assert Batch.objects.count() == first
     client.get(asking) if asking else share_generator("few", "random:queries=7", owner)
-    survey.survey()
+    survey()
     assert Batch.objects.count() > first

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.system import jobs
+from tests.system import database, jobs
 from tests.system.deployment import Deployment
 
 # Never make these again. A later format gets files of its own beside them.
@@ -64,3 +64,24 @@ def test_a_restore_replaces_nothing_and_a_damaged_backup_leaves_nothing(tmp_path
     deployment.output("restore", str(BACKUP))
     refused = deployment.run("restore", str(BACKUP))
     assert (refused.returncode, "holds data already" in refused.stderr) == (2, True)
+
+
+def test_work_that_was_unfinished_in_a_stored_site_goes_on(sandbox, tmp_path):
+    stored, stopped = contents(BACKUP), tmp_path / "stopped.zip"
+    (review,), (advice,) = (stored[f"experiments_{name}.jsonl"] for name in ("review", "advice"))
+    review |= {"status": "running", "stage": "audit", "audit": None, "results": {}}
+    advice |= {"status": "queued", "answer": None}
+    stored["experiments_batch.jsonl"][0] |= {"state": "running", "scored": 0, "scores": {}}
+    with zipfile.ZipFile(BACKUP) as whole, zipfile.ZipFile(stopped, "w") as changed:
+        changed.writestr("backup.json", whole.read("backup.json"))
+        for name, rows in stored.items():
+            changed.writestr(name, "".join(f"{json.dumps(row)}\n" for row in rows))
+    (deployment := Deployment(tmp_path)).output("restore", str(stopped))
+    owed = "SELECT owner_id FROM experiments_batch WHERE state = 'queued'"
+    assert database.query(deployment, owed) == [(advice["owner_id"],)] * 3
+    with deployment.serve_on_demand(2) as site:
+        assert holds(site.finished(1), ANSWERS["/api/v1/experiments/1"])
+        ends = "SELECT status FROM experiments_review UNION SELECT status FROM experiments_advice"
+        site.daemon.wait_for(
+            "both end", lambda: sorted(database.query(deployment, ends)) == [("done",), ("ranked",)]
+        )
