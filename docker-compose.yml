@@ -77,7 +77,8 @@ services:
     profiles: [submissions]
     command: dpcomp worker --queues sandbox --workers 1
     # Docker's default profiles forbid the user namespaces that the sandbox is made of.
-    security_opt: [seccomp=unconfined, apparmor=unconfined]
+    # Bubblewrap also writes its own namespace's limit to /proc/sys, which Docker makes read-only.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     mem_limit: 3g
     pids_limit: 512
 

@@ -4,6 +4,7 @@ A probe that could not work anywhere would pass too, so most are first shown to 
 """
 
 import secrets
+import shutil
 import socket
 import sys
 import tempfile
@@ -16,7 +17,7 @@ import pytest
 from dpcomp.bench.programs.launchers import MIB, PlainProcess
 from dpcomp.bench.programs.sandbox import FILE_BYTES, PROCESSES, SCRATCH_BYTES
 from dpcomp.bench.setting import LimitError, TrialError
-from tests.programs.support import GREETING, estimates, python, shell
+from tests.programs.support import GREETING, MANIFEST, estimates, python, shell, zipped
 from tests.system.processes import wait_for
 
 IMPORTS = "import os, socket, subprocess, sys, time"
@@ -35,6 +36,20 @@ def stopped_by(sandbox, statement):
 def test_a_valid_program_gives_the_same_as_outside(sandbox):
     assert (estimates(python(), sandbox, trials=3) == estimates(python(), trials=3)).all()
     assert succeeds("import scipy.sparse; open('notes', 'w').write('mine')", sandbox)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("javac", path="/usr/bin"), reason="Java is not installed")
+def test_java_compiles_and_runs(sandbox):
+    main = "System.err.print(new java.security.SecureRandom().nextInt(1) + 42);"
+    files = {
+        "dpcomp.toml": MANIFEST,
+        "main.sh": "javac Main.java && java Main",
+        "Main.java": f"class Main {{ public static void main(String[] words) {{ {main} }} }}",
+    }
+    with pytest.raises(TrialError, match="status 0"):
+        estimates(zipped(files), sandbox, log=(log := []))
+    assert "".join(log).strip() == "42"
 
 
 def test_it_has_no_network(sandbox):

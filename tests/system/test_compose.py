@@ -1,8 +1,10 @@
 """The commands and health checks of docker-compose.yml, run without containers."""
 
 import contextlib
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +31,23 @@ def test_only_the_site_is_published_and_nothing_has_a_default_secret():
         "${POSTGRES_PASSWORD:?"
     )
     assert "\nUSER dpcomp\n" in (ROOT / "Dockerfile").read_text()
+
+
+def test_the_sandbox_starts_with_the_proc_that_its_service_gets(sandbox, monkeypatch, tmp_path):
+    """Docker mounts /proc/sys read-only, unless `systempaths` is unconfined."""
+    # The image's user is not root, so there bubblewrap gets no fresh /proc.
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    launch = sandbox.launch(tmp_path, "echo started")
+
+    def output(options):
+        protect = [] if "systempaths=unconfined" in options else ["--ro-bind", *["/proc/sys"] * 2]
+        container = [shutil.which("bwrap"), "--dev-bind", "/", "/", *protect, "--"]
+        command = [*container, *launch.arguments]
+        ended = subprocess.run(command, env=launch.environment, capture_output=True, text=True)
+        return ended.stdout + ended.stderr
+
+    assert "Read-only file system" in output([])
+    assert output(SERVICES["sandbox"]["security_opt"]) == "started\n"
 
 
 class Container:

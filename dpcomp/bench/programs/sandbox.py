@@ -33,6 +33,9 @@ class Sandbox(Launcher):
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
         }
+        if java := shutil.which("java", path=environment["PATH"]):
+            # Java finds its libraries beside itself, and without /proc must be told where that is.
+            environment["LD_ORIGIN_PATH"] = str(Path(java).resolve().parent)
         is_root = os.geteuid() == 0
         arguments = [
             *(_as_nobody(folder) if is_root else []),
@@ -83,7 +86,9 @@ def _shared_paths() -> list[Path]:
         if not Path(prefix).is_relative_to("/usr")
         for part in ("bin", "lib", "lib64", "pyvenv.cfg")
     ]
-    return [path for path in [*map(Path, system), *python] if path.exists()]
+    # Debian's Java links to its settings here.
+    java = sorted(Path("/etc").glob("java-*-openjdk"))
+    return [path for path in [*map(Path, system), *java, *python] if path.exists()]
 
 
 def _programs() -> list[str]:
