@@ -2,8 +2,9 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 from dpcomp.errors import InputError, one_line
 
@@ -46,7 +47,26 @@ def _migrate() -> None:
 
     with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if connection.vendor == "postgresql":
-            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        call_command("migrate", verbosity=0)
+        with _turn_among_hosts() if connection.vendor == "postgresql" else nullcontext():
+            call_command("migrate", verbosity=0)
         connection.close()
+
+
+@contextmanager
+def _turn_among_hosts() -> Iterator[None]:
+    """A transaction's lock, because behind a pooler a session outlives its client.
+
+    It has a connection of its own, so that each migration still commits by itself.
+    """
+    from django.db import connection
+
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        while True:
+            cursor.execute("BEGIN; SELECT pg_try_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+            if cursor.fetchone() == (True,):
+                break
+            # Waiting inside a transaction could leave a pool with no connection to migrate on.
+            cursor.execute("ROLLBACK")
+            time.sleep(0.2)
+        yield
+        cursor.execute("ROLLBACK")

@@ -109,9 +109,13 @@ def _write(archive: zipfile.ZipFile, table: Table) -> int:
     has_files = any(isinstance(field, models.BinaryField) for field in fields)
     rows = table._base_manager.order_by("pk").values(*(field.attname for field in fields))
     with archive.open(f"{table._meta.db_table}.jsonl", "w", force_zip64=True) as member:
-        for row in rows.iterator(chunk_size=1 if has_files else 1000):
-            member.write(json.dumps(row, default=_as_text).encode() + b"\n")
-            count += 1
+        # Page by page, because without a cursor on the server a query is fetched whole.
+        rest = rows
+        while page := list(rest[: 1 if has_files else 1000]):
+            for row in page:
+                member.write(json.dumps(row, default=_as_text).encode() + b"\n")
+            count += len(page)
+            rest = rows.filter(pk__gt=page[-1][table._meta.pk.attname])
     return count
 
 

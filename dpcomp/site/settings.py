@@ -91,9 +91,9 @@ except ValueError:
     raise InputError("Give DATABASE_URL as in postgres://user:password@host/name.") from None
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if "postgresql" in str(DATABASES["default"]["ENGINE"]):
-    # Without these, a database host that vanishes would hold its clients for many minutes.
-    _PATIENCE = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5}
-    DATABASES["default"]["OPTIONS"] = _PATIENCE | DATABASES["default"].get("OPTIONS", {})  # type: ignore[operator]
+    from dpcomp.site import postgres
+
+    postgres.configure(DATABASES["default"])
 if DATABASES["default"]["ENGINE"] == _EMBEDDED["ENGINE"]:
     # A deferred transaction that later writes fails at once, where an immediate one waits its turn.
     DATABASES["default"]["OPTIONS"] = {

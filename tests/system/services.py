@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from tests.system.processes import Daemon, running
 
@@ -46,6 +47,33 @@ def postgres(initdb: str) -> Iterator[Service]:
             server.wait_for("PostgreSQL answers", lambda: subprocess.call(ask) == 0)
             address = f"postgres://dpcomp@127.0.0.1:{port}/postgres"
             yield Service(server, {"DATABASE_URL": address, "PGPASSWORD": password})
+
+
+def find_pgbouncer() -> str | None:
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+@contextmanager
+def pgbouncer(program: str, server: dict[str, str]) -> Iterator[Service]:
+    """Two connections in transaction mode, which take turns so that no client keeps its session."""
+    port, address = free_port(), urlsplit(server["DATABASE_URL"])
+    with tempfile.TemporaryDirectory(prefix="dpcomp-pgbouncer-") as name:
+        folder = Path(name)
+        (folder / "users").write_text(f'"dpcomp" "{server["PGPASSWORD"]}"\n')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={address.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
+        )
+        command = [program, "pgbouncer.ini"]
+        if os.geteuid() == 0:
+            shutil.chown(folder, "postgres")
+            command.append("--user=postgres")
+        with running(command, folder / "pgbouncer.log", cwd=folder) as pooler:
+            pooler.wait_for("PgBouncer answers", lambda: "process up" in pooler.log.read_text())
+            pooled = f"postgres://dpcomp@127.0.0.1:{port}{address.path}"
+            yield Service(pooler, server | {"DATABASE_URL": pooled})
 
 
 @contextmanager
