@@ -2,21 +2,36 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBERS = (int, float)
+_LINES_AT_ONCE = 1000
 
 
 def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(map(_cell, row) for row in rows[:1])
-    writer.writerows(map(_cell, row.values()) for row in rows)
-    return text.getvalue()
+    return "".join(csv_pieces(itertools.chain(rows[:1], (row.values() for row in rows))))
+
+
+def csv_pieces(lines: Iterable[Iterable[Any]]) -> Iterator[str]:
+    """The text, a thousand lines at a time."""
+    cells = ([x if type(x) in _NUMBERS else _cell(x) for x in line] for line in lines)
+    while True:
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(itertools.islice(cells, _LINES_AT_ONCE))
+        if not text.tell():
+            return
+        yield text.getvalue()
+
+
+def slices(length: int) -> Iterator[slice]:
+    """For turning long arrays into lines, whose Python objects take ten times the memory."""
+    return (slice(start, start + _LINES_AT_ONCE) for start in range(0, length, _LINES_AT_ONCE))
 
 
 def _cell(value: Any) -> Any:

@@ -24,6 +24,7 @@ from dpcomp.accounts.access import (
     user_of_token,
 )
 from dpcomp.accounts.forms import PASSWORD_HELP, SignUpForm, TokenForm
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.accounts.models import ApiToken
 from dpcomp.errors import QuotaError
 
@@ -31,6 +32,7 @@ MAX_TOKENS = 20
 _TICKETS_KEPT = 100
 
 
+@Limit("sign-in")
 def sign_in(request: HttpRequest) -> HttpResponse:
     context = {"may_sign_up": settings.SIGN_UP}
     view = LoginView.as_view(template_name="accounts/sign_in.html", extra_context=context)
@@ -38,6 +40,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
+@unlimited
 def follow_link(request: HttpRequest, signed: str) -> HttpResponse:
     if user := user_of_link(signed):
         login(request, user)
@@ -47,6 +50,7 @@ def follow_link(request: HttpRequest, signed: str) -> HttpResponse:
 
 
 @sensitive_post_parameters()
+@Limit("sign-in")
 def sign_up(request: HttpRequest) -> HttpResponse:
     if not settings.SIGN_UP:
         return render(request, "accounts/sign_up.html", status=403)
@@ -63,6 +67,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 @sensitive_post_parameters()
 @login_required
+@Limit("sign-in")
 def change_password(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     # The local owner signs in by a link, and has no old password to give.
@@ -90,6 +95,7 @@ def _form_page(request: HttpRequest, template: str, form: forms.BaseForm) -> Htt
 
 @never_cache
 @login_required
+@Limit("compute")
 def account(request: HttpRequest) -> HttpResponse:
     """A post makes a token, which only its own answer shows, and nothing stores."""
     user, token = signed_in(request), None
@@ -128,6 +134,7 @@ def _token_for(request: HttpRequest, name: str, ticket: str) -> str | None:
 
 @login_required
 @require_POST
+@unlimited
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     if token := own_unless_gone(request, ApiToken, pk, owner="user"):
         token.delete()

@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.shared import OPEN, REFUSALS, Paging, Refusal, TokenAuth, check_fields, page_of
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Contestant
@@ -88,6 +89,7 @@ _OWN = {200: AlgorithmState, 400: Refusal, 401: Refusal, 404: Refusal}
     auth=TokenAuth(),
     response={(200, 201): AlgorithmState, (400, 401, 429, 503): Refusal},
 )
+@Limit("uploads", costly=True)
 def submit_algorithm(
     request: HttpRequest, file: File[UploadedFile], options: Form[Submission]
 ) -> Status[dict[str, Any]]:
@@ -102,12 +104,14 @@ def submit_algorithm(
 
 
 @router.get("/algorithms/{int:algorithm_id}", response=_OWN, **OPEN)
+@unlimited
 def get_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
     """An algorithm's stages, audit and standings. Only a draft takes a token: its owner's."""
     return describe(get_object_or_404(Contestant.objects.visible_to(request.user), pk=algorithm_id))
 
 
 @router.get("/algorithms", response={200: page_of(ListedAlgorithm), **REFUSALS}, **OPEN)
+@unlimited
 def list_algorithms(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Submissions and built-ins, newest first. With a token, your drafts too."""
     visible = Contestant.objects.visible_to(request.user).select_related("review", "owner")
@@ -124,13 +128,15 @@ def _listed(each: Contestant) -> dict[str, Any]:
 
 
 @router.get("/algorithms/{int:algorithm_id}/source", **OPEN)
-def download_source(request: HttpRequest, algorithm_id: int) -> HttpResponse:
+@unlimited
+def download_source(request: HttpRequest, algorithm_id: int) -> HttpResponseBase:
     """A submission's code, or a built-in's module."""
     visible = Contestant.objects.visible_to(request.user)
     return source_response(get_object_or_404(visible, pk=algorithm_id))
 
 
 @router.get("/algorithms/{int:algorithm_id}/profile", response={200: BuiltInProfile, 404: Refusal})
+@unlimited
 def get_profile(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
     """What a built-in does, how it splits its budget, and what its parameters change."""
     built_in = get_object_or_404(Contestant, pk=algorithm_id, owner=None)
@@ -146,6 +152,7 @@ def get_profile(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
 
 
 @router.post("/algorithms/{int:algorithm_id}/publish", auth=TokenAuth(), response=_OWN)
+@Limit("compute")
 def publish_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
     """Make a draft of yours public."""
     contestant = get_object_or_404(signed_in(request).submissions, pk=algorithm_id)
@@ -154,6 +161,7 @@ def publish_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any]
 
 
 @router.delete("/algorithms/{int:algorithm_id}", auth=TokenAuth(), response=_OWN)
+@unlimited
 def withdraw_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any]:
     """Withdraw a version of yours, and delete its code, logs and results."""
     contestant = get_object_or_404(signed_in(request).submissions, pk=algorithm_id)
@@ -162,6 +170,7 @@ def withdraw_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any
 
 
 @router.get("/leaderboards/{name}", response={200: Standings, 404: Refusal})
+@unlimited
 def get_leaderboard(request: HttpRequest, name: str) -> dict[str, Any]:
     """The standings on a standard benchmark, by the name on its page."""
     if not (benchmark := all_benchmarks().get(name)):

@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.options import ReadingOptions, TaskFields, read_task
 from dpcomp.api.shared import OPEN, REFUSALS, Paging, TokenAuth, check_fields, page_of, text_fields
 from dpcomp.api.visibility import (
@@ -65,6 +66,7 @@ def _facts(dataset: Dataset) -> dict[str, Any]:
 
 
 @router.post("/datasets", auth=TokenAuth(), response={201: Created, **REFUSALS})
+@Limit("uploads", costly=True)
 def create_dataset(
     request: HttpRequest,
     file: File[UploadedFile],
@@ -95,6 +97,7 @@ def created(experiment: Experiment, *, publish: bool) -> Status[Created]:
 
 
 @router.get("/datasets", response={200: page_of(DatasetFacts), **REFUSALS}, **OPEN)
+@unlimited
 def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Newest first. With a token, your private ones too."""
     visible = Dataset.objects.visible_to(request.user).select_related("owner").order_by("-pk")
@@ -102,12 +105,14 @@ def list_datasets(request: HttpRequest, paging: Query[Paging]) -> Any:
 
 
 @router.get("/datasets/{int:dataset_id}", response={200: DatasetFacts, **REFUSALS}, **OPEN)
+@unlimited
 def get_dataset(request: HttpRequest, dataset_id: int) -> dict[str, Any]:
     """What a dataset holds."""
     return _facts(visible_dataset(request, dataset_id))
 
 
 @router.delete("/datasets/{int:dataset_id}", auth=TokenAuth(), response={204: None, **REFUSALS})
+@unlimited
 def remove_dataset(request: HttpRequest, dataset_id: int) -> Status[None]:
     """Delete a dataset of yours, with its experiments."""
     delete_dataset(get_object_or_404(signed_in(request).datasets, pk=dataset_id))
@@ -117,6 +122,7 @@ def remove_dataset(request: HttpRequest, dataset_id: int) -> Status[None]:
 @router.post(
     "/datasets/{int:dataset_id}/visibility", auth=TokenAuth(), response={200: Seen, **REFUSALS}
 )
+@Limit("compute")
 def set_dataset_visibility(
     request: HttpRequest, dataset_id: int, shown: Form[Visibility]
 ) -> dict[str, Any]:
@@ -131,6 +137,7 @@ _READING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: dict[str, Any
 
 
 @router.get("/datasets/{int:dataset_id}/reading", **_READING)
+@unlimited
 def get_reading(request: HttpRequest, dataset_id: int) -> dict[str, Any]:
     """How a file of yours is read, as dpcomp inspect reports it."""
     dataset = get_object_or_404(signed_in(request).datasets, pk=dataset_id)
@@ -138,6 +145,7 @@ def get_reading(request: HttpRequest, dataset_id: int) -> dict[str, Any]:
 
 
 @router.post("/datasets/{int:dataset_id}/reading", **_READING)
+@Limit("uploads", costly=True)
 def set_reading(
     request: HttpRequest, dataset_id: int, reading: Form[ReadingOptions]
 ) -> dict[str, Any]:
@@ -152,7 +160,8 @@ def set_reading(
 
 
 @router.get("/datasets/{int:dataset_id}/file", **OPEN)
-def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
+@Limit("previews", costly=True)
+def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponseBase:
     """The file. A user's table goes only to its owner."""
     return dataset_response(visible_dataset(request, dataset_id), request.user)
 
@@ -160,6 +169,7 @@ def download_dataset(request: HttpRequest, dataset_id: int) -> HttpResponse:
 @router.post(
     "/datasets/{int:dataset_id}/experiments", auth=TokenAuth(), response={201: Created, **REFUSALS}
 )
+@Limit("compute", costly=True)
 def evaluate_dataset(
     request: HttpRequest,
     dataset_id: int,

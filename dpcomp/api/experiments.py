@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Form, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.shared import (
     IGNORING_WRONG_TOKEN,
     OPEN,
@@ -86,6 +87,7 @@ def _listed(state: overview.Listed) -> dict[str, Any]:
 @router.get(
     "/experiments", response={200: page_of(ListedExperiment), 400: Refusal}, **IGNORING_WRONG_TOKEN
 )
+@unlimited
 def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
     """Newest first. With a token, your private ones too."""
     wanted = {"dataset": asked.dataset, "owner__username": asked.owner}
@@ -100,6 +102,7 @@ def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
     response={200: ExperimentState, 404: Refusal},
     **IGNORING_WRONG_TOKEN,
 )
+@unlimited
 def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """An experiment's progress, and its results so far. A private one takes its owner's token."""
     experiment = visible_experiment(request, experiment_id)
@@ -117,6 +120,7 @@ _CHANGING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: ExperimentSt
 
 
 @router.post("/experiments/{int:experiment_id}/cancel", **_CHANGING)
+@unlimited
 def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Stop an experiment of yours. Its finished trials stay."""
     control.cancel(visible_experiment(request, experiment_id, owner=signed_in(request)))
@@ -124,6 +128,7 @@ def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any
 
 
 @router.post("/experiments/{int:experiment_id}/retry", **_CHANGING)
+@Limit("compute")
 def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Queue the failed or cancelled trials of an experiment of yours."""
     control.retry(visible_experiment(request, experiment_id, owner=signed_in(request)))
@@ -135,6 +140,7 @@ def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]
     auth=TokenAuth(),
     response={200: Seen, **REFUSALS},
 )
+@Limit("compute")
 def set_experiment_visibility(
     request: HttpRequest, experiment_id: int, shown: Form[Visibility]
 ) -> dict[str, Any]:
@@ -151,13 +157,15 @@ def set_experiment_visibility(
 
 
 @router.get("/experiments/{int:experiment_id}/results.csv", **IGNORING_WRONG_TOKEN)
-def download_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
+@Limit(costly=True)
+def download_results(request: HttpRequest, experiment_id: int) -> HttpResponseBase:
     """The results so far, as CSV."""
     return downloads.results_response(visible_experiment(request, experiment_id))
 
 
 @router.get("/experiments/{int:experiment_id}/bundle", **OPEN)
-def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
+@Limit("previews", costly=True)
+def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponseBase:
     """A zip file for dpcomp replay. A labelled table is in it only for its owner."""
     return downloads.bundle_response(
         visible_experiment(request, experiment_id, lead=None), request.user
@@ -165,6 +173,7 @@ def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
 
 
 @router.get("/status", response=SiteStatus)
+@unlimited
 def get_status(request: HttpRequest) -> dict[str, Any]:
     """The workers, and the work that waits for them."""
     return overview.site_status()

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
+from dpcomp.accounts.limits import Limit
 from dpcomp.api.shared import (
     IGNORING_WRONG_TOKEN,
     Refusal,
@@ -49,6 +50,7 @@ def address_in(request: HttpRequest, address: Schema) -> dict[str, str]:
 
 
 @router.get("/explorer", response={200: Explored, (400, 404): Refusal}, **IGNORING_WRONG_TOKEN)
+@Limit(costly=True)
 def get_view(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """The points of a view, each with its number of trials."""
     exploration = explore(address_in(request, address), request.user)

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Router
 from ninja.errors import AuthenticationError, ValidationError
 
+from dpcomp.accounts.limits import unlimited
 from dpcomp.api import algorithms, datasets, experiments, explorer
 from dpcomp.bench.task import installed_tasks
 from dpcomp.errors import InputError
@@ -26,6 +27,7 @@ api.add_router("", _fallback)
 @_fallback.api_operation(
     ["GET", "POST", "PUT", "PATCH", "DELETE"], "/{path:rest}", include_in_schema=False
 )
+@unlimited
 def _unknown_address(request: HttpRequest, rest: str) -> HttpResponse:
     return JsonResponse({"detail": "There is no such address. See /api/v1/docs."}, status=404)
 

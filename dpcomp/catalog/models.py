@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from dpcomp.bench.programs.package import Package, read_package
 from dpcomp.bench.task import installed_tasks
 from dpcomp.bundled.table_examples import TableExample, table_examples
+from dpcomp.catalog import open_tables
 from dpcomp.planning.sources import Data, open_content
 from dpcomp.tables.histogram import Axis, Histogram
 
@@ -46,6 +47,8 @@ class Dataset(models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     objects = DatasetQuerySet.as_manager()
+    unstored: bytes | None = None
+    """An upload's bytes, until it is stored."""
 
     class Meta:
         constraints = [
@@ -80,14 +83,26 @@ class Dataset(models.Model):
     def table_example(self) -> TableExample | None:
         return table_examples().get(self.source) if self.example else None
 
+    def content(self) -> bytes:
+        """Not through `self.file`, which refers back here and so would outlive the request."""
+        if self.unstored is not None:
+            return self.unstored
+        return bytes(DatasetFile.objects.values_list("content", flat=True).get(pk=self.pk))
+
     def open(self, overrides: Mapping[str, str] | None = None) -> Data:
         if example := self.table_example:
             return example.table()
-        data = open_content(
-            bytes(self.file.content), self.overrides if overrides is None else overrides
-        )
-        if isinstance(data, Histogram) and self.axes:
-            return Histogram(data.counts, tuple(Axis(**axis) for axis in self.axes))
+        overrides = self.overrides if overrides is None else overrides
+        # The time tells apart datasets that have had one number.
+        key = self.pk, self.created, frozenset(overrides.items())
+        if kept := open_tables.find(key):
+            return kept
+        data = open_content(content := self.content(), overrides)
+        if isinstance(data, Histogram):
+            axes = tuple(Axis(**axis) for axis in self.axes)
+            return Histogram(data.counts, axes) if axes else data
+        if self.pk:
+            open_tables.keep(key, data, len(content) + 8 * self.summary["rows"] * len(data.names))
         return data
 
 

@@ -33,7 +33,7 @@ def read_dataset(
         summary = describe(open_content(content, overrides))
     name = upload.name or "upload"
     dataset = Dataset(title=name, source=name, owner=owner, summary=summary, overrides=overrides)
-    dataset.file = DatasetFile(content=content)
+    dataset.unstored = content
     return dataset
 
 
@@ -45,10 +45,10 @@ def read_again(dataset: Dataset, options: Overrides) -> None:
 
 @transaction.atomic
 def store_dataset(dataset: Dataset) -> Dataset:
-    file = dataset.file
+    content = dataset.content()
     dataset.save()
-    file.dataset = dataset
-    file.save(force_insert=True)
+    DatasetFile.objects.create(dataset_id=dataset.pk, content=content)
+    dataset.unstored = None
     return dataset
 
 
@@ -61,7 +61,7 @@ def store_dataset_once(dataset: Dataset) -> Dataset:
         title=dataset.title, description=dataset.description, overrides=dataset.overrides
     )
     for each in alike.filter(summary__rows=dataset.summary["rows"]):
-        if bytes(each.file.content) == dataset.file.content:
+        if each.content() == dataset.content():
             return each
     return store_dataset(dataset)
 

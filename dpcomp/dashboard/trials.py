@@ -15,6 +15,9 @@ from dpcomp.experiments.models import Batch, Entry, Experiment
 from dpcomp.privacy.noise import Noise
 from dpcomp.spelling import number_text
 
+REPLAYS_KEPT = 2
+"""For each task. One of a million cells holds about 100 MB."""
+
 
 @dataclass(frozen=True)
 class Trial:

@@ -2,7 +2,7 @@
 
 import inspect
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponseBase
 from django.utils.text import slugify
 
 from dpcomp.bench.programs.package import Package
@@ -11,7 +11,7 @@ from dpcomp.experiments.downloads import attachment
 from dpcomp.planning.contestants import resolve_contestant
 
 
-def program_response(package: Package, stem: str) -> HttpResponse:
+def program_response(package: Package, stem: str) -> HttpResponseBase:
     return attachment(package.to_bytes(), stem + package.suffix)
 
 
@@ -24,7 +24,7 @@ def source_of(built_in: Contestant) -> str:
     return inspect.getsource(inspect.getmodule(algorithm) or type(algorithm))
 
 
-def source_response(contestant: Contestant) -> HttpResponse:
+def source_response(contestant: Contestant) -> HttpResponseBase:
     if contestant.withdrawn:
         raise Http404
     if contestant.is_built_in:

@@ -52,7 +52,7 @@ class SiteTask:
         dataset = experiment.dataset
         if dataset.example or not dataset.is_downloadable_by(viewer):
             return {}, {}
-        return experiment.overrides, {bundles.TABLE: bytes(dataset.file.content)}
+        return experiment.overrides, {bundles.TABLE: dataset.content()}
 
     def queue_background_work(self, give_way: Callable[[], None]) -> None:
         """Called every few seconds. Between its steps it calls `give_way`."""

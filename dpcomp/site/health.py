@@ -1,7 +1,10 @@
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from dpcomp.accounts.limits import unlimited
 
+
+@unlimited
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:

@@ -1,73 +1,98 @@
-"""Limits on how often one visitor may ask for what is costly, or may guess a password."""
+"""Enforcing each view's `Limit`, before the request's body is parsed."""
 
+import functools
+import inspect
 import logging
 import math
-import re
-import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
-from django.core.cache import cache
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, resolve
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+from ninja.operation import PathView
 
 from dpcomp.accounts.access import user_of_token
-from dpcomp.site.refusals import database_is_away, refusal
+from dpcomp.accounts.limits import Limit, unlimited
+from dpcomp.site.gate import BusyError, gate
+from dpcomp.site.refusals import refusal
 
 logger = logging.getLogger(__name__)
 
-_WINDOW_SECONDS = 60
-# The first that fits decides. Stopping work and leaving are never limited.
-_KINDS = {
-    "": r"(POST \S*/(sign-out/|cancel|stop|delete|withdraw|revoke|remove|unpublish)|DELETE .*)",
-    "sign-in": r"POST /(accounts/(sign-in|sign-up|password)|admin/login)/",
-    "uploads": r"POST /(datasets/(\d+/read)?|submit/|workloads/share"
-    r"|api/v1/(datasets(/\d+/reading)?|algorithms|workloads|advice))",
-    "previews": r"\w+ \S*/(histogram|classes|preview|release|(release|queries|table)\.csv"
-    r"|bundle(\.zip)?|download|file)",
-    "compute": r"POST .*",
-}
+# For Django's admin site, and the views of other packages.
+_UNDECLARED = Limit("compute")
 _NOUNS = {"sign-in": "tries to sign in", "compute": "requests for work"}
-_counting = threading.Lock()
+# A form is more trouble to send again than a page is to reload.
+_PATIENCE_SECONDS, _PATIENCE_OF_POST_SECONDS = 3, 10
+_RETRY_SECONDS = 3
+_BUSY = "The site is busy with other costly requests. Try again in a few seconds."
+
+counts = MemoryStorage()
+_limiter = FixedWindowRateLimiter(counts)
 
 
-def rate_limits(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+def enforce_limits(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
     def limited(request: HttpRequest) -> HttpResponse:
-        asked = f"{request.method} {request.path}"
-        kind = next((kind for kind, fits in _KINDS.items() if re.fullmatch(fits, asked)), "")
-        if not (most := settings.RATE_LIMITS.get(kind)):
+        limit = _limit_of(request)
+        if limit == unlimited or not limit.applies_to(request):
             return respond(request)
+        account = None if limit.kind == "sign-in" else _account_of(request)
+        visitor = f"user-{account}" if account else f"address-{request.META['REMOTE_ADDR']}"
+        if limit.kind and (refused := _count(request, limit.kind, visitor)):
+            return refused
+        if not limit.needs_turn(request):
+            return respond(request)
+        patience = _PATIENCE_OF_POST_SECONDS if request.method == "POST" else _PATIENCE_SECONDS
         try:
-            who = _visitor(request, by_address=kind == "sign-in")
-        except (OperationalError, InterfaceError) as error:
-            return database_is_away(request, error)
-        count, wait = _count(f"rate:{kind}:{who}")
-        if count <= most:
-            return respond(request)
-        if count == most + 1:
-            logger.warning("%s has passed the limit on %s.", who, kind)
-        message = (
-            f"That is more than {most} {_NOUNS.get(kind, kind)} in a minute, which is this site's "
-            f"limit. Try again in {wait} seconds."
-        )
-        return refusal(request, message, 429, wait)
+            with gate.turn(visitor, is_account=bool(account), patience=patience):
+                return respond(request)
+        except BusyError:
+            return refusal(request, _BUSY, 503, _RETRY_SECONDS)
 
     return limited
 
 
-def _visitor(request: HttpRequest, *, by_address: bool) -> str:
-    user = None
-    if not by_address:
-        token = request.headers.get("Authorization", "").partition(" ")[2]
-        user = (token and user_of_token(token)) or request.user
-    return f"user-{user.pk}" if user and user.pk else f"address-{request.META['REMOTE_ADDR']}"
+@functools.cache
+def declared_limits(view: Callable[..., Any]) -> dict[str, Limit | None]:
+    """By method, or under "" for all. The API's routes at one address share a view."""
+    around = inspect.getclosurevars(view).nonlocals if inspect.isfunction(view) else {}
+    if isinstance(routes := around.get("self"), PathView):
+        return {
+            method: getattr(route.view_func, "limit", None)
+            for route in routes.operations
+            for method in route.methods
+        }
+    return {"": getattr(view, "limit", None)}
 
 
-def _count(key: str) -> tuple[int, int]:
-    """With this request, and the seconds until counting starts afresh."""
-    with _counting:
-        now = time.monotonic()
-        count, ends = cache.get(key, (0, now + _WINDOW_SECONDS))
-        cache.set(key, (count + 1, ends), ends - now)
-    return count + 1, max(1, math.ceil(ends - now))
+def _limit_of(request: HttpRequest) -> Limit:
+    try:
+        declared = declared_limits(resolve(request.path_info).func)
+    except Resolver404:
+        return unlimited
+    return declared.get(request.method or "") or declared.get("") or _UNDECLARED
+
+
+def _account_of(request: HttpRequest) -> int | None:
+    token = request.headers.get("Authorization", "").partition(" ")[2]
+    return ((token and user_of_token(token)) or request.user).pk
+
+
+def _count(request: HttpRequest, kind: str, visitor: str) -> HttpResponse | None:
+    """A refusal, if this request is one too many."""
+    most = settings.RATE_LIMITS.get(kind)
+    if not most or _limiter.hit(rate := RateLimitItemPerMinute(most), kind, visitor):
+        return None
+    if counts.get(rate.key_for(kind, visitor)) == most + 1:
+        logger.warning("%s has passed the limit on %s.", visitor, kind)
+    ends = _limiter.get_window_stats(rate, kind, visitor).reset_time
+    wait = max(1, math.ceil(ends - time.time()))
+    message = (
+        f"That is more than {most} {_NOUNS.get(kind, kind)} in a minute, which is this site's "
+        f"limit. Try again in {wait} seconds."
+    )
+    return refusal(request, message, 429, wait)

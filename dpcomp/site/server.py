@@ -1,17 +1,25 @@
 """The web server, on a thread beside the supervisor."""
 
+import contextlib
 import gc
 import socket
+import sys
+import tempfile
 import threading
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from waitress.buffers import OverflowableBuffer
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
 from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES
 from dpcomp.errors import InputError
+from dpcomp.site.gate import gate
+from dpcomp.site.refusals import LostBody
 
 _EVERY_ADDRESS = ("0.0.0.0", "::", "")
 # Only the proxy reaches the site, and it says who asked and how.
@@ -19,6 +27,39 @@ _BEHIND_A_PROXY: dict[str, Any] = {
     "trusted_proxy": "*",
     "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
 }
+_THREADS_FOR_CHEAP_REQUESTS = 5
+# A query gives up the interpreter's lock for each row. Beside a thread that computes, it then waits
+# this long to get it back, which by default is 5 ms.
+_SWITCH_SECONDS = 0.0001
+
+
+class _Body(OverflowableBuffer):
+    """On a full disk waitress would hang up. This hears the sender out, so it can be told why."""
+
+    _is_lost = False
+
+    def append(self, s: Any) -> None:
+        try:
+            if not self._is_lost:
+                super().append(s)
+        except OSError:
+            self._is_lost = True
+            with contextlib.suppress(OSError):
+                self.close()
+
+    def getfile(self) -> Any:
+        return LostBody() if self._is_lost else super().getfile()
+
+
+class _Parser(HTTPRequestParser):
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = _Body(self.adj.inbuf_overflow)
+
+
+class _Channel(HTTPChannel):
+    parser_class = _Parser
 
 
 class Server:
@@ -40,16 +81,20 @@ class Server:
     def start(self) -> None:
         # Import the views now, or the first visitor would wait for them.
         get_resolver().url_patterns  # noqa: B018
-        server = create_server(
+        # Python chooses this folder by writing to it, which would fail once the disk is full.
+        tempfile.gettempdir()
+        server: Any = create_server(
             get_wsgi_application(),
             sockets=[self._socket],
-            threads=8,
+            threads=gate.places + _THREADS_FOR_CHEAP_REQUESTS,
             # Above the upload limit, so that a file a little too large gets the form's message.
             max_request_body_size=2 * MAX_UPLOAD_BYTES,
             connection_limit=1000,
             asyncore_use_poll=True,
             **(_BEHIND_A_PROXY if settings.HTTPS else {}),
         )
+        server.channel_class = _Channel
+        sys.setswitchinterval(_SWITCH_SECONDS)
         # A full collection of all that was loaded would add 0.2 s to some requests.
         gc.freeze()
         threading.Thread(target=server.run, daemon=True).start()

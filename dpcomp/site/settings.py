@@ -65,12 +65,6 @@ for _kind, _, _most in (item.partition("=") for item in _items("DPCOMP_RATE_LIMI
             f"Give DPCOMP_RATE_LIMITS as in uploads=100,compute=0, for {', '.join(RATE_LIMITS)}."
         )
     RATE_LIMITS[_kind] = int(_most)
-CACHES = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
-}
 
 HTTPS = _switch("DPCOMP_HTTPS", default=False)
 PUBLIC_HOST = [*_items("DPCOMP_ALLOWED_HOSTS"), "localhost"][0]
@@ -124,12 +118,12 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dpcomp.site.request_log.log_requests",
     "dpcomp.site.security_policy.add_policy_header",
-    "dpcomp.site.refusals.RefuseWithoutDatabase",
+    "dpcomp.site.refusals.RefuseWithoutStorage",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "dpcomp.site.limits.rate_limits",
+    "dpcomp.site.limits.enforce_limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "dpcomp.site.stale.stale_pages",

@@ -1,6 +1,7 @@
 """Columns that are read once and gone through several times, in bounded memory."""
 
 import functools
+import os
 import tempfile
 import weakref
 from collections.abc import Iterator
@@ -55,13 +56,14 @@ class Spool:
             return values
         place = self._file.tell()
         self._file.write(values.tobytes())
+        self._file.flush()
         return place
 
     def runs(self, style: Style) -> Iterator[Floats]:
         """NaN stands where a cell is missing or does not fit."""
         for length, places in zip(self.lengths, self._places, strict=True):
             if isinstance(place := places.get(style), int):
-                self._file.seek(place)
-                yield np.frombuffer(self._file.read(8 * length))
+                # Without seeking, so that threads can share it.
+                yield np.frombuffer(os.pread(self._file.fileno(), 8 * length, place))
             else:
                 yield np.full(length, np.nan) if place is None else place

@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,6 +57,9 @@ class Table(ABC):
         usual = dict.fromkeys(["encoding", "separator", "header_line", "first_data_line"])
         self.reading: dict[str, Any] = usual | facts
         self._customs = customs_of(given, customs)
+        # What was read last is kept, because a form's preview asks again at each keystroke.
+        self._spooled: tuple[dict[str, Spooled], list[str]] = {}, []
+        self._collected: dict[Hashable, list[Categories | None]] = {}
         with blame("types"):
             self._types = {self.find(name): kind for name, kind in given.types.items()}
 
@@ -108,9 +111,8 @@ class Table(ABC):
         """These columns, none of them in doubt, and the notes on reading them."""
         if not names:
             raise InputError(f"Choose at least one of the columns {listed(self.names)}.")
-        spools = [Spool(len(names)) for _ in names]
-        tallies, _, notes = self._tally([*map(self.find, names)], spools)
-        for tally in tallies:
+        columns, notes = self._spool_once([*map(self.find, names)])
+        for tally in (column.tally for column in columns):
             tally.check_filled()
             if tally.problem():
                 # Another column may settle it, anywhere in the file.
@@ -118,7 +120,17 @@ class Table(ABC):
             if problem := tally.problem():
                 raise problem
             notes += tally.notes()
-        return [*map(Spooled, tallies, spools)], list(dict.fromkeys(notes))
+        return columns, list(dict.fromkeys(notes))
+
+    def _spool_once(self, names: Sequence[str]) -> tuple[list[Spooled], list[str]]:
+        kept, notes = self._spooled
+        if not kept.keys() >= set(names):
+            self._spooled = kept, notes = {}, []
+            spools = [Spool(len(names)) for _ in names]
+            tallies, _, notes = self._tally(names, spools)
+            kept = dict(zip(names, map(Spooled, tallies, spools), strict=True))
+            self._spooled = kept, notes
+        return [kept[name] for name in names], list(notes)
 
     def numbers(self, names: Sequence[str]) -> Numbers:
         """The values of number columns, with one row for each row that `describe` counts."""
@@ -137,6 +149,14 @@ class Table(ABC):
 
         `known` gives each column's name, and the categories that it is known to have.
         """
+        key = most, *((name, frozenset(each)) for name, each in known.items())
+        if (found := self._collected.get(key)) is None:
+            found = self._collect(known, most)
+            # Two, because each axis of a histogram asks for itself.
+            self._collected = dict([*list(self._collected.items())[-1:], (key, found)])
+        return list(found)
+
+    def _collect(self, known: Mapping[str, Collection[str]], most: int) -> list[Categories | None]:
         gaps = self._given.missing
         collectors = [
             Collector(name, most, each, gaps, is_literal=self._types.get(name) == "text")

@@ -4,16 +4,17 @@ import logging
 import time
 
 import pytest
-from django.core.cache import cache
 from django.test import Client
+from django.urls import URLResolver, get_resolver
 
 from dpcomp.accounts.access import sign_in_path
+from dpcomp.site.limits import counts, declared_limits
 
 
 @pytest.fixture(autouse=True)
 def two_a_minute(settings, db):
     settings.RATE_LIMITS = dict.fromkeys(["sign-in", "uploads", "compute", "previews"], 2)
-    cache.clear()
+    counts.reset()
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,32 @@ def test_a_token_and_a_session_share_one_limit_and_others_keep_theirs(api, as_ow
     assert "more than 2 uploads" in api.post("/api/v1/datasets").json()["detail"]
     assert as_outsider.post("/datasets/").status_code == 400
     assert as_owner.post("/datasets/", headers={"HX-Request": "true"})["HX-Retarget"] == "#alert"
+
+
+def _routes(resolver, prefix=""):
+    for each in resolver.url_patterns:
+        if not isinstance(each, URLResolver):
+            yield prefix + str(each.pattern), each.callback
+        elif each.app_name != "admin":
+            yield from _routes(each, prefix + str(each.pattern))
+
+
+def test_every_route_declares_its_limit():
+    """Put `@Limit(...)` or `@unlimited` on a new view."""
+    routes = _routes(get_resolver())
+    silent = {route for route, view in routes if not all(declared_limits(view).values())}
+    # These are django-ninja's own.
+    assert silent == {"api/v1/", "api/v1/docs", "api/v1/openapi.json"}
+
+
+@pytest.mark.parametrize("path", ["/workloads/identity.csv", "/api/v1/workloads/prefix/ranges.csv"])
+def test_a_task_s_downloads_are_counted(client, path):
+    assert [client.get(path).status_code for _ in range(3)] == [200, 200, 429]
+
+
+def test_showing_a_form_or_a_list_at_a_limited_address_is_free(client):
+    for path in ["/accounts/sign-in/", "/api/v1/datasets"] * 3:
+        assert client.get(path).status_code == 200
 
 
 def test_reading_and_stopping_are_not_limited(as_owner):

@@ -5,10 +5,11 @@ from statistics import fmean
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from dpcomp.accounts.limits import unlimited
 from dpcomp.bench.audit import Evidence, Report
 from dpcomp.bench.task import get_task, task_names
 from dpcomp.catalog.models import Contestant
@@ -28,6 +29,7 @@ from dpcomp.released import command_of
 
 
 @require_safe
+@unlimited
 def listing(request: HttpRequest) -> HttpResponse:
     visible = Contestant.objects.visible_to(request.user).select_related("review", "owner")
     submitted = visible.exclude(owner=None).filter(withdrawn=False).order_by("-pk")
@@ -40,22 +42,26 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@unlimited
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     return _page(request, _visible(request, pk=pk))
 
 
 @require_safe
+@unlimited
 def show_built_in(request: HttpRequest, name: str) -> HttpResponse:
     return _page(request, _visible(request, owner=None, name=name))
 
 
 @require_safe
+@unlimited
 def review(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "algorithm/review.html", _review(_visible(request, pk=pk)))
 
 
 @require_safe
-def source(request: HttpRequest, pk: int) -> HttpResponse:
+@unlimited
+def source(request: HttpRequest, pk: int) -> HttpResponseBase:
     return source_response(_visible(request, pk=pk))
 
 

@@ -5,11 +5,12 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import is_merged, true_figure
@@ -31,6 +32,7 @@ _EXPERIMENTS_LISTED = 50
 
 
 @require_safe
+@Limit(costly=lambda request: request.user.is_authenticated)
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = visible_dataset(request, pk)
     if not dataset.is_open_to(request.user):
@@ -39,6 +41,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @login_required
+@Limit("compute", costly=True)
 def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = dataset_to_evaluate(request, pk)
     if request.method != "POST":
@@ -52,6 +55,7 @@ def evaluate(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @login_required
+@Limit("uploads", costly=True)
 def read(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(signed_in(request).datasets, pk=pk)
     reading = ReadingForm(request.POST, stored=dataset)
@@ -67,12 +71,14 @@ def read(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
-def download(request: HttpRequest, pk: int) -> HttpResponse:
+@Limit("previews", costly=True)
+def download(request: HttpRequest, pk: int) -> HttpResponseBase:
     return dataset_response(visible_dataset(request, pk), request.user)
 
 
 @require_safe
 @login_required
+@Limit("previews", costly=True)
 def histogram(request: HttpRequest, pk: int) -> HttpResponse:
     """What the form's present values would count."""
     dataset = dataset_to_evaluate(request, pk)
@@ -87,6 +93,7 @@ def histogram(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @login_required
+@unlimited
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     if dataset := own_unless_gone(request, Dataset, pk):
         if request.method != "POST":

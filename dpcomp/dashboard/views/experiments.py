@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 from django_htmx.http import push_url
 
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.pages import pages_of
 from dpcomp.experiments.downloads import bundle_response, results_response
@@ -18,6 +19,7 @@ from dpcomp.released import command_of
 
 
 @require_safe
+@Limit(costly=lambda request: "algorithm" in request.GET)
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk)
     if experiment.lead_id:
@@ -35,6 +37,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
+@Limit("previews", costly=True)
 def release(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
     pages = pages_of(experiment.task)
@@ -47,18 +50,21 @@ def release(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
+@unlimited
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
     return render(request, f"{pages_of(experiment.task).folder}/update.html", _results(experiment))
 
 
 @require_safe
-def results_csv(request: HttpRequest, pk: int) -> HttpResponse:
+@Limit(costly=True)
+def results_csv(request: HttpRequest, pk: int) -> HttpResponseBase:
     return results_response(visible_experiment(request, pk))
 
 
 @require_safe
-def bundle(request: HttpRequest, pk: int) -> HttpResponse:
+@Limit("previews", costly=True)
+def bundle(request: HttpRequest, pk: int) -> HttpResponseBase:
     return bundle_response(visible_experiment(request, pk, lead=None), request.user)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_safe
 from django_htmx.http import HTMX_STOP_POLLING, push_url, reswap, retarget
 
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.catalog.models import Viewer
 from dpcomp.dashboard.figures.panels import scene_figures
 from dpcomp.dashboard.links import view_query
@@ -31,6 +32,7 @@ _Read = TypeVar("_Read")
 
 
 @require_safe
+@Limit(costly=True)
 def show(request: HttpRequest) -> HttpResponse:
     try:
         context = _whole(request)
@@ -42,6 +44,7 @@ def show(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@Limit(costly=True)
 def change(request: HttpRequest) -> HttpResponse:
     """The controls and the figures, for another address."""
     try:
@@ -53,6 +56,7 @@ def change(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@Limit(costly=True)
 def scene(request: HttpRequest) -> HttpResponse:
     """The figures alone, while results arrive."""
     try:
@@ -62,7 +66,8 @@ def scene(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def as_csv(request: HttpRequest) -> HttpResponse:
+@Limit(costly=True)
+def as_csv(request: HttpRequest) -> HttpResponseBase:
     try:
         return csv_response(explore(request.GET.dict(), request.user).scene.rows(), "explorer.csv")
     except InputError as error:
@@ -70,6 +75,7 @@ def as_csv(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@unlimited
 def of_experiment(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
     address = explorer_of(experiment.task).address_of(experiment)

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.bench.task import installed_tasks
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import read_dataset, store_dataset_once
@@ -24,11 +25,13 @@ _RECENT = 8
 
 
 @require_safe
+@unlimited
 def show(request: HttpRequest) -> HttpResponse:
     return _page(request, UploadForm())
 
 
 @login_required
+@Limit("uploads", costly=True)
 def upload(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("home")

@@ -1,7 +1,8 @@
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from dpcomp.accounts.limits import unlimited
 from dpcomp.dashboard.figures.standings import standings_figure
 from dpcomp.experiments.downloads import csv_response
 from dpcomp.experiments.standings import Leaderboard, leaderboard
@@ -10,6 +11,7 @@ from dpcomp.planning.benchmarks import all_benchmarks
 
 
 @require_safe
+@unlimited
 def show(request: HttpRequest, name: str = "") -> HttpResponse:
     board = _board(name or next(iter(all_benchmarks())))
     context = {
@@ -23,7 +25,8 @@ def show(request: HttpRequest, name: str = "") -> HttpResponse:
 
 
 @require_safe
-def as_csv(request: HttpRequest, name: str) -> HttpResponse:
+@unlimited
+def as_csv(request: HttpRequest, name: str) -> HttpResponseBase:
     return csv_response(_board(name).rows(), f"{name}.csv")
 
 

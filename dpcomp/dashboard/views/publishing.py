@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.experiments import publishing
 from dpcomp.experiments.finding import visible_experiment
 from dpcomp.experiments.models import Experiment
@@ -15,6 +16,7 @@ from dpcomp.experiments.publishing import LICENCE, shown_of_dataset, shown_of_ex
 
 
 @login_required
+@Limit("compute")
 def publish_dataset(request: HttpRequest, pk: int) -> HttpResponse:
     owner = signed_in(request)
     dataset = get_object_or_404(owner.datasets, pk=pk)
@@ -35,6 +37,7 @@ def publish_dataset(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @login_required
+@unlimited
 def unpublish_dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(signed_in(request).datasets, pk=pk)
     publishing.unpublish(dataset)
@@ -43,6 +46,7 @@ def unpublish_dataset(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @login_required
+@Limit("compute")
 def publish_experiment(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = _own(request, pk)
     if request.method == "POST":
@@ -62,6 +66,7 @@ def publish_experiment(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @login_required
+@unlimited
 def unpublish_experiment(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = _own(request, pk)
     publishing.unpublish_experiment(experiment)

@@ -3,11 +3,12 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.bench.programs.package import open_package
 from dpcomp.bundled.starters import starter_path, starters
 from dpcomp.catalog.models import Contestant
@@ -19,6 +20,7 @@ from dpcomp.experiments.code_downloads import program_response
 from dpcomp.experiments.contestants import check_sandbox
 
 
+@Limit("uploads", costly=True)
 def submit(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         name = request.GET.get("name", "")
@@ -66,7 +68,8 @@ def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> Http
 
 
 @require_safe
-def starter(request: HttpRequest, name: str) -> HttpResponse:
+@unlimited
+def starter(request: HttpRequest, name: str) -> HttpResponseBase:
     if name not in starters():
         raise Http404
     path = starter_path(name)
@@ -75,6 +78,7 @@ def starter(request: HttpRequest, name: str) -> HttpResponse:
 
 @login_required
 @require_POST
+@Limit("compute")
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
     contestant = get_object_or_404(signed_in(request).submissions, pk=pk)
     try:
@@ -86,6 +90,7 @@ def publish(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @login_required
+@unlimited
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     contestant = get_object_or_404(signed_in(request).submissions, pk=pk)
     if request.method == "POST":

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.dashboard.views.common import PAGE_SIZE
 from dpcomp.errors import InputError
 from dpcomp.experiments import control
@@ -18,6 +19,7 @@ from dpcomp.experiments.overview import listed_experiments, site_status, states_
 
 
 @require_safe
+@unlimited
 def experiments(request: HttpRequest) -> HttpResponse:
     user = request.user
     owner = user if "mine" in request.GET and isinstance(user, User) else None
@@ -30,6 +32,7 @@ def experiments(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @login_required
+@unlimited
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, owner=signed_in(request))
     try:
@@ -41,6 +44,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @login_required
+@Limit("compute")
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, owner=signed_in(request))
     control.retry(experiment)
@@ -52,5 +56,6 @@ def _back(request: HttpRequest, experiment: Experiment) -> HttpResponse:
 
 
 @require_safe
+@unlimited
 def status(request: HttpRequest) -> HttpResponse:
     return render(request, "work/status.html", site_status())

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit
 from dpcomp.bench.options import Options
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.forms.options import OptionsForm
@@ -64,6 +65,7 @@ def _plan(task: str, options: Options, dataset: Dataset, state: object) -> Plann
 
 @require_POST
 @login_required
+@Limit("previews", costly=True)
 def preview_classes(request: HttpRequest, pk: int) -> HttpResponse:
     """What the form's present values would learn from. A taxonomy is too long for an address."""
     dataset = dataset_to_evaluate(request, pk)

@@ -10,12 +10,12 @@ from dpcomp.bench.options import Options
 from dpcomp.catalog.models import Viewer
 from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.experiments.site_task import HistogramSite
-from dpcomp.export import csv_text
+from dpcomp.export import csv_pieces
 from dpcomp.tasks.ranges.advice.answers import advise
 from dpcomp.tasks.ranges.advice.stored import consultation_of
 from dpcomp.tasks.ranges.advice.trials import Runner
 from dpcomp.tasks.ranges.explorer.survey import survey
-from dpcomp.tasks.ranges.library.downloads import range_rows
+from dpcomp.tasks.ranges.library.downloads import range_lines
 from dpcomp.tasks.ranges.library.stored_workloads import shared_workload
 from dpcomp.tasks.ranges.options import WORKLOAD_FILE
 from dpcomp.tasks.ranges.stored import problem_of
@@ -38,7 +38,8 @@ class RangeSite(HistogramSite):
     ) -> tuple[dict[str, Any], dict[str, bytes]]:
         options, files = super().bundled(experiment, viewer)
         if experiment.details["workload_file"]:
-            files[WORKLOAD_FILE] = csv_text(range_rows(problem_of(experiment).workload)).encode()
+            lines = range_lines(problem_of(experiment).workload)
+            files[WORKLOAD_FILE] = "".join(csv_pieces(lines)).encode()
         return options, files
 
     def queue_background_work(self, give_way: Callable[[], None]) -> None:

@@ -10,7 +10,7 @@ from dpcomp.algorithms.records import Records
 from dpcomp.bench.results import Row, varied_within
 from dpcomp.dashboard.figures.thumbnail import bars
 from dpcomp.dashboard.pages import Context
-from dpcomp.dashboard.trials import Trial, find_trial, number_in, shown_or_refused
+from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, number_in, shown_or_refused
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
 from dpcomp.tasks.labelled.extent import extent_words
@@ -134,7 +134,7 @@ def _headline(rows: Sequence[Row], asked: Sequence[Row]) -> dict[str, Any] | Non
     }
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=REPLAYS_KEPT)
 def _replay(trial: Trial) -> tuple[Records, Records]:
     setting, (stream,) = trial.setting, trial.noise
     assert isinstance(setting.posed, ResamplingProblem)

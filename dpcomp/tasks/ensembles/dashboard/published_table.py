@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dpcomp.algorithms.ensembles.common.base import Releases
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.bundled.table_examples import synthetic_names
-from dpcomp.dashboard.trials import Trial, find_trial, number_in, shown_or_refused
+from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, number_in, shown_or_refused
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tables.taxonomy import Tree
@@ -59,7 +59,7 @@ def replay_table(experiment: Experiment, asked: Mapping[str, str]) -> PublishedT
     return PublishedTable(trial, number, len(releases.tables), published, features, classes)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=REPLAYS_KEPT)
 def _replay(trial: Trial) -> Releases:
     setting, (stream,) = trial.setting, trial.noise
     assert isinstance(setting.posed, EnsembleProblem)

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.options import ReadingOptions, offered
 from dpcomp.api.shared import REFUSALS, Paging, TokenAuth, page_of, text_fields, text_schema
 from dpcomp.catalog.uploads import read_dataset, store_dataset
@@ -61,6 +62,7 @@ def _state(advice: Advice) -> dict[str, Any]:
 
 
 @router.post("/advice", response={201: AdviceState, **REFUSALS})
+@Limit("uploads", costly=True)
 def ask_adviser(
     request: HttpRequest, asked: Form[QuestionFields], file: File[UploadedFile | None] = None
 ) -> Status[dict[str, Any]]:
@@ -84,6 +86,7 @@ def ask_adviser(
 
 
 @router.get("/advice", response={200: page_of(AdviceState), **REFUSALS})
+@unlimited
 def list_advice(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Your questions, newest first."""
     own = questions_of(signed_in(request)).order_by("-pk")
@@ -91,12 +94,14 @@ def list_advice(request: HttpRequest, paging: Query[Paging]) -> Any:
 
 
 @router.get("/advice/{int:advice_id}", response={200: AdviceState, **REFUSALS})
+@unlimited
 def get_advice(request: HttpRequest, advice_id: int) -> dict[str, Any]:
     """A question's progress, and then its answer."""
     return _state(get_object_or_404(questions_of(signed_in(request)), pk=advice_id))
 
 
 @router.delete("/advice/{int:advice_id}", response={204: None, **REFUSALS})
+@unlimited
 def delete_advice(request: HttpRequest, advice_id: int) -> Status[None]:
     """Delete a question of yours. Work on it stops."""
     get_object_or_404(signed_in(request).advice, pk=advice_id).delete()
@@ -104,6 +109,7 @@ def delete_advice(request: HttpRequest, advice_id: int) -> Status[None]:
 
 
 @router.get("/advice/{int:advice_id}/release", response={200: Picture, **REFUSALS})
+@Limit("previews", costly=True)
 def get_release(request: HttpRequest, advice_id: int) -> dict[str, Any]:
     """The release at the 95th percentile of an answer, beside the true counts."""
     advice = get_object_or_404(questions_of(signed_in(request)), pk=advice_id)

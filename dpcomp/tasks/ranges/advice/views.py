@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.bench.setting import TrialError
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.figures.counts import release_figures
@@ -28,6 +29,7 @@ _EARLIER = 20
 
 
 @require_safe
+@unlimited
 def start(request: HttpRequest) -> HttpResponse:
     return start_page(request, UploadForm())
 
@@ -46,18 +48,21 @@ def start_page(request: HttpRequest, form: Form, status: int = 200) -> HttpRespo
 
 @require_safe
 @login_required
+@Limit(costly=True)
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "advice/page.html", _state(request, pk))
 
 
 @require_safe
 @login_required
+@Limit(costly=True)
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "advice/answer.html", _state(request, pk))
 
 
 @require_POST
 @login_required
+@unlimited
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     if advice := own_unless_gone(request, Advice, pk):
         advice.delete()

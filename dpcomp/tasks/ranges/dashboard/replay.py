@@ -8,7 +8,7 @@ import numpy as np
 
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.dashboard.links import release_query
-from dpcomp.dashboard.trials import Trial, find_trial, shown_or_refused
+from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, shown_or_refused
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tasks.ranges import TASK
@@ -55,7 +55,7 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     return _replay(find_trial(experiment, asked))
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=REPLAYS_KEPT)
 def _replay(found: Trial) -> Replay:
     label, setting, trial = found.label, found.setting, found.number
     problem = setting.problem

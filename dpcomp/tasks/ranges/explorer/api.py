@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.explorer import Address, Explored, address_in, get_view
 from dpcomp.api.shared import IGNORING_WRONG_TOKEN, REFUSALS, Paging, Refusal, TokenAuth, page_of
 from dpcomp.errors import InputError
@@ -43,6 +44,7 @@ _QUEUEING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: Explored, **
 
 
 @router.post("/explorer/compute", **_QUEUEING)
+@Limit("compute", costly=True)
 def compute(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Queue what a view of range queries lacks, ahead of background work."""
     RangeExploration(read_view(address_in(request, address), request.user)).compute(
@@ -52,6 +54,7 @@ def compute(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
 
 
 @router.post("/explorer/settle", **_QUEUEING)
+@Limit("compute", costly=True)
 def settle(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Run more trials of the algorithms that are too close to call at the held values."""
     RangeExploration(read_view(address_in(request, address), request.user)).settle(
@@ -61,6 +64,7 @@ def settle(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
 
 
 @router.post("/explorer/stop", **_QUEUEING)
+@unlimited
 def stop(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Cancel all that your views have queued."""
     stop_filling(signed_in(request))
@@ -68,6 +72,7 @@ def stop(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
 
 
 @router.get("/shapes", response={200: page_of(ListedShape), 400: Refusal}, **IGNORING_WRONG_TOKEN)
+@unlimited
 def list_shapes(request: HttpRequest, paging: Query[Paging]) -> Any:
     """The histograms that views of range queries compare, newest first."""
     index_new()
@@ -83,6 +88,7 @@ def _listed(shape: Shape, domains: list[tuple[int, ...]]) -> dict[str, Any]:
 
 
 @router.get("/findings", response={200: Found, (400, 404): Refusal}, **IGNORING_WRONG_TOKEN)
+@Limit(costly=True)
 def get_findings(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
     """Who wins where, who loses to the baselines, exchangeability, and the hard cases."""
     if address.metric not in ("", "rmse"):

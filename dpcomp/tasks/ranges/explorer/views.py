@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit
 from dpcomp.dashboard.views.common import refusal
 from dpcomp.dashboard.views.explorer import complaint, scene_context, with_data_left
 from dpcomp.errors import InputError
@@ -24,6 +25,7 @@ _UNASKED_SECONDS = 120
 
 @require_POST
 @login_required
+@Limit("compute", costly=True)
 def queue(request: HttpRequest) -> HttpResponse:
     owner, action, notice = signed_in(request), request.POST.get("action"), None
     try:
@@ -45,6 +47,7 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@Limit(costly=True)
 def findings(request: HttpRequest) -> HttpResponse:
     tasks = explorer_of(RANGES).sections
     try:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.datasets import Created, created
 from dpcomp.api.shared import REFUSALS, Paging, Refusal, TokenAuth, page_of, text_fields
 from dpcomp.api.visibility import UploadVisibility
@@ -44,6 +45,7 @@ def _facts(shared: SharedWorkload) -> dict[str, Any]:
 
 
 @router.get("/workloads", response={200: page_of(Shared), 400: Refusal})
+@unlimited
 def list_workloads(request: HttpRequest, paging: Query[Paging]) -> Any:
     """Those that users share, newest first."""
     shared = SharedWorkload.objects.select_related("owner").order_by("-pk")
@@ -51,6 +53,7 @@ def list_workloads(request: HttpRequest, paging: Query[Paging]) -> Any:
 
 
 @router.post("/workloads", auth=TokenAuth(), response={201: Shared, **REFUSALS})
+@Limit("uploads", costly=True)
 def share_workload(
     request: HttpRequest, offer: Form[Offer], file: File[UploadedFile | None] = None
 ) -> Status[dict[str, Any]]:
@@ -65,6 +68,7 @@ def share_workload(
 
 
 @router.delete("/workloads/{int:workload_id}", auth=TokenAuth(), response={204: None, **REFUSALS})
+@unlimited
 def remove_workload(request: HttpRequest, workload_id: int) -> Status[None]:
     """Stop sharing a workload of yours. Experiments that people started with it stay."""
     stop_sharing(get_object_or_404(signed_in(request).shared_workloads, pk=workload_id))
@@ -72,7 +76,8 @@ def remove_workload(request: HttpRequest, workload_id: int) -> Status[None]:
 
 
 @router.get("/workloads/{name}/ranges.csv")
-def download_workload(request: HttpRequest, name: str, domain: str = "256") -> HttpResponse:
+@Limit("previews", costly=True)
+def download_workload(request: HttpRequest, name: str, domain: str = "256") -> HttpResponseBase:
     """The ranges of a standard workload by its name, or of a shared one by its id."""
     return workload_response(name, domain)
 
@@ -90,6 +95,7 @@ class Designed(UploadVisibility):
 @router.post(
     "/datasets/synthetic", tags=["Datasets"], auth=TokenAuth(), response={201: Created, **REFUSALS}
 )
+@Limit("compute", costly=True)
 def design_dataset(request: HttpRequest, options: Form[Designed]) -> Status[Created]:
     """Draw a histogram from a mix of shapes, and start its evaluation.
 

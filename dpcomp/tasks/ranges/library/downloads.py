@@ -1,19 +1,22 @@
 """The ranges of a workload, as a file."""
 
-from django.http import Http404, HttpResponse
+from collections.abc import Iterator, Sequence
+
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.catalog.models import SharedWorkload
 from dpcomp.errors import InputError
-from dpcomp.experiments.downloads import csv_response
+from dpcomp.experiments.downloads import lines_response
+from dpcomp.export import slices
 from dpcomp.tables.histogram import domain_text
 from dpcomp.tasks.ranges.library.contributions import generated, ranges_of
 from dpcomp.tasks.ranges.workloads import MAX_QUERIES, STANDARD
 
 
-def workload_response(name: str, domain: str) -> HttpResponse:
+def workload_response(name: str, domain: str) -> HttpResponseBase:
     """Of a standard workload by its name, or of a shared one by its id."""
     if name in STANDARD:
         workload = generated(name, domain)
@@ -23,18 +26,20 @@ def workload_response(name: str, domain: str) -> HttpResponse:
     else:
         raise Http404
     stem = f"{slugify(name) or 'workload'}-{domain_text(workload.shape)}"
-    return csv_response(range_rows(workload), f"{stem}.csv")
+    return lines_response(range_lines(workload), f"{stem}.csv")
 
 
-def range_rows(workload: Workload) -> list[dict[str, int]]:
+def range_lines(workload: Workload) -> Iterator[Sequence[object]]:
     if len(workload) > MAX_QUERIES:
         raise InputError(
             f"A file lists up to {MAX_QUERIES:,} ranges. Choose fewer cells.", "domain"
         )
     suffixes = [""] if len(workload.shape) == 1 else ["0", "1"]
     columns = {
-        end + suffix: getattr(workload, end)[:, axis].tolist()
+        end + suffix: getattr(workload, end)[:, axis]
         for axis, suffix in enumerate(suffixes)
         for end in ("lo", "hi")
     }
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    yield list(columns)
+    for part in slices(len(workload)):
+        yield from zip(*(column[part].tolist() for column in columns.values()), strict=True)

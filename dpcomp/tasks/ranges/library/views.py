@@ -6,12 +6,13 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.catalog.models import VISITOR, Dataset, SharedWorkload
 from dpcomp.catalog.uploads import store_dataset_once
 from dpcomp.dashboard.figures.counts import true_figure
@@ -29,6 +30,7 @@ from dpcomp.tasks.ranges.workloads import STANDARD
 
 
 @require_safe
+@unlimited
 def datasets(request: HttpRequest) -> HttpResponse:
     visible = Dataset.objects.visible_to(request.user).select_related("owner").order_by("-pk")
     page = Paginator(visible, PAGE_SIZE).get_page(request.GET.get("page"))
@@ -37,6 +39,7 @@ def datasets(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@Limit("compute", costly=True)
 def design(request: HttpRequest) -> HttpResponse:
     form = DesignForm(request.POST if request.method == "POST" else None)
     owner = signed_in(request)
@@ -52,6 +55,7 @@ def design(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @login_required
+@Limit("previews", costly=True)
 def preview(request: HttpRequest) -> HttpResponse:
     form = DesignForm(request.POST)
     context: dict[str, Any] = {"form": form}
@@ -64,11 +68,13 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@unlimited
 def workloads(request: HttpRequest) -> HttpResponse:
     return _workloads(request, GeneratorForm(), RangesFileForm())
 
 
 @login_required
+@Limit("uploads", costly=True)
 def share_workload(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect(reverse("workloads", query=request.GET))
@@ -93,6 +99,7 @@ def _what_follows(shared: SharedWorkload) -> str:
 
 @require_POST
 @login_required
+@unlimited
 def remove_workload(request: HttpRequest, pk: int) -> HttpResponse:
     if shared := own_unless_gone(request, SharedWorkload, pk):
         stop_sharing(shared)
@@ -100,7 +107,8 @@ def remove_workload(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
-def workload_csv(request: HttpRequest, name: str) -> HttpResponse:
+@Limit("previews", costly=True)
+def workload_csv(request: HttpRequest, name: str) -> HttpResponseBase:
     try:
         return workload_response(name, request.GET.get("domain") or DOMAINS[1])
     except InputError as error:
