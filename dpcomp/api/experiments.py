@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Form, Query, Router, Schema
 
 from dpcomp.accounts.access import signed_in
+from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.api.shared import (
     IGNORING_WRONG_TOKEN,
     OPEN,
@@ -19,7 +20,7 @@ from dpcomp.api.shared import (
 )
 from dpcomp.api.visibility import Seen, Visibility, seen, visibility_of
 from dpcomp.experiments import control, downloads, overview, progress
-from dpcomp.experiments.finding import visible_experiment
+from dpcomp.experiments.finding import names_huge_experiment, visible_experiment
 from dpcomp.experiments.publishing import publish_experiment, unpublish_experiment
 
 router = Router(tags=["Experiments"])
@@ -87,6 +88,7 @@ def _listed(state: overview.Listed) -> dict[str, Any]:
 @router.get(
     "/experiments", response={200: page_of(ListedExperiment), 400: Refusal}, **IGNORING_WRONG_TOKEN
 )
+@unlimited
 def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
     """Newest first. With a token, your private ones too."""
     wanted = {"dataset": asked.dataset, "owner__username": asked.owner}
@@ -101,6 +103,7 @@ def list_experiments(request: HttpRequest, asked: Query[Narrowing]) -> Any:
     response={200: ExperimentState, 404: Refusal},
     **IGNORING_WRONG_TOKEN,
 )
+@Limit(costly=names_huge_experiment)
 def get_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """An experiment's progress, and its results so far. A private one takes its owner's token."""
     control.wake_experiment(experiment := visible_experiment(request, experiment_id))
@@ -118,6 +121,7 @@ _CHANGING: dict[str, Any] = {"auth": TokenAuth(), "response": {200: ExperimentSt
 
 
 @router.post("/experiments/{int:experiment_id}/cancel", **_CHANGING)
+@unlimited
 def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Stop an experiment of yours. Its finished trials stay."""
     control.cancel(visible_experiment(request, experiment_id, owner=signed_in(request)))
@@ -125,6 +129,7 @@ def cancel_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any
 
 
 @router.post("/experiments/{int:experiment_id}/retry", **_CHANGING)
+@Limit("compute")
 def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]:
     """Queue the failed or cancelled trials of an experiment of yours."""
     control.retry(visible_experiment(request, experiment_id, owner=signed_in(request)))
@@ -136,6 +141,7 @@ def retry_experiment(request: HttpRequest, experiment_id: int) -> dict[str, Any]
     auth=TokenAuth(),
     response={200: Seen, **REFUSALS},
 )
+@Limit("compute")
 def set_experiment_visibility(
     request: HttpRequest, experiment_id: int, shown: Form[Visibility]
 ) -> dict[str, Any]:
@@ -152,13 +158,15 @@ def set_experiment_visibility(
 
 
 @router.get("/experiments/{int:experiment_id}/results.csv", **IGNORING_WRONG_TOKEN)
-def download_results(request: HttpRequest, experiment_id: int) -> HttpResponse:
+@Limit(costly=True)
+def download_results(request: HttpRequest, experiment_id: int) -> HttpResponseBase:
     """The results so far, as CSV."""
     return downloads.results_response(visible_experiment(request, experiment_id))
 
 
 @router.get("/experiments/{int:experiment_id}/bundle", **OPEN)
-def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
+@Limit("previews", costly=True)
+def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponseBase:
     """A zip file for dpcomp replay. A labelled table is in it only for its owner."""
     return downloads.bundle_response(
         visible_experiment(request, experiment_id, lead=None), request.user
@@ -166,6 +174,7 @@ def download_bundle(request: HttpRequest, experiment_id: int) -> HttpResponse:
 
 
 @router.get("/status", response=SiteStatus)
+@unlimited
 def get_status(request: HttpRequest) -> dict[str, Any]:
     """The workers, and the work that waits for them."""
     return overview.site_status()

@@ -1,19 +1,19 @@
 """An experiment's state and figures, from the batches stored so far."""
 
-import threading
+import functools
 import time
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Self
 
-import cachetools
 import numpy as np
 from django.db.models import QuerySet, Sum
 
 from dpcomp.bench.results import Measured, Row, summarise
 from dpcomp.bench.task import Conditions, get_task
-from dpcomp.experiments.models import Batch, Experiment, Problem
+from dpcomp.experiments.models import Batch, Entry, Experiment, Problem
 from dpcomp.experiments.overview import Status, states_of, status_of
 
 _MOST_SHOWN = 1000
@@ -21,14 +21,20 @@ _MOST_SHOWN = 1000
 _REST = 10
 
 
-class _Kept(NamedTuple):
-    rows: list[Row]
-    revision: int
-    until: float
+@dataclass
+class _Kept:
+    rows: list[Row] = field(default_factory=list)
+    revision: int = -1
+    until: float = 0
 
 
-_kept = cachetools.FIFOCache[Hashable, _Kept](4)
-_summarising = threading.Lock()
+@functools.lru_cache(maxsize=4)
+def _kept(experiment_key: str, created: datetime) -> _Kept:
+    return _Kept()
+
+
+def is_huge(experiment: int) -> bool:
+    return Entry.objects.filter(experiment=experiment)[_MOST_SHOWN:].exists()
 
 
 @dataclass(frozen=True)
@@ -72,22 +78,14 @@ def combined(parts: Sequence[Progress]) -> Progress:
 
 def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
     """A huge experiment's results are kept. While it runs, they lag behind its counts."""
-    if epsilon is not None or not experiment.entries.all()[_MOST_SHOWN:].exists():
+    if epsilon is not None or not is_huge(experiment.pk):
         return _progress(experiment, epsilon)
     revision = experiment.entries.aggregate(all=Sum("setting__revision"))["all"]
-    (state,), key = states_of([experiment], alone=True), (experiment.key, experiment.created)
-    kept = _kept.get(key)
-    is_recent = kept and state.is_live and time.monotonic() < kept.until
-    # Whoever has results to show does not wait for another request's turn.
-    if not is_recent and _summarising.acquire(blocking=not (kept and state.is_live)):
-        try:
-            if not (kept := _kept.get(key)) or kept.revision != revision:
-                started, rows = time.monotonic(), _progress(experiment, None).results
-                ended = time.monotonic()
-                kept = _kept[key] = _Kept(rows, revision, ended + _REST * (ended - started))
-        finally:
-            _summarising.release()
-    assert kept
+    (state,), kept = states_of([experiment], alone=True), _kept(experiment.key, experiment.created)
+    if kept.revision != revision and not (state.is_live and time.monotonic() < kept.until):
+        started = time.monotonic()
+        kept.rows, kept.revision = _progress(experiment, None).results, revision
+        kept.until = time.monotonic() + _REST * (time.monotonic() - started)
     return Progress(state.status, state.trials_done, state.trials_total, kept.rows)
 
 

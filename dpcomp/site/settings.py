@@ -72,12 +72,6 @@ for _kind, _, _most in (item.partition("=") for item in _items("DPCOMP_RATE_LIMI
             f"Give DPCOMP_RATE_LIMITS as in uploads=100,compute=0, for {', '.join(RATE_LIMITS)}."
         )
     RATE_LIMITS[_kind] = int(_most)
-CACHES = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
-}
 
 QUOTAS = {"hours": 4.0, "trials": 250_000, "gigabytes": 2}
 for _kind, _, _most in (item.partition("=") for item in _items("DPCOMP_QUOTAS")):
@@ -137,12 +131,12 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dpcomp.site.request_log.log_requests",
     "dpcomp.site.security_policy.add_policy_header",
-    "dpcomp.site.refusals.RefuseWithoutDatabase",
+    "dpcomp.site.refusals.RefuseWithoutStorage",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "dpcomp.site.limits.rate_limits",
+    "dpcomp.site.limits.enforce_limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "dpcomp.site.stale.stale_pages",

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 from django_htmx.http import push_url
 
+from dpcomp.accounts.limits import Limit
 from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.pages import pages_of
 from dpcomp.experiments.control import wake_experiment
 from dpcomp.experiments.downloads import bundle_response, results_response
-from dpcomp.experiments.finding import visible_experiment
+from dpcomp.experiments.finding import names_huge_experiment, visible_experiment
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.explorers import explorer_of
@@ -19,6 +20,7 @@ from dpcomp.released import DEFAULT_TASK, TAKEN_COMMANDS, command_of
 
 
 @require_safe
+@Limit(costly=lambda request: "algorithm" in request.GET or names_huge_experiment(request))
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk)
     if experiment.lead_id:
@@ -39,6 +41,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
+@Limit("previews", costly=True)
 def release(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
     pages = pages_of(experiment.task)
@@ -51,18 +54,21 @@ def release(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
+@Limit(costly=names_huge_experiment)
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
     return render(request, f"{pages_of(experiment.task).folder}/update.html", _results(experiment))
 
 
 @require_safe
-def results_csv(request: HttpRequest, pk: int) -> HttpResponse:
+@Limit(costly=True)
+def results_csv(request: HttpRequest, pk: int) -> HttpResponseBase:
     return results_response(visible_experiment(request, pk))
 
 
 @require_safe
-def bundle(request: HttpRequest, pk: int) -> HttpResponse:
+@Limit("previews", costly=True)
+def bundle(request: HttpRequest, pk: int) -> HttpResponseBase:
     return bundle_response(visible_experiment(request, pk, lead=None), request.user)
 
 

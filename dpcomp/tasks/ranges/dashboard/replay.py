@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dpcomp.algorithms.ranges.common.queries import Workload
-from dpcomp.dashboard.trials import Trial, find_trial, shown_or_refused
+from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, shown_or_refused
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tasks.ranges.metrics import query_errors
@@ -47,7 +47,7 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     return _replay(find_trial(experiment, asked))
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=REPLAYS_KEPT)
 def _replay(trial: Trial) -> Replay:
     setting, problem = trial.setting, trial.setting.problem
     assert isinstance(problem, RangeProblem)
