@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import OuterRef
 
 
-def requeue(apps, editor):
+def requeue(apps: Any, editor: Any) -> None:
     """Unfinished trials get their owner, and unfinished reviews and questions a batch."""
     Advice, Batch, Entry, Lease, Review = (
         apps.get_model("experiments", name)
