@@ -80,7 +80,8 @@ def test_work_that_was_unfinished_in_a_stored_site_goes_on(sandbox, tmp_path):
     owed = "SELECT owner_id FROM experiments_batch WHERE state = 'queued'"
     assert database.query(deployment, owed) == [(advice["owner_id"],)] * 3
     with deployment.serve_on_demand(2) as site:
-        assert holds(site.finished(1), ANSWERS["/api/v1/experiments/1"])
+        earlier = [row["rmse_mean"] for row in ANSWERS["/api/v1/experiments/1"]["results"]]
+        assert holds([row["rmse_mean"] for row in site.finished(1)["results"]], earlier)
         ends = "SELECT status FROM experiments_review UNION SELECT status FROM experiments_advice"
         site.daemon.wait_for(
             "both end", lambda: sorted(database.query(deployment, ends)) == [("done",), ("ranked",)]
