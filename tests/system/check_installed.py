@@ -5,9 +5,21 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import ANY
+
+import pytest
 
 from tests.system import jobs
 from tests.system.deployment import Deployment
+
+
+def _agree(found: jobs.Rows, expected: jobs.Rows) -> bool:
+    """Other versions of SciPy round an interval differently."""
+    close = [
+        {key: pytest.approx(x, rel=1e-9) if isinstance(x, float) else x for key, x in row.items()}
+        for row in expected
+    ]
+    return jobs.figures(found) == [row | {"versions": ANY} for row in close]
 
 
 def check(deployment: Deployment) -> None:
@@ -16,7 +28,7 @@ def check(deployment: Deployment) -> None:
     expected = jobs.expected(table, jobs.PLAIN)
 
     printed = deployment.output("run", str(table), "--format=json", *jobs.flags(jobs.PLAIN))
-    assert jobs.figures(json.loads(printed)) == expected
+    assert _agree(json.loads(printed), expected)
 
     labelled = deployment.output("classify", "iris", "--epsilons=1", "--trials=1", "--format=json")
     assert len(json.loads(labelled)) == 3, "A scheme or the bundled table is missing."
@@ -26,7 +38,7 @@ def check(deployment: Deployment) -> None:
         assert site.get("/submit/examples/c").content, "The example programs are missing."
         assert "What it does" in site.get("/algorithms/dawa/").text
         experiment = site.submit(table, jobs.PLAIN)
-        assert jobs.figures(site.finished(experiment)["results"]) == expected
+        assert _agree(site.finished(experiment)["results"], expected)
         page = site.get(f"/experiments/{experiment}/").text
         files = set(re.findall(r'"(/static/[^"]+)"', page))
         assert {"/static/dpcomp.css", "/static/plotly/plotly.min.js"} <= files
