@@ -38,6 +38,7 @@ class Ahp(RangeAlgorithm):
     summary = "Clusters cells whose noisy counts are alike, wherever they lie, and measures those."
     citation = "Zhang, Chen, Xu, Meng and Xie, SDM 2014"
     nanoseconds_per_cell = 70
+    large_domain_factor = 4
     is_compiled = True
 
     rho: float = parameter(0.85, "the clustering's share of epsilon", low=0.01, high=0.99)

@@ -23,6 +23,7 @@ class GreedyH(RangeAlgorithm):
     citation = "Li, Hay and Miklau, PVLDB 2014"
     dimensions = (1,)
     nanoseconds_per_cell = 70
+    large_domain_factor = 4
     is_compiled = True
 
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:

@@ -30,6 +30,7 @@ class Hdmm(RangeAlgorithm):
     name = "hdmm"
     summary = "Measures weighted sums of cells that are optimised for the workload."
     citation = "McKenna, Miklau, Hay and Machanavajjhala, PVLDB 2018"
+    large_domain_factor = 6
 
     steps: int = parameter(100, "optimisation steps from each starting point", low=1, high=2000)
 

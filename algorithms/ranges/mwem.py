@@ -85,6 +85,7 @@ class Mwem(_MultiplicativeWeights):
     name = "mwem"
     summary = "Measures the worst-answered query, adjusts its estimate, and repeats."
     citation = "Hardt, Ligett and McSherry, NIPS 2012"
+    large_domain_factor = 1.5
 
     rounds: int = parameter(10, "queries to measure", low=1, high=1000)
 
@@ -106,6 +107,7 @@ class MwemStar(_MultiplicativeWeights):
     name = "mwem-star"
     summary = "MWEM with more rounds when there are more records or more epsilon."
     citation = "Hay, Machanavajjhala, Miklau, Chen and Zhang, SIGMOD 2016"
+    large_domain_factor = 3
 
     def seconds_per_trial(self, workload: Workload) -> float:
         return self._seconds(workload, _TYPICAL_TUNED_ROUNDS)

@@ -28,6 +28,8 @@ class RangeAlgorithm(Algorithm):
     dimensions: ClassVar[tuple[int, ...]] = (1, 2)
     # A rough figure is enough: it only puts cheap work first and sizes a worker's claim.
     nanoseconds_per_cell: ClassVar[float] = 30
+    large_domain_factor: ClassVar[float] = 1
+    """How much longer than `seconds_per_trial` says a first batch takes, near a million cells."""
     is_compiled: ClassVar[bool] = False
     """Whether it calls Numba kernels. A run on a small domain must reach them all."""
 

@@ -19,7 +19,11 @@ from dpcomp.bench.task import Figures, Problem, Scores, content_key, seeded
 from dpcomp.bundled import synthetic
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
-from dpcomp.tasks.ensembles.baselines import majority_accuracy, nonprivate_accuracy
+from dpcomp.tasks.ensembles.baselines import (
+    MOST_TREE_RECORDS,
+    majority_accuracy,
+    nonprivate_accuracy,
+)
 from dpcomp.tasks.labelled.marked_records import MarkedRecords, deal, spread
 
 _AVERAGED = ("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit")
@@ -93,8 +97,10 @@ class EnsembleProblem(Problem):
     def seconds_per_trial(self, algorithm: Algorithm) -> float:
         scheme, (classes, attributes, size) = _as_scheme(algorithm), self.extent
         cells = min(1.8**scheme.publisher.specializations, scheme.publisher.max_cells)
-        reading = 2e-8 * attributes * size * (1 + scheme.passes(classes))
-        return reading + scheme.classifiers(classes) * (1.5e-3 + 4e-6 * cells)
+        reading = 4e-8 * attributes * size * (1 + scheme.passes(classes))
+        # A share of the baseline's tree, which the first trial on each fold grows for the others.
+        baseline = 3e-7 * attributes * min(size, MOST_TREE_RECORDS)
+        return reading + baseline + scheme.classifiers(classes) * (1.5e-3 + 4e-6 * cells)
 
     def split(self, seed: int, sample: int) -> tuple[Records, Records]:
         """The training and the test records of a trial."""

@@ -22,6 +22,7 @@ from dpcomp.tasks.ranges.metrics import query_errors
 
 # Samples are held as float64, which is exact a little beyond this.
 MAX_SCALE = 10**15
+_LARGE_DOMAIN = 512 * 512
 
 _AVERAGED = ("mae", "max_error", "scaled_l1", "scaled_l2", "scaled_linf", "population_rmse")
 
@@ -103,8 +104,10 @@ class RangeProblem(Problem):
         return _for_ranges(algorithm).declines(self.workload)
 
     def seconds_per_trial(self, algorithm: Algorithm) -> float:
+        ranged = _for_ranges(algorithm)
+        factor = ranged.large_domain_factor if self.counts.size > _LARGE_DOMAIN else 1
         scoring = 5e-5 + 1e-8 * (self.counts.size + min(len(self.workload), 10**6))
-        return scoring + _for_ranges(algorithm).seconds_per_trial(self.workload)
+        return scoring + factor * ranged.seconds_per_trial(self.workload)
 
     def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
         preparing = _for_ranges(algorithm).seconds_preparing(self.workload)

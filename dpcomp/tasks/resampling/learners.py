@@ -24,10 +24,16 @@ def error_rate(learner: str, train: Records, test: Records) -> float:
 
 
 def seconds_to_learn(learner: str, records: int, attributes: int) -> float:
+    # Up to 15 attributes scikit-learn searches a k-d tree, which prunes less with each one.
+    searching = (
+        2e-10 * attributes * min(records, 300 * 2**attributes)
+        if attributes <= 15
+        else 1e-9 * records
+    )
     costs = {
-        "knn": 2e-3 + records * min(5e-7 * attributes**1.5, 1e-9 * records),
+        "knn": 2e-3 + records * (3e-6 + searching),
         "nb": 1e-3 + 2e-8 * records * attributes,
-        "mlp": 1.5e-2 + 2e-5 * records,
+        "mlp": 1.5e-2 + 3e-5 * records,
     }
     return float(costs[learner])
 

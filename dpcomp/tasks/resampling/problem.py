@@ -97,8 +97,9 @@ class ResamplingProblem(Problem):
 
     def seconds_per_trial(self, algorithm: Algorithm) -> float:
         attributes, records = len(self.spans), len(self.source.records)
-        measuring = 2e-3 * self.source.records.classes + records * (3e-6 + 5e-7 * attributes)
-        return measuring + 1.5 * seconds_to_learn(self.learner, records, attributes)
+        measuring = 2e-3 * self.source.records.classes + records * (6e-6 + 1e-6 * attributes)
+        # It learns from the release, from all the real records, and from one site's.
+        return measuring + 2.5 * seconds_to_learn(self.learner, records, attributes)
 
     def sample(self, seed: int, number: int) -> Sample:
         """The split is the same for every number of sites, so that they are compared in pairs."""
