@@ -2,8 +2,9 @@
 
 python benchmarks/estimates.py [ranges] [ensembles] [resampling]
 
-The queue tells slow work from quick by these estimates. Each time, in seconds, is the mean of a setting's
-first five trials, which share what the first prepares. Slow trials, and resampling's, run once.
+The queue tells slow work from quick by these estimates. Each time, in seconds, is the mean of a
+setting's first five trials, which share what the first prepares. Slow trials, and resampling's, run
+once.
 """
 
 from collections.abc import Iterator
