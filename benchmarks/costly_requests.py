@@ -39,7 +39,7 @@ def main() -> None:
         trials = [f"?algorithm=identity&epsilon=1&trial={n + 1}" for n in range(_CLIENTS)]
         together = {
             "8 workloads": [_WORKLOAD] * _CLIENTS,
-            "8 release panels": [f"{page}release{trial}" for trial in trials],
+            "32 release panels": [f"{page}release{trial}" for trial in trials] * 4,
             "8 release.csv": [f"{page}release.csv{trial}" for trial in trials],
             "8 files of 194 MB": [f"{table}download"] * _CLIENTS,
         }
@@ -82,7 +82,7 @@ def _fetch_together(site: Site, paths: Sequence[str], *, as_owner: bool) -> None
             got.raise_for_status()
             assert sum(map(len, got.iter_content(2**20))) > 10_000
 
-    with ThreadPoolExecutor(len(paths)) as clients:
+    with ThreadPoolExecutor(_CLIENTS) as clients:
         list(clients.map(fetch, paths))
 
 

@@ -1,7 +1,9 @@
 """The web server, on a thread beside the supervisor."""
 
 import contextlib
+import ctypes
 import gc
+import platform
 import socket
 import sys
 import tempfile
@@ -31,6 +33,7 @@ _THREADS_FOR_CHEAP_REQUESTS = 5
 # A query gives up the interpreter's lock for each row. Beside a thread that computes, it then waits
 # this long to get it back, which by default is 5 ms.
 _SWITCH_SECONDS = 0.0001
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 
 class _Body(OverflowableBuffer):
@@ -62,6 +65,12 @@ class _Channel(HTTPChannel):
     parser_class = _Parser
 
 
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each stays as large as its costliest request."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 class Server:
     def __init__(self, host: str, port: int) -> None:
         """Take the port at once, so that a busy one is reported before anything else starts."""
@@ -79,6 +88,7 @@ class Server:
         settings.ALLOWED_HOSTS.append(name)
 
     def start(self) -> None:
+        _share_one_heap()
         # Import the views now, or the first visitor would wait for them.
         get_resolver().url_patterns  # noqa: B018
         # Python chooses this folder by writing to it, which would fail once the disk is full.
