@@ -17,6 +17,7 @@ from dpcomp.spelling import number_text
 
 REPLAYS_KEPT = 2
 """For each task. One of a million cells holds about 100 MB."""
+_LONGEST_REPLAY_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,11 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
     if batch is None:
         raise InputError(f"Trial {number} has no result yet. Choose another, or wait a moment.")
     scores = {name: values[run] for name, values in batch.scores.items()}
+    if scores["cpu_seconds"] > _LONGEST_REPLAY_SECONDS:
+        raise InputError(
+            f"This trial takes {scores['cpu_seconds']:,.0f} s, which is too long to run again for a "
+            "page. The experiment's bundle runs it on your own machine."
+        )
     among = entry.experiment.trials
     return Trial(entry.label, setting.key, number, among, entry.conditions, setting, scores)
 

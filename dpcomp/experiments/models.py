@@ -32,7 +32,7 @@ class Problem(models.Model):
         return self.key
 
 
-@functools.lru_cache(maxsize=16)
+@functools.lru_cache(maxsize=8)
 def load_problem(key: str) -> task.Problem:
     """The key hashes the content, so a cached problem cannot be stale."""
     stored = Problem.objects.get(key=key)

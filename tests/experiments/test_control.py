@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from dpcomp.experiments import progress, queue
-from dpcomp.experiments.models import Pool
+from dpcomp.experiments.models import Batch, Pool
 from dpcomp.experiments.overview import states_of
 from dpcomp.experiments.progress import progress_of
 from dpcomp.workers.execute import run_next
@@ -128,3 +128,12 @@ def test_a_huge_experiment_has_a_short_page_and_whole_downloads(submit, client, 
     kept = {row["algorithm"] for row in shown.context["progress"].results}
     assert min(wins[name] for name in kept) >= max(wins[name] for name in {*wins, "uniform"} - kept)
     assert len(client.get(f"{page}results.csv").text.splitlines()) == 1 + 8
+
+
+def test_a_slow_trial_is_not_run_again_for_a_page(submit, drain, client):
+    page = submit(algorithms="identity", epsilons=1).get_absolute_url()
+    drain()
+    Batch.objects.update(scores=Batch.objects.get().scores | {"cpu_seconds": [48] * 5})
+    asked = "?algorithm=identity&epsilon=1"
+    assert "takes 48 s" in client.get(f"{page}release{asked}").text
+    assert client.get(f"{page}release.csv{asked}").status_code == 404
