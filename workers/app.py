@@ -85,7 +85,7 @@ def _drain(pool: int, lane: str) -> None:
     summarised = time.monotonic()
     while run_next(pool, lane):
         if time.monotonic() > summarised + _SUMMARY_SECONDS:
-            refresh_some()
+            refresh_some(briefly=lane == QUICK)
             summarised = time.monotonic()
-    while refresh_some() and not next_in(lane):
+    while refresh_some(briefly=lane == QUICK) and not next_in(lane):
         pass

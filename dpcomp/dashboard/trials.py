@@ -72,8 +72,8 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
     scores = {name: values[run] for name, values in batch.scores.items()}
     if scores["cpu_seconds"] > _LONGEST_REPLAY_SECONDS:
         raise InputError(
-            f"This trial takes {scores['cpu_seconds']:,.0f} s, which is too long to run again for a "
-            "page. The experiment's bundle runs it on your own machine."
+            f"This trial takes {scores['cpu_seconds']:,.0f} s, which is too long to run again for "
+            "a page. The experiment's bundle runs it on your own machine."
         )
     among = entry.experiment.trials
     return Trial(entry.label, setting.key, number, among, entry.conditions, setting, scores)

@@ -63,12 +63,12 @@ def read(settings: QuerySet[Setting], *fields: str) -> list[tuple[Any, ...]]:
     return list(settings.order_by("pk").values_list(*fields))
 
 
-def refresh_some() -> bool:
+def refresh_some(*, briefly: bool = False) -> bool:
     """Finished settings, so that pages need not do it. Returns whether there was anything."""
     owed = Batch.objects.filter(setting=OuterRef("pk"), state__in=UNFINISHED)
     known = Setting.objects.filter(problem__task__in=list(installed_tasks()))
     finished = known.filter(_OUT_OF_DATE, ~Exists(owed))
-    stale = list(finished.values_list("pk", flat=True)[:_IN_A_TURN])
+    stale = list(finished.values_list("pk", flat=True)[: _AT_ONCE if briefly else _IN_A_TURN])
     refresh(stale)
     return bool(stale)
 
