@@ -11,7 +11,7 @@ from dpcomp.bench.task import warm_up_installed
 from dpcomp.site import set_up
 
 # Trials fill every core. Pages should still answer at once, and the quick lane soon.
-_NICENESS = {"quick": 3, "slow": 15}
+_NICENESS = {"quick": 3, "slow": 10}
 
 
 def main(lane: str, processes: str) -> None:

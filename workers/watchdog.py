@@ -45,7 +45,7 @@ class Watchdog:
         for lease, process, _, runs in found:
             try:
                 self._check(lease, process, runs, parents)
-            except psutil.NoSuchProcess:
+            except psutil.Error:
                 logger.warning("A worker ended in the midst of its work.")
                 recovery.release(Lease.objects.filter(pk=lease), crashed=True)
         return Counter(lane for _, _, lane, _ in found)

@@ -3,26 +3,27 @@
 import time
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Greatest, Least
 
 from dpcomp.experiments.models import Batch, Usage
 
-QUICK_SECONDS = 1.0
-"""A batch that is estimated to take no longer always runs in the quick lane."""
 ALLOWANCE_SECONDS = 20.0
-"""Slower ones do too, while they and their owner's recent work together take no longer."""
+"""A batch runs in the quick lane if it and its owner's recent work together take no longer."""
+QUICK_SECONDS = 1.0
+"""So does one of an experiment's first trials, if it is estimated to take no longer than this."""
 # A second of work is forgotten after this many, and everything after ten idle minutes.
 _MEMORY, _LONGEST_MEMORY_SECONDS = 4, 600
 
 
-def waiting_accounts(queued: QuerySet[Batch]) -> dict[int, float]:
-    """Those with any of these batches, in their order. Each has its longest quick batch."""
+def waiting_accounts(queued: QuerySet[Batch]) -> dict[int, Q]:
+    """Those with any of these batches, in their order, with what each may run in the quick lane."""
     waiting = User.objects.filter(Exists(queued.filter(owner=OuterRef("pk"))))
     times = {pk: at or 0.0 for pk, at in waiting.values_list("pk", "usage__settled_at")}
     now = time.time()
+    first_results = Q(seconds__lte=QUICK_SECONDS, wave__lte=Batch.Wave.EARLY)
     return {
-        pk: max(QUICK_SECONDS, ALLOWANCE_SECONDS - max(0, times[pk] - now) / _MEMORY)
+        pk: first_results | Q(seconds__lte=ALLOWANCE_SECONDS - max(0, times[pk] - now) / _MEMORY)
         for pk in sorted(times, key=times.__getitem__)
     }
 

@@ -42,8 +42,8 @@ def _lines(lane: str) -> Iterator[QuerySet[Batch]]:
     """What this host can run in a lane, or in any: each account's in turn, then the background."""
     queued = Batch.objects.filter(state=Batch.State.QUEUED)
     runnable = queued.filter(needs__in=requirements.needs_met()).order_by("wave", "seconds", "pk")
-    for owner, longest in fairness.waiting_accounts(queued).items():
-        is_quick = Q(seconds__lte=longest) & ~Q(needs=requirements.SANDBOX)
+    for owner, is_allowed in fairness.waiting_accounts(queued).items():
+        is_quick = is_allowed & ~Q(needs=requirements.SANDBOX)
         yield runnable.filter({QUICK: is_quick, SLOW: ~is_quick}.get(lane, Q()), owner=owner)
     if lane != QUICK:
         yield runnable.filter(owner=None)

@@ -1,5 +1,6 @@
 """A review in the queue: one batch for its checks, then shared batches for its benchmark."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -67,7 +68,9 @@ def follow_benchmarks() -> None:
     measuring = Review.objects.filter(stage=Review.Stage.BENCHMARK, status__in=Review.LIVE)
     for review in measuring.filter(batch__state=Batch.State.DONE).select_related("contestant"):
         if review.contestant.task in installed_tasks():
-            _follow(review)
+            # Its settings vanish if it is withdrawn meanwhile.
+            with contextlib.suppress(KeyError):
+                _follow(review)
 
 
 def _follow(review: Review) -> None:

@@ -19,7 +19,7 @@ class BusyError(Exception):
 
 
 @dataclass
-class Lane:
+class Line:
     """First come, first served, but a visitor has one turn at a time."""
 
     turns: int
@@ -54,11 +54,11 @@ class Lane:
 
 
 class Gate:
-    """Accounts that have asked for little have a lane that nobody else can fill."""
+    """Accounts that have asked for little have a line that nobody else can fill."""
 
     def __init__(self) -> None:
-        self.reserved = Lane(turns=2, places=14, places_each=10)
-        self.shared = Lane(turns=1, places=5, places_each=3)
+        self.reserved = Line(turns=2, places=14, places_each=10)
+        self.shared = Line(turns=1, places=5, places_each=3)
         self._repaid_at: TTLCache[str, float] = TTLCache(100_000, _LONGEST_REPAYMENT_SECONDS)
         self._lock = threading.Lock()
 

@@ -166,6 +166,13 @@ def test_slow_work_leaves_the_quick_lane_free(submit, owner, outsider):
     assert queue.claim(lane=queue.QUICK).batches[0].owner == outsider
 
 
+def test_past_its_allowance_an_account_gets_only_first_results_from_the_quick_lane(submit, owner):
+    fairness.charge(owner.pk, 2 * fairness.ALLOWANCE_SECONDS)
+    submit(trials=10)
+    for lane, sample in ((queue.SLOW, 1), (queue.QUICK, 0)):
+        assert [batch.sample for batch in queue.claim(lane=lane).batches] == [sample] * 4
+
+
 def test_an_underestimate_is_corrected_for_the_batches_that_remain(submit, monkeypatch):
     submit(**ONE_BATCH, trials=15)
     Batch.objects.update(seconds=0.5)

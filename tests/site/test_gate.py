@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from dpcomp.site import limits
-from dpcomp.site.gate import BusyError, Gate, Lane
+from dpcomp.site.gate import BusyError, Gate, Line
 
 
 @pytest.fixture
@@ -64,32 +64,32 @@ def test_a_turn_ends_with_its_request_even_one_that_fails(gate, client):
 
 
 def test_a_visitor_has_one_turn_at_a_time():
-    lane = Lane(turns=2, places=9, places_each=9)
-    with lane.turn("a", 0), ExitStack() as held:
+    line = Line(turns=2, places=9, places_each=9)
+    with line.turn("a", 0), ExitStack() as held:
         with pytest.raises(BusyError):
-            held.enter_context(lane.turn("a", 0))
-        held.enter_context(lane.turn("b", 0))
+            held.enter_context(line.turn("a", 0))
+        held.enter_context(line.turn("b", 0))
         with pytest.raises(BusyError):
-            held.enter_context(lane.turn("c", 0))
+            held.enter_context(line.turn("c", 0))
 
 
 @pytest.mark.parametrize(("places", "places_each", "second"), [(1, 9, "b"), (9, 1, "a")])
 def test_a_request_without_a_place_does_not_wait(monkeypatch, places, places_each, second):
-    lane = Lane(1, places, places_each)
-    with lane.turn("a", 0):
+    line = Line(1, places, places_each)
+    with line.turn("a", 0):
         monkeypatch.setattr(threading.Condition, "wait", lambda *_: pytest.fail("It waited."))
-        with pytest.raises(BusyError), lane.turn(second, 60):
+        with pytest.raises(BusyError), line.turn(second, 60):
             pass
 
 
 def test_a_waiting_request_gets_the_next_turn():
-    lane, served = Lane(turns=1, places=2, places_each=1), []
+    line, served = Line(turns=1, places=2, places_each=1), []
 
     def ask():
-        with lane.turn("b", 60):
+        with line.turn("b", 60):
             served.append("b")
 
-    with lane.turn("a", 0):
+    with line.turn("a", 0):
         (waiting := threading.Thread(target=ask)).start()
         served.append("a")
     waiting.join()

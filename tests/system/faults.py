@@ -19,7 +19,7 @@ from tests.system.processes import Daemon, is_alive, kill_all, wait_for
 from tests.system.services import Service, free_port
 
 EVERYTHING = "everything"
-_WORKERS_OWN = {"pool child": 2, "Celery parent": 1}
+_WORKERS_OWN = ("pool child", "Celery parent")
 _AWAITED = "FROM experiments_batch WHERE owner_id IS NOT NULL"
 CANCEL, FULL_DISK = "cancel", "full disk"
 _FULL_SECONDS = 3
@@ -74,15 +74,19 @@ class Stack:
 
     def _kill(self, fault: str) -> None:
         if fault in _WORKERS_OWN:
-            processes = [self.daemons["worker"].process]
-            for _ in range(_WORKERS_OWN[fault]):
-                processes = processes[0].children()
-            kill_all(processes[:1])
+            kill_all([self._until("a worker is busy", lambda: self._busy(fault))])
             return
         victims = list(self.daemons.values()) if fault == EVERYTHING else [self.daemons[fault]]
         family = [process for daemon in victims for process in daemon.family()]
         kill_all(family)
         wait_for("they have ended", lambda: not any(map(is_alive, family)))
+
+    def _busy(self, victim: str) -> psutil.Process | None:
+        self._is_busy()
+        leased = database.query(self.site.deployment, "SELECT process FROM experiments_lease")
+        own = self.daemons["worker"].family()
+        child = next((each for each in own if (each.pid,) in leased), None)
+        return child and (child if victim == "pool child" else child.parent())
 
     def _is_busy(self) -> bool:
         if self._count("state = 'queued'") < 40:

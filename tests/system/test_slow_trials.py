@@ -46,7 +46,7 @@ def test_others_go_on_beside_it_and_cancelling_or_deleting_frees_its_worker(serv
         for seed, stop in enumerate(["/experiments/{id}/cancel", "/datasets/{dataset}/delete"]):
             state = site.state(site.submit(table, ASKED | {"seed": str(seed)}))
             worker = busy_worker(site)
-            assert worker.nice() >= min(19, psutil.Process().nice() + 15)
+            assert worker.nice() >= min(19, psutil.Process().nice() + 10)
             site.finished(site.submit(table, jobs.PLAIN | {"seed": str(seed)}))
             assert is_alive(worker)
             site.post_form(stop.format(**state), {})
