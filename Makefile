@@ -10,7 +10,9 @@ run: $(VENV)/.installed
 	@exec $(BIN)/dpcomp serve $(ARGS)
 
 # Each process has a core of its own, so library threads would only fight over it.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(BIN)/python -m pytest -n auto
+# The tests start hundreds of processes, which must not each compile the source again.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+	$(BIN)/python -m pytest -n auto
 
 test: $(VENV)/.installed-test
 	$(PYTEST) $(ARGS)
