@@ -34,7 +34,9 @@ def _kept(experiment_key: str, created: datetime) -> _Kept:
 
 
 def is_huge(experiment: int) -> bool:
-    return Entry.objects.filter(experiment=experiment)[_MOST_SHOWN:].exists()
+    return Entry.objects.filter(experiment__in=Experiment.objects.filter(pk=experiment))[
+        _MOST_SHOWN:
+    ].exists()
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,20 @@ class Reign:
 
 
 @dataclass(frozen=True)
+class Backlog:
+    """Numbers of settings in a view."""
+
+    awaited: int
+    background: int
+    missing: int = 0
+    unawaited: Sequence[Any] = ()
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.awaited or self.background)
+
+
+@dataclass(frozen=True)
 class Scene:
     metrics: Mapping[str, Metric]
     metric: Metric

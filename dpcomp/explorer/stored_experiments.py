@@ -12,7 +12,8 @@ from dpcomp.bench.task import Task, title_of
 from dpcomp.catalog.models import Viewer
 from dpcomp.errors import blame
 from dpcomp.experiments.control import wake_experiment
-from dpcomp.experiments.models import Entry, Experiment, Setting
+from dpcomp.experiments.models import Batch, Entry, Experiment, Setting
+from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.explorer.address import (
     MAX_SHAPES,
     Asked,
@@ -24,7 +25,7 @@ from dpcomp.explorer.address import (
 from dpcomp.explorer.controls import Control, as_named, drawing_menus, single_choice, titles_by_id
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.metrics import Metric
-from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
+from dpcomp.explorer.scene import Backlog, Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.planning.common_options import GREATEST_EPSILON, LEAST_EPSILON
 from dpcomp.spelling import as_bounded, number_text, option_text
@@ -59,6 +60,10 @@ class StoredExperiments:
         held, named, notes = named_data(asked, self.titles)
         self.focus = held or (named or list(self.titles))[0]
         wake_experiment(self.focus)
+        # Counted first, so that a page never stops polling before its last result.
+        owed = Batch.objects.filter(state__in=UNFINISHED, owner=None)
+        own = owed.filter(setting__entries__experiment__in=self.focus.family)
+        self._in_background = own.values("setting").distinct().count()
         self.shown = list(dict.fromkeys([*(named or self.titles), self.focus]))
         placed = self._stored(task.name)
         self.offered_labels = sorted({each.result.label for each in placed})
@@ -172,7 +177,7 @@ class StoredExperiments:
         }
 
     def state(self) -> dict[str, Any]:
-        return {}
+        return {"backlog": Backlog(awaited=0, background=self._in_background)}
 
 
 def _offered(task: str, named: Sequence[int], viewer: Viewer) -> dict[Experiment, str]:

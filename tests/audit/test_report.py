@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from dpcomp.bench.audit import Report, audit, runner
+from dpcomp.bench.audit import Report, runner
 from dpcomp.bench.audit.binomial import lower_limit, upper_limit
 from dpcomp.bench.setting import TrialError
 from dpcomp.errors import InputError
 from tests.audit.mechanisms import BROKEN, Mechanism, laplace
+from tests.audit.support import audit
 
 QUICK = 1 / 16
 

@@ -1,9 +1,9 @@
 import pytest
 
 from dpcomp.algorithms import registry
-from dpcomp.bench.audit import audit
 from tests.audit import mechanisms, publishers
 from tests.audit.mechanisms import Mechanism, laplace, standard_cases
+from tests.audit.support import audit
 
 
 @pytest.mark.slow

@@ -123,6 +123,7 @@ def test_nobodys_run_replaces_an_example(iris, api, client, drain):
 
 
 def test_the_records_are_varied_at_the_held_epsilon_alone(iris, client, drain):
+    assert client.get("/explore/", {"task": "ensembles"}).context["backlog"].is_live
     drain()
     for epsilon, sizes in (("3", [50, 150]), ("1", [])):
         page = client.get("/explore/", {"task": "ensembles", "epsilon": epsilon})

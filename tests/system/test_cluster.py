@@ -106,7 +106,9 @@ def test_forms_that_are_sent_at_once_make_one_thing(site, table):
 
 
 def test_no_request_fails_while_a_dataset_is_deleted(site, table):
-    statuses = Counter()
+    used = "SELECT problem_id FROM experiments_experiment"
+    unused = f"SELECT key FROM experiments_problem WHERE key NOT IN ({used}) ORDER BY key"
+    statuses, of_benchmarks = Counter(), database.query(site.deployment, unused)
     for turn in range(12):
         made = site.submit(table, SMALL | {"domain": str(17 + turn)})
         dataset, page = f"/datasets/{site.state(made)['dataset']}/", f"/experiments/{made}/"
@@ -126,6 +128,4 @@ def test_no_request_fails_while_a_dataset_is_deleted(site, table):
             )
         assert status(site, "GET", dataset, as_owner=True) == 404
     assert statuses.keys() <= {200, 302, 404}, site.daemon.log.read_text()[-4000:]
-    used = "SELECT problem_id FROM experiments_experiment"
-    unused = f"SELECT count(*) FROM experiments_problem WHERE key NOT IN ({used})"
-    assert database.query(site.deployment, unused) == [(0,)]
+    assert database.query(site.deployment, unused) == of_benchmarks

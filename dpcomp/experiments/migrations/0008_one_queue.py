@@ -12,6 +12,15 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        # A default lets the migration be undone.
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.AlterField(
+                    name, "priority", models.PositiveSmallIntegerField(default=10)
+                )
+                for name in ("batch", "review")
+            ]
+        ),
         migrations.CreateModel(
             name="ReviewCase",
             fields=[

@@ -33,4 +33,4 @@ def requeue(apps: Any, editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [("experiments", "0008_one_queue")]
-    operations = [migrations.RunPython(requeue)]
+    operations = [migrations.RunPython(requeue, migrations.RunPython.noop)]

@@ -1,7 +1,6 @@
 """The explorer's three panels for range queries, and the work that they still lack."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,7 +12,7 @@ from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.experiments.submit import MAX_SECONDS
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.controls import Control, as_named, drawing_menus, single_choice, titles_by_id
-from dpcomp.explorer.scene import Panel, Place, Scene, distinct_titles, too_close_to_call
+from dpcomp.explorer.scene import Backlog, Panel, Place, Scene, distinct_titles, too_close_to_call
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.planning.common_options import TRIALS
 from dpcomp.spelling import number_text
@@ -25,20 +24,6 @@ from dpcomp.tasks.ranges.options import RangeOptions
 
 MOST_TRIALS = 3200
 """Algorithms that so many trials cannot tell apart are as good as each other."""
-
-
-@dataclass(frozen=True)
-class Backlog:
-    """Numbers of settings in a view."""
-
-    awaited: int
-    background: int
-    missing: int
-    unawaited: list[WantedCase]
-
-    @property
-    def is_live(self) -> bool:
-        return bool(self.awaited or self.background)
 
 
 class RangeExploration:
