@@ -220,7 +220,7 @@ class Options(pydantic.BaseModel):
 RESERVED = {
     *("source", "file", "task", "visibility", "jobs", "report", "format", "reading", "help"),
     *("sheet", "encoding", "separator", "header_line", "first_data_line", "last_data_line"),
-    *("decimal", "dates", "missing", "types"),
+    *("decimal", "dates", "missing", "types", "totals"),
 }
 """The ways in have arguments of these names themselves."""
 _LAST = {"algorithms": 1, "epsilons": 2, "trials": 3, "seed": 4}

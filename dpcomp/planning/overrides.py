@@ -74,6 +74,13 @@ def _missing(given: Any) -> tuple[str, ...]:
     return tuple(map(str, markers))
 
 
+def _totals(given: Any) -> str | tuple[int, ...]:
+    if (word := str(given).strip().lower()) in ("keep", "drop"):
+        return word
+    lines = [given] if isinstance(given, int) else as_items(given)
+    return tuple(as_whole(n, "Give keep, drop or lines. A line", 1, MAX_LINES) for n in lines)
+
+
 def _types(given: Any) -> dict[str, str]:
     if isinstance(given, Mapping):
         pairs = [(str(name), str(kind)) for name, kind in given.items()]
@@ -106,7 +113,7 @@ OVERRIDES = {
     "last_data_line": Override(
         lambda given: as_whole(given, "The last data line", 1, MAX_LINES),
         "N",
-        "Every row up to it is a record, even a total.",
+        "Every row up to it is a record, unless totals says otherwise.",
     ),
     "decimal": Override(
         _one_of(DECIMALS, **{".": "point", ",": "comma"}), "point|comma", "The decimal mark."
@@ -118,6 +125,11 @@ OVERRIDES = {
     ),
     "missing": Override(_missing, "A,B,...", "More markers of a missing value, as in -999."),
     "types": Override(_types, "A=TYPE,...", "number, date or text, as in zip=text."),
+    "totals": Override(
+        _totals,
+        "keep|drop|N,...",
+        "keep counts totals as records. drop, or a list of lines, leaves out more rows.",
+    ),
 }
 
 

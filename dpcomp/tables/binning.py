@@ -48,7 +48,8 @@ class Records:
         if (unusable := (weights < 0) | (weights % 1 > 0) | (weights > MAX_RECORDS)).any():
             raise InputError(
                 f"Column {self.weight!r} holds {weights[unusable.argmax()]:g}. A weight is a "
-                "number of records: a whole number, zero or more.",
+                "number of records: a whole number, zero or more. Round the weights, or leave the "
+                "weight out to count each row once.",
                 "weight",
             )
         return weights.astype(np.int64)

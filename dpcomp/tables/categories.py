@@ -12,10 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dpcomp.privacy.noise import Ints
-from dpcomp.tables.cells import MISSING, Texts, fold, quote
+from dpcomp.tables.cells import MISSING, Texts, answers, fold, quote
 
-# In a column of numbers these mean "no value". Among categories they are answers.
-_ANSWERS = {"none", "nil"}
 _SPELLINGS_PER_CATEGORY = 8
 
 
@@ -52,7 +50,7 @@ class Collector:
         self._gaps = set(map(fold, gaps))
         self.name = name
         self._most = most
-        self._answers = _ANSWERS | set(map(fold, known))
+        self._answers = set(map(fold, known))
         self._spellings: dict[str, int] = {}
         self._runs: list[NDArray[np.int32]] = []
 
@@ -72,10 +70,10 @@ class Collector:
         if self._has_too_many:
             return None
         folded = {spelling: fold(spelling) for spelling in self._spellings}
-        answers = self._answers | ({"-", "−"} if "+" in folded else set())
+        known = self._answers | answers("+" in folded)
         spelt: dict[str, list[str]] = {}
         for spelling, key in folded.items():
-            if key not in self._gaps and (key in answers or not self._missing.fullmatch(key)):
+            if key not in self._gaps and (key in known or not self._missing.fullmatch(key)):
                 spelt.setdefault(key, []).append(spelling)
         if len(spelt) > self._most:
             return None

@@ -31,12 +31,18 @@ DATE_STYLES = (Style.DAY_FIRST, Style.MONTH_FIRST)
 LONGEST_VALUE = 100
 
 MISSING = re.compile(
-    r"[-–—−?.*…]*|#?n[/.]?a\.?|-?nan|nat|null|none|nil|missing|<na>|\\n|:|#[a-z/0]+[!?]", re.I
+    r"[-–—−?.*…]*|#?n[/.]?a\.?|-?nan|nat|null|none|nil|missing|<na>|\\n|#[a-z/0]+[!?]"
+    r"|:(?: ?[a-z]{1,3})?|\[[cuwxz]\]",
+    re.I,
 )
 UNIT = re.compile(r"(?:US|[ACR])?\$|[€£¥₹₩₽₺%]|USD|EUR|GBP|CHF")
 # A unit stands outside the digits, but on either side of a sign or bracket.
 OUTER_UNIT = re.compile(rf"^([-+(]?) *(?:{UNIT.pattern}) *| *(?:{UNIT.pattern})(?=\)?$)")
 NEGATIVE = re.compile(r"\(([\d.,].*)\)|([\d.,].*)-")
+# The letters are those of statistics offices. Others, such as k and m, may change the value.
+FLAGGED = re.compile(
+    r"(.*\d)( [bcdefinprsuz]{1,3}| ?[\[(][a-z]{1,2}[\])]| ?[*†‡#]+| ?\+)|(.*[.,]\d+)( ?[eprEPR])"
+)
 MARKS = str.maketrans("−–’", "--'")
 
 
@@ -62,6 +68,7 @@ class Cells:
     values: Floats  # styles x texts, NaN where a style does not fit; dates in seconds since 1970
     missing: NDArray[np.bool_]
     units: frozenset[str] = frozenset()
+    flagged: tuple[int, ...] = ()  # the places in `texts` of numbers with a flag or a top code
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,7 @@ def read_cells(column: Texts, *, year_first: bool = False) -> Cells:
     values[Style.COMMA] = np.where(has_point, nan, plain)
 
     units: set[str] = set()
+    flagged: list[int] = []
     days: dict[int, tuple[str, str]] = {}
     for index in np.flatnonzero(np.isnan(plain)).tolist():
         text = unicodedata.normalize("NFKC", texts[index]).strip()
@@ -113,11 +121,14 @@ def read_cells(column: Texts, *, year_first: bool = False) -> Cells:
             units.update(UNIT.findall(text))
         elif spellings := dates.spellings(text, year_first=year_first):
             days[index] = spellings
+        elif (flag := FLAGGED.fullmatch(text)) and (numbers := _spelt_number(flag[1] or flag[3])):
+            values[Style.POINT, index], values[Style.COMMA, index] = numbers
+            flagged.append(index)
     if days and dates.are_fiscal_years(texts[list(days)]):
         days = {i: days[i] for i in days if len(texts[i].strip()) != len("2008-09")}
     for style, spelt in zip(DATE_STYLES, zip(*days.values(), strict=True), strict=False):
         values[style, list(days)] = dates.seconds_of(spelt)
-    return Cells(texts, codes, values, missing, frozenset(units))
+    return Cells(texts, codes, values, missing, frozenset(units), tuple(flagged))
 
 
 def kinds(rows: Texts) -> NDArray[np.str_]:
@@ -131,6 +142,11 @@ def kinds(rows: Texts) -> NDArray[np.str_]:
         "date": fits[list(DATE_STYLES)].any(axis=0),
     }
     return np.select(list(tests.values()), list(tests), "text")[cells.codes].reshape(rows.shape)
+
+
+def answers(has_plus: bool) -> set[str]:
+    """In a column of numbers these mean "no value". Among categories they are answers."""
+    return {"none", "nil", *("-−" if has_plus else "")}
 
 
 def fold(text: str) -> str:

@@ -1,6 +1,7 @@
 """Settling a column's type and style from all of its cells."""
 
 import itertools
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -16,6 +17,8 @@ from dpcomp.tables.cells import (
     Plain,
     Style,
     Texts,
+    answers,
+    fold,
     quote,
     read_cells,
 )
@@ -52,7 +55,11 @@ class Tally:
     """
 
     def __init__(
-        self, name: str, customs: Collection[Style] = (), given_type: str | None = None
+        self,
+        name: str,
+        customs: Collection[Style] = (),
+        given_type: str | None = None,
+        gaps: Collection[str] = (),
     ) -> None:
         self.name, self.customs, self._given_type = name, customs, given_type
         self._codes = [Codes() for _ in NUMBER_STYLES]
@@ -67,6 +74,10 @@ class Tally:
         self._two_way: dict[tuple[Style, Style], str] = {}
         self._proofs: dict[Style, str] = {}
         self._units: set[str] = set()
+        self._flagged: Counter[bool] = Counter()  # by whether the flag is a top code
+        self._flags: dict[bool, str] = {}
+        self._markers: Counter[str] = Counter()
+        self._gaps, self._has_plus = set(map(fold, gaps)), False
 
     def add(self, cells: Cells | Plain) -> None:
         if isinstance(cells, Cells):
@@ -113,6 +124,13 @@ class Tally:
         if not self._first_date and (is_date := usable[list(DATE_STYLES)].any(axis=0)).any():
             self._first_date = cells.texts[is_date.argmax()].strip()
         self._units |= cells.units
+        self._has_plus |= "+" in cells.texts
+        for index in np.flatnonzero(cells.missing):
+            self._markers[fold(cells.texts[index])] += int(repeats[index])
+        for index in (index for index in cells.flagged if usable[:, index].any()):
+            is_top = (text := cells.texts[index].strip()).endswith("+")
+            self._flagged[is_top] += int(repeats[index])
+            self._flags.setdefault(is_top, text)
         for rejects, used in zip(self._rejects, usable, strict=True):
             found = (str(text).strip() for text in cells.texts[~used & ~cells.missing][:EXAMPLES])
             rejects[:] = list(dict.fromkeys([*rejects, *found]))[:EXAMPLES]
@@ -141,8 +159,9 @@ class Tally:
     def summary(self) -> ColumnSummary:
         style, missing, problem = self.style, self._missing, str(self.problem() or "") or None
         if style is None:
+            given = sum(self._markers[word] for word in answers(self._has_plus) - self._gaps)
             return ColumnSummary(
-                self.name, "text", self._filled, None, None, missing, 0, (), problem
+                self.name, "text", self._filled + given, None, None, missing - given, 0, (), problem
             )
         count = int(self._counts[style])
         show = _number if style in NUMBER_STYLES else date_text
@@ -170,7 +189,7 @@ class Tally:
             )
 
     def check_filled(self) -> None:
-        if not self._filled:
+        if not self._filled and not self.summary().count:
             raise InputError(f"Column {self.name!r} has no values. Choose another column.")
 
     def notes(self) -> list[str]:
@@ -192,6 +211,15 @@ class Tally:
 
     def _doubts(self, style: Style) -> Iterator[str]:
         if style in NUMBER_STYLES:
+            for is_top, text in sorted(self._flags.items()):
+                yield (
+                    f"Column {self.name!r} has {counted(self._flagged[is_top], 'cell')} with a "
+                    f"{'top code' if is_top else 'flag'}, such as {quote(text)}. The number is read "
+                    "without it."
+                )
+            text = self._two_way.get(NUMBER_STYLES, "")
+            if style is Style.POINT and "," in text and not self.proven:
+                yield f"Column {self.name!r} is read with commas for thousands, as in {quote(text)}."
             yield from self._codes[style].notes(self.name)
             if not self._given_type:
                 yield from date_notes(self.name, self._lows[style], self._highs[style])
@@ -204,7 +232,9 @@ class Tally:
 
     def _leaders(self) -> list[Style]:
         best = self._fits.max()
-        if not best or (2 * best < self._filled and not self._given_type):
+        # Beside bands such as 18-64, a top code is one more band.
+        votes = best - self._flagged[True] * (best < self._filled)
+        if not best or (2 * votes < self._filled and not self._given_type):
             return []
         rivals = _rivals(Style(int(self._fits.argmax())))
         leaders = [style for style in rivals if self._fits[style] == best]

@@ -54,7 +54,7 @@ def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable
             f"Column {name!r} holds over {MAX_CATEGORIES:,} different texts, too many for an axis. "
             "Choose another column, or group them."
         )
-    labels, order = in_order(found.names)
+    labels, order = in_order(found.names, table.orders.get(name, ()))
     first = [*map(quote, labels[:_LABELS_LISTED]), *["…"] * (len(labels) > _LABELS_LISTED)]
     notes += found.notes
     notes.append(

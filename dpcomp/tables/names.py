@@ -28,6 +28,8 @@ def find_column(names: Sequence[str], name: str) -> str:
     if name in names:
         return name
     matches = [known for known in names if fold(known) == fold(name)]
+    # Overrides that were stored may name a column with the sign of its comment line.
+    matches = matches or [known for known in names if known == name.lstrip("#% ")]
     if len(matches) == 1:
         return matches[0]
     if matches:

@@ -1,9 +1,11 @@
 """Telling a file's format by its first bytes, and opening its table."""
 
 import io
+import re
 from pathlib import Path
 
 from dpcomp.errors import InputError
+from dpcomp.tables.converted import open_sheet, open_typed
 from dpcomp.tables.counts import MAX_NPY_BYTES, is_npy, read_npy
 from dpcomp.tables.histogram import Histogram
 from dpcomp.tables.limits import read_whole
@@ -12,10 +14,18 @@ from dpcomp.tables.source import GZIP, Origin, Source, unpacked
 from dpcomp.tables.table import Table
 from dpcomp.tables.text.table import TextTable
 from dpcomp.tables.typed_tables import ParquetTable
-from dpcomp.tables.workbook import open_sheet
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1\x15"
+_HEAD_BYTES = 2**16
+_TYPED = {
+    "Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00",
+    "SPSS": rb"\$FL[23]@",
+    "SAS": rb"\x00{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+    "JSON Lines": rb'(?:\xef\xbb\xbf)?\s*+\{ *"[^\n]*\}[ \r]*\n\s*+\{',
+    "ARFF": rb"(?i)(?:\xef\xbb\xbf)?(?:\s*+%.*+)*+\s*+@relation\s",
+}
 _UNSUPPORTED = {
     b"BZh91AY&SY": "a bzip2 file",
     b"\xfd7zXZ": "an xz file",
@@ -35,9 +45,9 @@ def open_table(origin: Origin, reading: Reading = AUTOMATIC) -> Table:
 
 
 def open_file(origin: Origin, reading: Reading = AUTOMATIC) -> Table | Histogram:
-    """Any of the formats may be gzipped."""
+    """Any of the formats may be gzipped, or alone in a zip archive."""
     with unpacked(origin) as stream:
-        if is_npy(head := stream.read(16)):
+        if is_npy(head := stream.read(_HEAD_BYTES)):
             return read_npy(head + stream.read(MAX_NPY_BYTES))
     for magic, kind in _UNSUPPORTED.items():
         if head.startswith(magic):
@@ -46,6 +56,9 @@ def open_file(origin: Origin, reading: Reading = AUTOMATIC) -> Table | Histogram
         return open_sheet(_held(origin), reading)
     if head.startswith(_PARQUET):
         return ParquetTable(origin if _is_plain_file(origin) else _held(origin), reading)
+    for kind, pattern in _TYPED.items():
+        if re.match(pattern, head):
+            return open_typed(_held(origin), kind, reading)
     reading.refuse("text", "sheet")
     return TextTable(Source(origin, reading.encoding), reading)
 

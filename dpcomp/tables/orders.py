@@ -31,14 +31,11 @@ _BAND = re.compile(r"\d\w? ?(?:[-–]|to|bis) ?\D?\d|\d\+|[<>≤≥]")
 _BELOW = re.compile(r"[<≤]|under|below|less|up to", re.I)
 
 
-def is_step_among(name: str, others: Sequence[str]) -> bool:
-    """Whether a name is on one scale with some of the others, as Average is with Good."""
-    known = set(map(fold, others))
-    return any(fold(name) in scale and not known.isdisjoint(scale) for scale in _SCALES)
-
-
-def in_order(names: Sequence[str]) -> tuple[tuple[str, ...], str]:
+def in_order(names: Sequence[str], declared: Sequence[str] = ()) -> tuple[tuple[str, ...], str]:
     """With the name of that order."""
+    if places := {fold(name): place for place, name in enumerate(declared)}:
+        last = len(declared)
+        return tuple(sorted(names, key=lambda name: places.get(fold(name), last))), "the declared"
     for calendar in _CALENDARS:
         if len(names) > 2 and all(fold(name) in calendar for name in names):
             return tuple(sorted(names, key=lambda name: calendar[fold(name)])), "calendar"

@@ -24,6 +24,7 @@ class Reading:
     dates: str | None = None
     missing: tuple[str, ...] = ()
     types: Mapping[str, str] = field(default_factory=dict)
+    totals: str | tuple[int, ...] | None = None
 
     def refuse(self, kind: str, *names: str) -> None:
         """A choice that was passed over would leave the user believing that it held."""
@@ -35,4 +36,5 @@ class Reading:
 
 AUTOMATIC = Reading()
 OF_TEXT = ("encoding", "separator")
-OF_LINES = ("header_line", "first_data_line", "last_data_line")
+OF_LINES = ("header_line", "first_data_line", "last_data_line", "totals")
+OF_LAYOUT = ("sheet", *OF_TEXT, *OF_LINES)

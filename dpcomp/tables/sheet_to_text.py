@@ -13,8 +13,6 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-_MOST_MEMORY = 1536 * 2**20
-
 
 def main(sheet: str | None, mark: str, most_bytes: int) -> None:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
@@ -80,6 +78,6 @@ def _text(cell: object, mark: str) -> str:
 
 if __name__ == "__main__":
     with contextlib.suppress(ValueError):  # A lower limit is set already.
-        resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
+        resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[2]),) * 2)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     main(**json.loads(sys.argv[1]))

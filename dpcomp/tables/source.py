@@ -1,7 +1,9 @@
-"""From a file or its bytes to a stream of text: gzip, encoding and line ends."""
+"""From a file or its bytes to a stream of text: gzip, zip, encoding and line ends."""
 
 import gzip
 import io
+import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +13,14 @@ from typing import IO, Any
 import numpy as np
 from bs4 import UnicodeDammit
 
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, refusing
 from dpcomp.tables import limits
+from dpcomp.wording import listed
 
 BLOCK = 2**18
 GZIP = b"\x1f\x8b"
+_TAIL_BYTES = 2**16
+_BESIDE_A_TABLE = re.compile(r"(?:^|/)(?:\.|__MACOSX|readme|licen[cs]e)|(?:/|\.pdf|\.md)$", re.I)
 
 Origin = Path | bytes
 
@@ -25,17 +30,35 @@ def unpacked(origin: Origin) -> Iterator[IO[bytes]]:
     """The content, from its start."""
     try:
         with io.BytesIO(origin) if isinstance(origin, bytes) else origin.open("rb") as file:
-            is_packed = file.read(len(GZIP)) == GZIP
+            magic = file.read(4)
             limits.check_size(file.seek(0, io.SEEK_END), most_bytes(origin))
             file.seek(0)
-            stream: Any = gzip.GzipFile(fileobj=file) if is_packed else file
-            yield stream
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            stream: Any = gzip.GzipFile(fileobj=file) if magic.startswith(GZIP) else file
+            yield _only_table(file) if magic == b"PK\x03\x04" else stream
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise InputError(
-            "The gzip file is cut short or damaged. Download or compress it again."
+            "The packed file is cut short or damaged. Download or save it again."
         ) from error
     except OSError as error:
         raise InputError(f"Cannot read the file: {error.strerror or error}.") from error
+
+
+def _only_table(file: IO[bytes]) -> IO[bytes]:
+    """The table in a zip archive. A workbook is such an archive too, and stays as it is."""
+    closed = "This zip archive has a password or an unusual packing. Unpack it first."
+    with refusing(closed, RuntimeError, ValueError):
+        archive = zipfile.ZipFile(file)
+        if any(name.startswith(("xl/", "xl\\", "content.xml")) for name in archive.namelist()):
+            file.seek(0)
+            return file
+        names = [name for name in archive.namelist() if not _BESIDE_A_TABLE.search(name)]
+        if len(names) != 1:
+            held = listed(names) if names else "no table"
+            raise InputError(f"This zip archive holds {held}. Unpack it, and choose the table.")
+        # The other methods unpack without a bound on memory.
+        if archive.getinfo(names[0]).compress_type > zipfile.ZIP_DEFLATED:
+            raise InputError(closed)
+        return archive.open(names[0])
 
 
 def most_bytes(origin: Origin) -> int:
@@ -52,10 +75,11 @@ class Source:
     def __init__(self, origin: Origin, encoding: str | None = None) -> None:
         self._origin, self._errors = origin, "strict" if encoding else "replace"
         self.has_stray_bytes = False
-        sample = _survey(origin)
+        sample, ending, self.size = _survey(origin)
         self.encoding = encoding or (
             UnicodeDammit(sample, user_encodings=["utf-8", "cp1252"]).original_encoding
         )
+        self.last_lines = ending.decode(self.encoding or "utf-8", "replace").splitlines()[1:]
         if _is_binary(next(self._texts(BLOCK), "")):
             raise InputError(
                 "This is not a text file. Save the table as CSV in UTF-8, or give its encoding."
@@ -88,20 +112,21 @@ class Source:
                 ) from error
 
 
-def _survey(origin: Origin) -> bytes:
-    """Check the limits, and find a part that shows the encoding. The first accent may come late."""
-    size, lines, sample = 0, 0, b"\n"
+def _survey(origin: Origin) -> tuple[bytes, bytes, int]:
+    """Check the limits. Gives a part that shows the encoding, the last bytes, and the size."""
+    size, lines, sample, mark, ending = 0, 0, b"\n", b"", b""
     with unpacked(origin) as stream:
         while piece := stream.read(BLOCK) + stream.readline(BLOCK):
             limits.check_size(size := size + len(piece), most_bytes(origin))
             line_feeds = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
             limits.check_length(lines := lines + (line_feeds or piece.count(b"\r")))
             if sample == b"\n" and not piece.isascii():
-                sample = piece
+                sample = piece  # The first accent may come late.
+            mark, ending = mark or piece[:4], (ending + piece[-_TAIL_BYTES:])[-_TAIL_BYTES:]
     if not size:
         raise empty_file()
     # A line end of UTF-16 or UTF-32 may have been cut after its first byte.
-    return sample + bytes(-len(sample) % 4)
+    return sample + bytes(-len(sample) % 4), mark + ending, size
 
 
 def _check_lines(text: str) -> None:

@@ -56,6 +56,8 @@ class Table(ABC):
         self.names, self._given = names, given
         usual = dict.fromkeys(["encoding", "separator", "header_line", "first_data_line"])
         self.reading: dict[str, Any] = usual | facts
+        self.orders: dict[str, tuple[str, ...]] = {}
+        """The categories of the columns that declare their order."""
         self._customs = customs_of(given, customs)
         # What was read last is kept, because a form's preview asks again at each keystroke.
         self._spooled: tuple[dict[str, Spooled], list[str]] = {}, []
@@ -96,7 +98,9 @@ class Table(ABC):
     def _tally(
         self, names: Sequence[str], spools: Sequence[Spool] = ()
     ) -> tuple[list[Tally], int, list[str]]:
-        tallies = [Tally(name, self._customs, self._types.get(name)) for name in names]
+        tallies = [
+            Tally(name, self._customs, self._types.get(name), self._given.missing) for name in names
+        ]
         rules = [Rules(self._given, self._types.get(name)) for name in names]
         rows, notes = 0, list[str]()
         for chunk in self._chunks([*map(self.names.index, names)], notes):

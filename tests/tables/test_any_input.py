@@ -80,7 +80,7 @@ records = st.lists(
     day=st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y"]),
     gap=st.sampled_from(["", "NA", "n/a", "-", "#N/A"]),
     above=st.sampled_from([[], [["Survey"], []], [["Exported:", "2024-01-31"], []]]),
-    below=st.sampled_from([[], [[], ["Source: our survey"]], [["Total", "1", "2", ""]]]),
+    below=st.sampled_from([[], [[], ["Source: our survey"]], [["# the end"]]]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     line_end=st.sampled_from(["\n", "\r\n"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
@@ -111,7 +111,7 @@ def test_a_table_in_any_convention_is_read_back(
 
 
 ODD_LINES = [
-    *["k,v,day", "1 Total,9,", "1,2,Total"],
+    *["k,v,day", "1 Total,9,", "1,2,Total", "# a remark", "# 1,2,3"],
     *[
         "",
         ",,",

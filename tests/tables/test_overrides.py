@@ -28,7 +28,13 @@ def column(text, **overrides):
         ("1,2\n3,4\n", {"header_line": 1}, (1, 4, 4)),
         ("k,v\nA,1\nB,2\n", {"header_line": "none"}, (2, 1, 2)),
         ("a;b;c\n" * 500 + "k,v\n-,kg\nA,1\n", {"header_line": 501}, (1, 1, 1)),
-        (TOTALLED, {"first_data_line": 3}, (1, 2, 2)),
+        (TOTALLED, {"first_data_line": 3}, (2, 2, 3)),
+        (TOTALLED, {"first_data_line": 3, "totals": "drop"}, (1, 2, 2)),
+        (TOTALLED, {"totals": "Keep"}, (3, 1, 3)),
+        (TOTALLED, {"totals": "2"}, (1, 2, 2)),
+        (TOTALLED, {"totals": [2]}, (1, 2, 2)),
+        (TOTALLED, {"last_data_line": 4, "totals": "drop"}, (2, 1, 2)),
+        ("# v\n1\n2\n", {"types": "# v=text"}, (2, None, None)),
         (TOTALLED, {"last_data_line": 4}, (3, 1, 3)),
         ("u,v\n1,2\n3,4\n\nx,y,z\n5,6,7\n8,9,1\n", {"last_data_line": 3}, (2, 2, 4)),
         ("k;v\nA;-200\nB;-200,0\nC;1,5\nD;k.A.\n", {"missing": "-200, K.A."}, (1, 1.5, 1.5)),
@@ -56,7 +62,7 @@ def test_an_encoding_can_be_given_and_a_wrong_one_is_refused():
         *[{"encoding": name} for name in ("klingon", "rot13", "unicode_escape", "a\0")],
         *[{"separator": mark} for mark in ('"', "ab", "5", "\n", "é")],
         *[{"header_line": "-1"}, {"decimal": "x"}, {"dates": "x"}, {"missing": "-200,0"}],
-        *[{"types": "v"}, {"types": "w=text"}, {"sheet": "1"}],
+        *[{"types": "v"}, {"types": "w=text"}, {"sheet": "1"}, {"totals": "x"}],
     ],
 )
 def test_a_bad_override_is_named(override):

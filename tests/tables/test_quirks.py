@@ -151,19 +151,23 @@ def test_the_header_is_told_from_data(text: str, names: str, last_column: list[f
 @pytest.mark.parametrize(
     ("text", "values", "note"),
     [
-        ("k,v\nA,1\nB,2\nC,4\nAll,7\n", [1, 2, 4], "from line 5"),
-        ("k,v\nA,1\nB,2\nC,4\n,7\n", [1, 2, 4], "from line 5"),
-        ("k,v\nA,1\nB,2\nTotal,3\nMedian,1.5\nMax,2\n", [1, 2], "3 lines of totals"),
-        ("u,v\n1,2\n3,4\n5,6\n9,12\n", [2, 4, 6], "from line 5"),
-        ("k,v\nA,1\nB,2\nSubtotal,3\nC,4\nSubtotal,4\n", [1, 2, 4], "Subtotals.*2 rows"),
-        ("k,v\nA,1\nB,2\nAverage,1.5\n", [1, 2], "1 line of totals"),
+        ("k,v\nA,1\nB,2\nC,4\nAll,7\n", [1, 2, 4], "left out.*line 5"),
+        ("k,v\nA,1\nB,2\nC,4\n,7\n", [1, 2, 4], "left out.*line 5"),
+        ("k,v\nA,1\nB,2\nTotal,3\nMedian,1.5\nMax,2\n", [1, 2], "left out: 3 rows"),
+        ("u,v\n1,2\n3,4\n5,6\n9,12\n", [2, 4, 6], "left out.*line 5"),
+        ("k,v\nA,1\nB,2\nSubtotal,3\nC,4\nSubtotal,4\n", [1, 2, 4], "left out: 2 rows"),
+        ("k,v\nA,1\nB,2\nAverage,1.5\n", [1, 2], "left out: 1 row"),
         ("k,v\nGood,1\nPoor,2\nAverage,7\n", [1, 2, 7], "totals count as records.*line 4"),
-        ("k,v\nTotal,3\nA,1\nB,2\n", [3, 1, 2], "totals count as records.*line 2"),
-        ("k,v\nmale,1\ntotal,1\nmale,2\ntotal,2\n", [1, 1, 2, 2], "count as records"),
+        ("k,v\nTotal,3\nA,1\nB,2\n", [1, 2], "left out.*line 2"),
+        ("k,v\nmale,1\ntotal,1\nmale,2\ntotal,2\n", [1, 2], "left out: 2 rows"),
         ("k,v\nAna,1\nBo,2\nMax,3\n", [1, 2, 3], "^$"),
         ("u,v\n1,2\n3\n5,6\n", [2, np.nan, 6], "Too few fields.*line 3"),
         ("u,v\n1,2\n\nu,v\n5,6\n", [2, 6], "Repeated headers.*line 4"),
-        ("k,u,v\nN,1,1\nN Total,,1\nS,2,2\nS Total,,2\nTotal,,3\n", [1, 2], "Subtotals.*2 rows"),
+        (
+            "k,u,v\nN,1,1\nN Total,,1\nS,2,2\nS Total,,2\nTotal,,3\n",
+            [1, 2],
+            "left out: 3 rows[^:]*$",
+        ),
         ("k,u,v\nN,m,1\nN,Total,1\nS,m,2\n", [1, 1, 2], "totals count as records.*line 3"),
         ('"u" "v"\n"1" 30 100\n"2" 40 200\n', [100, 200], "^$"),
         ('"v"\n"1" 100\n"2" 200\n', [100, 200], "^$"),
@@ -202,3 +206,49 @@ def test_odd_rows_are_accounted_for(text: str, values: list[float], note: str) -
 def test_the_cause_of_a_refusal_is_named(text: str, cause: str) -> None:
     with pytest.raises(InputError, match=cause):
         open_table(text.encode()).numbers(["v"])
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "last_column"),
+    [
+        ("# run 7\n# a,b\n1,2\n4,5\n", "a|b", [2, 5]),
+        ("# a,b\n1.5 2\n4 5.5\n# the end of the run\n", "a|b", [2, 5.5]),
+        ("# two words\nage pay\n31 5000.5\n45 6000\n", "age|pay", [5000.5, 6000]),
+        ("#,name,age\n1,Ana,31\n2,Bo,45\n", "#|name|age", [31, 45]),
+        ("colour,n\n#ff0000,3\n#00ff00,5\n", "colour|n", [3, 5]),
+        ("Site,Hill\nHeight,25\nyear,t\n2020,3\n2021,4\n2022,9\n", "year|t", [3, 4, 9]),
+        ("Sales report;North;Draft\nDay;Sum;N\n1;4,5;1\n2;6,5;2\n", "Day|Sum|N", [1, 2]),
+        ("land,1990,2000,2018\nA,5,6,7\nB,15,16,17\n", "land|1990|2000|2018", [7, 17]),
+        (",M,,F,\nk,n,%,n,%\nA,5,6,7,8\nB,1,2,3,4\n", "k|M n|M %|F n|F %", [8, 4]),
+        (
+            "id   age   wt\n1     34   70.5\n2          82.0\n3     29\n",
+            "id|age|wt",
+            [70.5, 82, np.nan],
+        ),
+        ("City          Pop\nNew York     8804\nSan Jose      675\n", "City|Pop", [8804, 675]),
+        ("  age  pay\n1  34  520\n2  51  610\n", "column1|age|pay", [520, 610]),
+        ("k |  n   pct\n--+---------\n1 |  2   2.9\n2 |  8  11.6\n", "k|n|pct", [2.9, 11.6]),
+        ("k;v\nA;1,5 p\nB;2,25*\nC;: c\nD;[x]\nE;3 (e)\n", "k|v", [1.5, 2.25, np.nan, np.nan, 3]),
+    ],
+)
+def test_published_layouts(text: str, names: str, last_column: list[float]) -> None:
+    table = open_table(text.encode())
+    assert table.names == tuple(names.split("|"))
+    assert_array_equal(table.numbers(table.names[-1:]).values[:, 0], last_column)
+
+
+def test_a_top_code_among_bands_is_a_band() -> None:
+    assert open_table(b"age,n\n0-64,500\n65+,130\n").describe().columns[0].type == "text"
+
+
+@pytest.mark.parametrize(
+    ("text", "field"),
+    [
+        ("Sales;North;Draft\nDay;Amount;Units\n1;4;1\n2;6;2\n", "header_line"),
+        ("a;b|c\nd;e|f\n", "separator"),
+    ],
+)
+def test_a_doubt_about_the_layout_names_its_override(text: str, field: str) -> None:
+    with pytest.raises(InputError, match="does not show whether") as refusal:
+        open_table(text.encode())
+    assert refusal.value.field == field

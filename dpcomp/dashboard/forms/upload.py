@@ -8,11 +8,11 @@ from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.uploads import MAX_UPLOAD_BYTES, TOO_LARGE
 from dpcomp.dashboard.forms.base import PlainForm, text_field
 from dpcomp.planning.overrides import DATE_ORDERS, DECIMALS, OVERRIDES
-from dpcomp.tables.reading import OF_LINES, OF_TEXT
+from dpcomp.tables.reading import OF_LAYOUT, OF_TEXT
 
 _MENUS = {"decimal": DECIMALS, "dates": DATE_ORDERS}
 _LABELS = {"decimal": "Decimal mark", "dates": "Order of dates", "missing": "Missing values"}
-_UNUSED = {"text": ("sheet",), "workbook": OF_TEXT, "parquet": ("sheet", *OF_TEXT, *OF_LINES)}
+_UNUSED = {"text": ("sheet",), "workbook": OF_TEXT}
 
 
 class ReadingForm(PlainForm):
@@ -27,7 +27,7 @@ class ReadingForm(PlainForm):
         if found and "sheets" in found:
             menus["sheet"] = {name: name for name in found["sheets"]}
         for name, override in OVERRIDES.items():
-            if found and name in _UNUSED.get(found.get("format", "text"), ()):
+            if found and name in _UNUSED.get(found.get("format", "text"), OF_LAYOUT):
                 continue
             label = _LABELS.get(name, name.replace("_", " ").capitalize())
             if name not in menus:
@@ -57,7 +57,10 @@ class ReadingForm(PlainForm):
 class UploadForm(ReadingForm):
     file = forms.FileField(
         label="Your table",
-        help_text="CSV, Excel or Parquet, gzipped or not. A .npy of counts works too.",
+        help_text=(
+            "CSV, Excel, Parquet, Stata, SPSS, SAS, JSON Lines or ARFF, zipped or not. "
+            "A .npy of counts works too."
+        ),
         widget=forms.FileInput({"data-most-bytes": MAX_UPLOAD_BYTES, "data-too-large": TOO_LARGE}),
         error_messages={
             "required": "Choose a file to upload.",

@@ -1,100 +1,60 @@
-"""Telling footnotes and totals at the end of a table from its data."""
+"""Telling the notes below a table from its records."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dpcomp.tables.cells import LONGEST_VALUE, NUMBER_STYLES, Floats, Texts, kinds, read_cells
-from dpcomp.tables.orders import is_step_among
-from dpcomp.tables.text.header import column_kinds
+from dpcomp.tables.cells import Texts, kinds
+from dpcomp.tables.text.header import column_kinds, is_detail
 
 MAX_FOOTER_ROWS = 100
 # A footer is judged against the data rows just above it.
 TAIL_ROWS = 3 * MAX_FOOTER_ROWS
-# With fewer terms, a record may equal the sum of those above it by chance.
-CONVINCING_TERMS = 6
-
-TOTAL_WORD = r"(?:grand |sub)?totals?|total[ei]|totaal|sum(?:me|ma|a)?|(?:ins)?gesamt|mean|average"
-TOTAL = re.compile(rf"(?:{TOTAL_WORD})\s*(?:\(.*\)\s*)?:?", re.I)
-TOTAL_HINT = re.compile(rf"{TOTAL_WORD}|^(?:over)?all\b", re.I)
-# On its own, such a word may be a value: Max is a name too.
-STATISTIC = re.compile(r"(?:median|m(?:in|ax)(?:imum)?|count|avg|sd|std\.? ?(?:dev)?)\.?:?", re.I)
-FOOTNOTE = re.compile(r"(?:sources?|notes?|quelle|stand|exported|generated)\s*:|©|[*#]+ ", re.I)
+_FOOTNOTE = re.compile(r"\w+ ?: |©|[*#]+ ")
 
 
-def find_footer(rows: Texts, lines: list[int], earlier_sums: Callable[[], Floats] | None) -> int:
+def find_footer(rows: Texts, lines: list[int]) -> int:
     """The index at which the footer starts among a table's last rows, none of them empty.
 
-    `earlier_sums` reads the rows before these again, if there are any, for their `column_sums`.
+    Of the last rows that hold no value, it is the first that is not shaped like a record.
     """
     labels = kinds(rows)
     usual = column_kinds(labels)
-    typed = np.isin(usual, ["number", "date"])
-    filled = labels != "blank"
-    usual_count = np.median(filled.sum(axis=1))
-    starts = filled.argmax(axis=1)
-    texts = [row[start].strip()[:LONGEST_VALUE] for row, start in zip(rows, starts, strict=True)]
-    summaries = [bool(TOTAL.fullmatch(text) or STATISTIC.fullmatch(text)) for text in texts]
-
-    def is_footer(row: int) -> bool:
-        label, cells, first, text = labels[row], filled[row], starts[row], texts[row]
-        misplaced = label[first] == "text" and typed[first]
-        in_summary = summaries[row] and sum(summaries[row - 1 : row + 2]) > 1
-        if TOTAL.fullmatch(text) or in_summary or (summaries[row] and misplaced):
-            # A label that also occurs further up is a category, as in male, female, total.
-            return bool(misplaced or not (text in texts[:row] or is_step_among(text, texts[:row])))
-        if FOOTNOTE.match(text):
-            return not FOOTNOTE.match(texts[0])
-        if not ((label == usual) & typed).any():
-            sparse = cells.sum() == 1 < usual_count
-            return bool(misplaced or (label[first] == "text" and sparse))
-        set_apart = lines[row] > lines[row - 1] + 1
-        if misplaced and set_apart:
-            return True
-        unlabelled = not cells[0] and filled[:row, 0].all()
-        hinted = TOTAL_HINT.search(text) or summaries[row - 1]
-        suspect = bool(misplaced or unlabelled or set_apart or hinted)
-        return _is_sum(rows[: row + 1], (label == "number") & typed, suspect, earlier_sums)
-
+    typed, filled = np.isin(usual, ["number", "date"]), labels != "blank"
+    counts, firsts, places = filled.sum(axis=1), filled.argmax(axis=1), np.arange(len(rows))
+    usual_count = np.median(counts[: len(rows) // 3 + 1])
+    has_value = ((labels == usual) & typed).any(axis=1)
+    starts_with_text = labels[places, firsts] == "text"
+    misplaced = starts_with_text & typed[firsts]
+    set_apart = np.diff(lines, prepend=lines[0]) > 1
+    set_apart &= set_apart.mean() < 0.4
     end = len(rows)
-    while end > max(len(rows) - MAX_FOOTER_ROWS, 1) and is_footer(end - 1):
-        end -= 1
+    for row in range(len(rows) - 1, max(len(rows) - MAX_FOOTER_ROWS - 1, 0), -1):
+        text, above = rows[row, firsts[row]].strip(), rows[:row, firsts[row]]
+        is_note = bool(_FOOTNOTE.match(text) and not _FOOTNOTE.match(above[0].strip()))
+        is_sparse = counts[row] == 1 < usual_count and text not in above
+        if is_sparse and end == len(rows) and not set_apart[row] and text[0].isalnum():
+            # A record may have nothing but its name.
+            is_sparse = len(text) > 1.5 * max(map(len, above)) or not any(above)
+        if has_value[row]:
+            is_prose = row > 1 and _has_prose(rows[row, typed], rows[:row, typed])
+            is_pair = misplaced[row] and set_apart[row] and counts[row] < usual_count
+            if not (is_prose or is_pair or is_detail(rows, row, places[:1])):
+                break
+            end = row
+        elif misplaced[row] or is_sparse or (is_note and (typed.any() or counts[row] == 1)):
+            end = row
+        elif not typed.any():
+            break
+        elif set_apart[row] or _has_prose(rows[row], rows[has_value]):
+            end = row
     return end
 
 
-def column_sums(rows: Texts) -> Floats:
-    """Number styles x columns."""
-    with np.errstate(all="ignore"):
-        return np.asarray(np.nansum(_values(rows), axis=1))
-
-
-def _values(rows: Texts) -> Floats:
-    cells = read_cells(rows.ravel())
-    return cells.values[list(NUMBER_STYLES)][:, cells.codes.reshape(rows.shape)]
-
-
-def _is_sum(
-    rows: Texts,
-    columns: NDArray[np.bool_],
-    suspect: bool,
-    earlier_sums: Callable[[], Floats] | None,
-) -> bool:
-    """Whether the last row adds up all the rows above it in `columns`."""
-    if len(rows) < 3 or not columns.any():
-        return False
-    values = _values(rows[:, columns])
-    above, last = np.nan_to_num(values[:, :-1]), values[:, -1]
-    with np.errstate(all="ignore"):
-        sums = above.sum(axis=1)
-        if earlier_sums:
-            # A second pass over the file is only worth it for a row that stands out.
-            if not (suspect or (abs(last) > 2 * abs(above).max(axis=1)).any()):
-                return False
-            sums += earlier_sums()[:, columns]
-        adds_up = np.isclose(sums, last, rtol=1e-4 if suspect else 1e-9, atol=0).all(axis=1)
-        # Among small numbers of both signs, a sum is no larger than a record and proves nothing.
-        exceeds = (abs(last) > abs(above).max(axis=1)).any(axis=1)
-    convincing = exceeds & (np.count_nonzero(above, axis=(1, 2)) >= CONVINCING_TERMS)
-    return bool((adds_up & last.any(axis=1) & (suspect | convincing)).any())
+def _has_prose(row: Texts, records: Texts) -> bool:
+    """Whether a cell has far more words than any record has in its column."""
+    return any(
+        len(cell.split()) > 2 + 2 * max((len(each.split()) for each in column), default=0)
+        for cell, column in zip(row, records.T, strict=True)
+        if cell
+    )

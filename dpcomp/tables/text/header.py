@@ -3,17 +3,21 @@
 import re
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from dpcomp.tables.cells import MISSING, Texts, kinds, read_cells
+from dpcomp.errors import InputError
+from dpcomp.tables.cells import MISSING, Texts, kinds, quote, read_cells
 
 YEAR = re.compile(r"(?:19|20)\d\d")
 # Export details: a comment, or a label with its value in the next cell.
 DETAIL = re.compile(r"#.*|.*:", re.S)
-UNIT_NAME = re.compile(r"[(\[].*[)\]]|in .*|\W*|°.|[kcm]?[gm]|m?s|years?|EUR|USD")
+UNIT_NAME = re.compile(
+    r"[(\[].*[)\]]|in .*|\W*|°.|\S{1,4}/\S{1,3}|[a-z]{1,3}[A-Z][a-z]?|[kcm]?[gm]|m?s|years?|EUR|USD"
+)
 # What people type where they have no exact number.
 STAND_IN = re.compile(
-    r"(?:about|approx\.?|ca\.|over|under|[<>~≈≤≥]=?) ?[-\d.,]+|\d+\+"
+    r"(?:about|approx\.?|ca\.|over|under|[<>~≈≤≥]=?) ?[-\d.,]+"
     r"|unknown|refused|tbd|no (?:data|answer)|not (?:available|applicable|known)",
     re.I,
 )
@@ -28,8 +32,11 @@ def column_kinds(labels: NDArray[np.str_]) -> NDArray[np.str_]:
     return names[votes.argmax(axis=0)]  # type: ignore[no-any-return]
 
 
-def find_header(rows: Texts) -> tuple[int | None, int]:
-    """The index of the header, if there is one, and of the first data row."""
+def find_header(rows: Texts, *, strict: bool = False) -> tuple[int | None, int]:
+    """The index of the header, if there is one, and of the first data row.
+
+    If `strict`, two rows that would serve equally well are refused.
+    """
     labels = kinds(rows)
     filled = labels != "blank"
     present = np.flatnonzero(filled.any(axis=1))
@@ -52,23 +59,37 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
     # A header may leave out one name, as for an index, but then it does not start the row.
     wide = (2 * coverage > used.sum()) | ((2 * coverage == used.sum()) & filled[:, 1:].any(axis=1))
 
+    counts = filled.sum(axis=1)
+    years = np.zeros(len(rows), bool)
+    years[present[:50]] = [_has_year_names(rows, row, body, typed) for row in present[:50]]
+    names_only = ((agrees == 0) & (clashes == typed.sum())) | years
+    is_record = (clashes == 0) & (agrees > 0) & (counts >= min(used.sum(), 3)) & ~years
+
+    def is_preamble(row: int) -> bool:
+        """Whether this is a key with its value, and more such lines or names precede any record."""
+        before = names_only[row + 1 : row + int(is_record[row:].argmax())]
+        return bool(labels[row, 0] == "text" and counts[row] > 1 and before.any())
+
     candidates: list[int] = []
     start = len(rows)
     for row in present.tolist():
+        is_headed = used.sum() > 2 and any(
+            not agrees[above] and coverage[above] == used.sum() for above in candidates[-1:]
+        )
         if (
-            _is_detail(rows, row, body)
+            is_detail(rows, row, body)
             or (row == 0 and _has_positions_as_names(rows, row, body))
             or (candidates and _has_no_units(rows[row]))
+            or (not is_headed and is_preamble(row))
         ):
             is_data = False
-        elif _has_year_names(rows, row, body, typed):
-            is_data = used.sum() > 2 and any(
-                not agrees[above] and coverage[above] == used.sum() for above in candidates[-1:]
-            )
+        elif years[row]:
+            is_data = is_headed and len({*rows[candidates[-1], used]}) == used.sum()
+            is_data &= bool(filled[row - 1].any())
         elif candidates:
             recurs = (rows[row + 1 :, typed] == rows[row, typed]).any(axis=0).all()
             is_data = bool(
-                agrees[row]
+                agrees[row] >= (1 if is_headed else max(clashes[row], 1))
                 or not clashes[row]
                 or (recurs and used.sum() == 1)
                 or any(STAND_IN.fullmatch(cell.strip()) for cell in rows[row, typed])
@@ -78,7 +99,7 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
             is_data = bool(
                 not clashes[row]
                 and (wide[row] or labels[row, typed].tolist().count("blank") < typed.sum())
-                and not _precedes_header(row, filled, (agrees == 0) & (clashes == typed.sum()))
+                and not _precedes_header(row, filled, names_only)
             )
         if is_data:
             start = row
@@ -90,17 +111,55 @@ def find_header(rows: Texts) -> tuple[int | None, int]:
         names = [name.strip() for name in rows[row, used] if name.strip()]
         return (
             len({name for name in names if not UNIT_NAME.fullmatch(name)}),
-            not _is_detail(rows, row, body),
+            not is_detail(rows, row, body),
             bool(filled[row + 1 : row + 2].any()),
             not (filled[row] & ~filled[body].any(axis=0)).any(),
-            # Only in a narrow table can a title fill as many cells as the header below it.
-            row if used.sum() <= 2 else -row,
+            row * (used.sum() <= 2 or years[row]),
+            # Names are terser than a title above them, or the questions below them.
+            -len(" ".join(names).split()),
         )
 
-    return max(candidates, key=merit, default=None), start
+    if not candidates:
+        return None, start
+    is_list = used.sum() == 2 and len(candidates) > 2
+    header = candidates[-1] if is_list else max(candidates, key=merit)
+    last = present[present < start][-1]
+    is_pair = not years[last] and (labels[last, used] != "text").any()
+    if is_list and filled[last, 0] and is_pair:
+        return None, start  # Keys and their values lead straight to the data.
+    rivals = [
+        r for r in candidates if merit(r) == merit(header) and (rows[r] != rows[header]).any()
+    ]
+    if rivals and strict:
+        raise InputError(
+            f"The file does not show whether line {header + 1} or line {rivals[0] + 1} "
+            f"({quote(' '.join(rows[rivals[0]]))}) names the columns. Choose the header line.",
+            "header_line",
+        )
+    return header, start
 
 
-def _is_detail(rows: Texts, row: int, body: NDArray[np.intp]) -> bool:
+def header_cells(rows: Texts, header: int, start: int) -> list[str]:
+    """The names. Where neither of two rows names each column once, they do so together."""
+    used = (rows[start:] != "").mean(axis=0) > 0.5
+    for top in (top for top in (header - 1, header) if 0 <= top < start - 1):
+        upper, lower = ([cell.strip() for cell in row] for row in rows[top : top + 2])
+        whole = (len({*row[used]} - {""}) == used.sum() for row in rows[top : top + 2])
+        if any(whole) or not any(upper[1:]) or not any(lower):
+            continue
+        names, group = [], ""
+        for place, (above, below) in enumerate(zip(upper, lower, strict=True)):
+            group = above or group
+            is_alone = above and upper.count(above) == 1 and (upper[place + 1 :] or ["end"])[0]
+            if not below or (is_alone and (top == header or lower.count(below) > 1)):
+                names.append(above)
+            else:
+                names.append(f"{group} {below}" if lower.count(below) > 1 else below)
+        return names
+    return list(rows[header])
+
+
+def is_detail(rows: Texts, row: int, body: NDArray[np.intp]) -> bool:
     def looks_so(cell: str) -> bool:
         # A spreadsheet's error, such as #N/A, starts like a comment.
         return bool(DETAIL.fullmatch(cell.strip())) and not MISSING.fullmatch(cell.strip())
@@ -137,8 +196,8 @@ def _has_year_names(
     rows: Texts, row: int, body: NDArray[np.intp], typed: NDArray[np.bool_]
 ) -> bool:
     """Whether the row's numbers are years that head columns of something else."""
-    cells = [cell.strip() for cell in rows[row, typed]]
-    if not all(map(YEAR.fullmatch, cells)):
+    cells = [cell.strip() for cell in rows[row, typed] if re.match(r" *[-\d]", cell)]
+    if not cells or not all(map(YEAR.fullmatch, cells)) or len(cells) == 1 < typed.sum():
         return False
     years = np.array(cells, dtype=int)
     if len(years) == 1:
@@ -148,9 +207,13 @@ def _has_year_names(
         return bool(below.size and not near.any() and not typed[0] and rows[row, 0]) and (
             rows[row, 0] not in rows[row + 1 :, 0] and row == np.argmax((rows != "").all(axis=1))
         )
-    steps = np.diff(years)
-    regular = len(set(steps.tolist())) == 1 and 0 < abs(steps[0]) <= 10
-    return bool(regular) and not all(YEAR.fullmatch(c.strip()) for c in rows[body[-1], typed])
+    steps = np.diff(pd.unique(years))
+    below = rows[body[body > row]][:, [cell.strip() in cells for cell in rows[row]]]
+    share = np.mean([bool(YEAR.fullmatch(cell.strip())) for cell in below.ravel()] or 1)
+    is_even = len(set(steps.tolist())) == 1 and abs(steps[0]) <= 10
+    return bool(
+        len(steps) and abs(np.sign(steps).sum()) == len(steps) and share < 0.1 + 0.5 * is_even
+    )
 
 
 def _precedes_header(row: int, filled: NDArray[np.bool_], names_only: NDArray[np.bool_]) -> bool:

@@ -104,8 +104,10 @@ def _measured(cells: Texts, lines: Counts, layout: Layout) -> Rows:
 
 
 def too_wide(layout: Layout, line: object, extra: str) -> InputError:
+    remedy = f"Put quotes round any cell that contains {layout.separator!r}"
+    if layout.separator == " ":
+        remedy = "Align the columns or save the table as CSV"
     return InputError(
         f"Line {line} has more fields than the table's {counted(len(layout.names), 'column')}, "
-        f"leaving {extra} over. Put quotes round any cell that contains {layout.separator!r}, or "
-        "name the column in the header."
+        f"leaving {extra} over. {remedy}, or name the column in the header."
     )

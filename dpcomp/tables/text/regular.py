@@ -15,12 +15,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from dpcomp.tables.cells import NUMBER_STYLES, Plain, Style, Texts
-from dpcomp.tables.text.footer import TOTAL_WORD
 from dpcomp.tables.text.layout import Layout
 from dpcomp.tables.text.records import END, PADDING
-from dpcomp.tables.text.sections import SUBTOTAL
 
-_IN_TOTALS = (b"otal", b"OTAL", b"rgebnis")
 _THREADS, _AT_ONCE = 2, 2**20
 _USUAL_GAPS = pa.array(["", "NA", "N/A", "n/a", "NULL", "null", "?", "-"])
 
@@ -71,8 +68,6 @@ def _split(text: str, layout: Layout, columns: Sequence[int]) -> list[Column] | 
     all_numbers = (((starts >= ord("0")) & (starts <= ord("9"))) | (starts == ord("-"))).all()
     if not all_numbers and pc.match_substring_regex(pa.scalar(text), _no_record(layout)).as_py():
         return None
-    if octets.max() > ord("9") and any(word in content for word in _IN_TOTALS):
-        return None
     names = [*map(str, range(layout.fields))]
     unnamed = [names[n] for n in sorted(set(range(layout.fields)) - set(layout.positions))]
     wanted = [names[layout.positions[column]] for column in columns]
@@ -96,13 +91,12 @@ def _split(text: str, layout: Layout, columns: Sequence[int]) -> list[Column] | 
 
 @functools.lru_cache(maxsize=8)
 def _no_record(layout: Layout) -> str:
-    """A pattern for lines that may be empty, a total, or the header again."""
+    """A pattern for lines that may be empty, or the header again."""
     # Signs stand as any character, because Arrow's patterns escape them otherwise than Python's.
     names = "|".join(
         re.sub(r"[^A-Za-z0-9]", ".", name) for name in layout.names[:100] if len(name) < 100
     )
-    words = rf"(?:{TOTAL_WORD})\b|{SUBTOTAL.pattern}|(?-i:{names})\W"
-    return rf'(?im)^[{PADDING}"]*(?:$\n|{words})'
+    return rf'(?m)^[{PADDING}"]*(?:$\n|(?:{names})\W)'
 
 
 def texts_of(column: pa.Array) -> Texts:

@@ -1,20 +1,20 @@
 """One pass over a file's data rows, in chunks, with an account of what was left out."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
 
 import numpy as np
 
 from dpcomp.errors import InputError
-from dpcomp.tables.cells import NUMBER_STYLES, Floats, Texts, quote
+from dpcomp.tables.cells import Texts, quote
 from dpcomp.tables.limits import MAX_LINE_LENGTH, MAX_LINES
 from dpcomp.tables.source import Source
 from dpcomp.tables.table import Chunk
-from dpcomp.tables.text.footer import TAIL_ROWS, column_sums, find_footer
-from dpcomp.tables.text.layout import Layout, endless_cell, no_rows
+from dpcomp.tables.text.footer import TAIL_ROWS, find_footer
+from dpcomp.tables.text.layout import Layout, endless_cell, no_rows, tidied
 from dpcomp.tables.text.records import END, PADDING, Counts, Rows, split, too_wide, whole_records
-from dpcomp.tables.text.regular import Column, look_ahead, texts_of
-from dpcomp.tables.text.sections import check_one_table, find_headers, find_totals
+from dpcomp.tables.text.regular import Column, look_ahead
+from dpcomp.tables.text.sections import check_one_table, find_headers
 from dpcomp.wording import counted
 
 # Each column of a block has a fixed cost, so wide tables take larger blocks.
@@ -24,38 +24,52 @@ _BLOCK_PER_FIELD, _LARGEST_BLOCK = 2**14, 2**23
 class Scan:
     """Iterate for chunks of these columns; `notes` is complete afterwards.
 
-    With a `last_line`, every row up to it is a record, even one that looks like a total.
+    With a `last_line`, every row up to it is a record, even one that looks like a note.
+    `totals` are the lines to leave out, in order.
     """
 
     def __init__(
-        self, source: Source, layout: Layout, columns: Sequence[int], last_line: int | None
+        self,
+        source: Source,
+        layout: Layout,
+        columns: Sequence[int],
+        last_line: int | None,
+        totals: Counts,
     ) -> None:
         self._source, self._layout, self._columns = source, layout, columns
-        self._last_line = last_line
+        self._last_line, self._totals = last_line, totals
         self._oddities: dict[str, tuple[int, int]] = {}
         self._line, self._next_line = 1, layout.first_data_line
         self._remarks: list[str] = []
 
     def __iter__(self) -> Iterator[Chunk]:
+        for run in self.records():
+            yield (
+                [*run]
+                if isinstance(run, list)
+                else [*map(self._unmarked, run.cells.T[[*self._columns]])]
+            )
+
+    def records(self, *, quick: bool = True) -> Iterator[Rows | list[Column]]:
         held: Rows | None = None
-        passed = 0
-        for run in self._runs():
+        is_empty = True
+        for run in self._runs(quick):
+            is_empty &= not len(run)
             if isinstance(run, list):
                 if held:
                     yield self._accept(held)
-                yield [*run]
-                passed, held = passed + len(held or ()) + len(run[0]), None
-                self._next_line = self._line
+                yield run
+                held, self._next_line = None, self._line
                 continue
             held = held + run if held else run
             # The last rows are held back until it is known whether they are a footer.
             if (cut := len(held) - TAIL_ROWS) > 0:
                 yield self._accept(held[:cut])
-                passed, held = passed + cut, held[cut:]
-        if held:
-            yield self._accept(held if self._last_line else self._without_footer(held, passed))
-        elif not passed:
+                held = held[cut:]
+        if is_empty:
             raise no_rows()
+        if held:
+            yield self._accept(held if self._last_line else self._without_footer(held))
 
     @property
     def notes(self) -> list[str]:
@@ -65,14 +79,20 @@ class Scan:
         ]
         return [*self._layout.notes, *oddities, *self._remarks]
 
-    def _runs(self) -> Iterator[Rows | list[Column]]:
+    def _runs(self, quick: bool) -> Iterator[Rows | list[Column]]:
         """The rows that are not empty."""
         layout, last = self._layout, self._last_line or 2 * MAX_LINES
         size = min(_BLOCK_PER_FIELD * (layout.fields + 2), _LARGEST_BLOCK)
         open_record, line_ends = "", 0
-        for block, regular in look_ahead(self._source.blocks(size), layout, self._columns):
+        blocks = self._blocks(size)
+        for block, regular in (
+            look_ahead(blocks, layout, self._columns)
+            if quick
+            else zip(blocks, itertools.repeat(None))
+        ):
             is_data = layout.first_data_line < self._line < last - len(block)
-            if regular and is_data and not open_record:
+            span = self._totals.searchsorted([self._line, self._line + len((regular or [()])[0])])
+            if regular and is_data and not open_record and span[0] == span[1]:
                 self._line += len(regular[0])
                 yield regular
                 continue
@@ -96,17 +116,34 @@ class Scan:
                 "If rows are missing, look for a stray quote."
             )
 
-    def _without_footer(self, rows: Rows, passed: int) -> Rows:
-        earlier_sums = cache(partial(self._sums, passed, rows.cells.shape[1])) if passed else None
-        end = find_footer(rows.cells, rows.lines.tolist(), earlier_sums)
+    def _blocks(self, size: int) -> Iterator[str]:
+        layout, comments, emptied = self._layout, self._layout.comments, 0
+        for block in self._source.blocks(size):
+            if comments:
+                *above, rest = block.split("\n", comments)
+                block, comments = "\n" * len(above) + rest, comments - len(above)
+            block, count = tidied(block, layout.separator, layout.cuts, layout.has_hashes)
+            emptied += count
+            yield block
+        if emptied:
+            self._remarks.append(f"Skipped {counted(emptied, 'line')} of comments or ruling.")
+
+    def _without_footer(self, rows: Rows) -> Rows:
+        others = rows[~np.isin(rows.lines, self._totals)]
+        end = (
+            find_footer(others.cells, [*others.lines - self._totals.searchsorted(others.lines)])
+            if others
+            else 0
+        )
+        end = rows.lines.searchsorted(others.lines[end]) if end < len(others) else len(rows)
         if end < len(rows):
             self._remarks.append(
-                f"Left out {counted(len(rows) - end, 'line')} of totals or notes below the table, "
+                f"Left out {counted(len(rows) - end, 'line')} of notes below the table, "
                 f"from line {rows.lines[end]}: {quote(' '.join(rows.cells[end]))}."
             )
         return rows[:end]
 
-    def _accept(self, rows: Rows) -> Chunk:
+    def _accept(self, rows: Rows) -> Rows:
         layout, lengths, lines = self._layout, rows.lengths, rows.lines
         for position in sorted(set(range(lengths.max(initial=0))) - set(layout.positions)):
             for row in np.flatnonzero(rows.cells[:, position] != ""):
@@ -124,14 +161,13 @@ class Scan:
             self._count("Empty lines were skipped", np.repeat(lines - skipped, skipped))
         elif len(gaps) and not self._last_line:
             check_one_table(cells, lines, gaps, layout.names)
+        kept = ~np.isin(lines, self._totals)
         if not self._last_line:
-            totals, subtotals = find_totals(cells)
-            self._count("Rows labelled as totals count as records", lines[totals])
-            self._count("Subtotals were left out", lines[subtotals])
             headers = find_headers(cells, lines, layout.names)
             self._count("Repeated headers were left out", lines[headers])
-            cells = np.delete(cells, np.union1d(subtotals, headers), axis=0)
-        return [self._unmarked(cells[:, column]) for column in self._columns]
+            kept[headers] = False
+        accepted = Rows(cells, lengths, lines)
+        return accepted if kept.all() else accepted[kept]
 
     def _unmarked(self, column: Texts) -> Texts:
         """The line ends inside quoted cells were marked like any other."""
@@ -139,18 +175,6 @@ class Scan:
             return column
         mark = self._layout.separator + END
         return np.array([cell.replace(mark, "") for cell in column], dtype=object)
-
-    def _sums(self, count: int, width: int) -> Floats:
-        """The column sums of the first `count` rows, from a pass of its own."""
-        sums, positions = np.zeros((len(NUMBER_STYLES), width)), self._layout.positions
-        for run in Scan(self._source, self._layout, range(len(positions)), None)._runs():
-            if isinstance(run, list):
-                texts = [texts_of(column.strings) for column in run]
-                sums[:, positions] += column_sums(np.stack(texts, axis=1))
-            else:
-                sums += column_sums(run.cells[:count])
-            count = max(count - len(run[0] if isinstance(run, list) else run), 0)
-        return sums
 
     def _count(self, what: str, lines: Counts) -> None:
         if len(lines):

@@ -1,43 +1,14 @@
-"""Rows amid the data that are not records: totals, and the header of a second table."""
-
-import re
-from collections.abc import Callable
+"""Rows amid the data that are not records: the header again, or that of a second table."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from dpcomp.errors import InputError
-from dpcomp.tables.cells import LONGEST_VALUE, Texts, kinds, quote
+from dpcomp.tables.cells import Texts, kinds, quote
 from dpcomp.tables.names import distinct_names
-from dpcomp.tables.text.footer import TOTAL
 from dpcomp.tables.text.header import STAND_IN
 
-SUBTOTAL = re.compile(r"sub-?total|zwischensumme", re.I)
-_OF_GROUP = re.compile(r".+ (?:total|ergebnis)", re.I)
-_PLAIN_TOTAL = re.compile(r"(?:grand |sub)?total", re.I)
-_LABEL_COLUMNS = 4
-
 Indices = NDArray[np.intp]
-
-
-def find_totals(rows: Texts) -> tuple[Indices, Indices]:
-    """The rows labelled as totals, which may be a category like any other, and as subtotals."""
-    of_group = _matching(rows[:, 0], _OF_GROUP.fullmatch)
-    # A spreadsheet's subtotal, such as "North Total", leaves the other labels empty.
-    subtotals = _matching(rows[:, 0], SUBTOTAL.match) | (of_group & (rows == "").any(axis=1))
-    totals = of_group | _matching(rows[:, 0], TOTAL.fullmatch)
-    for labels in rows.T[1:_LABEL_COLUMNS]:
-        totals |= _matching(labels, _PLAIN_TOTAL.fullmatch)
-    return np.flatnonzero(totals & ~subtotals), np.flatnonzero(subtotals)
-
-
-def _matching(cells: Texts, fits: Callable[[str], object]) -> NDArray[np.bool_]:
-    codes, texts = pd.factorize(cells)
-    words = (
-        code for code, text in enumerate(texts) if not text[-1:].isdigit() or text[:1].isalpha()
-    )
-    return np.isin(codes, [code for code in words if fits(texts[code][:LONGEST_VALUE].strip())])
 
 
 def find_headers(rows: Texts, lines: Indices, names: tuple[str, ...]) -> Indices:

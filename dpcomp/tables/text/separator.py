@@ -8,6 +8,7 @@ import numpy as np
 
 from dpcomp.errors import InputError
 from dpcomp.tables.cells import kinds, quote
+from dpcomp.tables.text.aligned import count_numbers, find_cuts, with_spaces
 from dpcomp.tables.text.header import UNIT_NAME
 
 SEPARATORS = "\t;|,"
@@ -33,6 +34,9 @@ def find_separator(lines: Sequence[str]) -> str | None:
     only_decimal_commas = candidates == [","] and not any(LOOSE_COMMA.search(line) for line in bare)
     if (not candidates or (only_decimal_commas and "," not in bare[0])) and _is_spaced(bare):
         return " "
+    is_drawn = {*candidates} - {","} in ({"\t"}, {"|"}) and not any(map(LOOSE_COMMA.search, own))
+    if is_drawn and _has_spaced_numbers(bare):
+        return " "
     if not candidates:
         # A few rows may be all that is split; commas alone may be decimal commas.
         candidates = [mark for mark in SEPARATORS if any(mark in line for line in bare)]
@@ -47,7 +51,33 @@ def find_separator(lines: Sequence[str]) -> str | None:
     if header and [mark for mark in candidates if mark in header] == [","]:
         sample = "\n".join(split[:SAMPLE_LINES])
     dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
-    return str(dialect.delimiter) if dialect and dialect.delimiter else candidates[0]
+    if dialect and dialect.delimiter:
+        return str(dialect.delimiter)
+    # A separator gives the last rows one number of columns.
+    last = [line.rstrip(SEPARATORS) for line in sample.split("\n")[-9:]]
+    even = [m for m in candidates if m in last[0] and len({line.count(m) for line in last}) == 1]
+    if len(even) == 1 or not any(mark in line for line in last for mark in candidates):
+        return (even or candidates)[0]  # In a single column, all of them only pad the lines.
+    raise InputError(
+        f"The file does not show whether {' or '.join(map(repr, candidates))} separates its "
+        "columns. Choose the separator.",
+        "separator",
+    )
+
+
+def _has_spaced_numbers(lines: Sequence[str]) -> bool:
+    """Whether tabs or bars would leave several numbers in one cell of most lines."""
+
+    def is_several(cell: str) -> bool:
+        numbers = count_numbers(cell)
+        is_spaced = numbers > (1 if "  " in cell.strip() else 2) and 2 * numbers > len(cell.split())
+        return is_spaced and kinds(np.array([cell], dtype=object))[0] == "text"
+
+    cells = [re.split(r"[\t|]", line[:SAMPLE_LINE_LENGTH]) for line in lines[:SAMPLE_LINES]]
+    named = len(cells[0]) > 1 and not any(
+        count_numbers(cell) or "  " in cell.strip() for cell in cells[0]
+    )
+    return not named and 2 * sum(any(map(is_several, row)) for row in cells) > len(cells)
 
 
 def _is_one_number_a_line(lines: Sequence[str]) -> bool:
@@ -78,16 +108,22 @@ def _is_one_number_a_line(lines: Sequence[str]) -> bool:
 
 def _is_spaced(lines: Sequence[str]) -> bool:
     """Whether most lines hold several numbers, with as many words in each as in the header."""
-    lines = [line for line in lines if not line.startswith("#")][:SAMPLE_LINES]
+    lines = [with_spaces(line) for line in lines[:SAMPLE_LINES]]
+    if 2 * sum("  " in line.strip() for line in lines) > len(lines) and find_cuts(lines):
+        return True
     words = [[word for word in line[:SAMPLE_LINE_LENGTH].split(" ") if word] for line in lines]
     labels = [kinds(np.array(row, dtype=object)) for row in words]
-    body = [row for row, label in enumerate(labels) if (label == "number").sum() > 1]
+    body = [
+        row
+        for row, label in enumerate(labels)
+        if (label == "number").sum() > ("  " not in lines[row].strip())
+    ]
     if not body or 2 * len(body) < len(lines):
         return False
     first = body[0]
     cut_short = len(lines[first]) > SAMPLE_LINE_LENGTH
     if first and not cut_short and len(words[first - 1]) != len(words[first]):
-        return False
+        return all("  " in lines[row].strip() for row in body)
     whole = kinds(np.array([lines[row] for row in body], dtype=object))
     if (whole == "number").all() and {len(row) for row in words[first:]} == {len(words[first])}:
         raise _one_or_two(lines[first])
