@@ -125,7 +125,7 @@ class Tally:
             self._first_date = cells.texts[is_date.argmax()].strip()
         self._units |= cells.units
         self._has_plus |= "+" in cells.texts
-        for index in np.flatnonzero(cells.missing):
+        for index in np.flatnonzero(cells.missing).tolist():
             self._markers[fold(cells.texts[index])] += int(repeats[index])
         for index in (index for index in cells.flagged if usable[:, index].any()):
             is_top = (text := cells.texts[index].strip()).endswith("+")
@@ -214,12 +214,12 @@ class Tally:
             for is_top, text in sorted(self._flags.items()):
                 yield (
                     f"Column {self.name!r} has {counted(self._flagged[is_top], 'cell')} with a "
-                    f"{'top code' if is_top else 'flag'}, such as {quote(text)}. The number is read "
-                    "without it."
+                    f"{'top code' if is_top else 'flag'}, such as {quote(text)}. The number is "
+                    "read without it."
                 )
             text = self._two_way.get(NUMBER_STYLES, "")
             if style is Style.POINT and "," in text and not self.proven:
-                yield f"Column {self.name!r} is read with commas for thousands, as in {quote(text)}."
+                yield f"Column {self.name!r} has commas for thousands, as in {quote(text)}."
             yield from self._codes[style].notes(self.name)
             if not self._given_type:
                 yield from date_notes(self.name, self._lows[style], self._highs[style])

@@ -31,7 +31,9 @@ MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _ZONE = r"(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
-_TIME = rf"(?:(?:,? +|T| at |(?<=[a-z]\d{{4}}):|(?<=[a-z]\d\d):)(?P<time>\d\d?:\d\d[\d:.]*(?: ?[ap]m)?{_ZONE}))?"
+# SAS puts a colon between the date and the time.
+_BEFORE_TIME = r"(?:,? +|T| at |(?<=[a-z]\d{4}):|(?<=[a-z]\d\d):)"
+_TIME = rf"(?:{_BEFORE_TIME}(?P<time>\d\d?:\d\d[\d:.]*(?: ?[ap]m)?{_ZONE}))?"
 _NAME, _NTH = r"(?P<month>[^\W\d]{3,10})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _SPELLINGS = [

@@ -9,7 +9,7 @@ from dpcomp.tables.converted import open_sheet, open_typed
 from dpcomp.tables.counts import MAX_NPY_BYTES, is_npy, read_npy
 from dpcomp.tables.histogram import Histogram
 from dpcomp.tables.limits import read_whole
-from dpcomp.tables.reading import AUTOMATIC, Reading
+from dpcomp.tables.reading import AUTOMATIC, OF_LAYOUT, Reading
 from dpcomp.tables.source import GZIP, Origin, Source, unpacked
 from dpcomp.tables.table import Table
 from dpcomp.tables.text.table import TextTable
@@ -57,7 +57,8 @@ def open_file(origin: Origin, reading: Reading = AUTOMATIC) -> Table | Histogram
     if head.startswith(_PARQUET):
         return ParquetTable(origin if _is_plain_file(origin) else _held(origin), reading)
     for kind, pattern in _TYPED.items():
-        if re.match(pattern, head):
+        # ARFF is text too, and is read as such once its lines or separator are given.
+        if re.match(pattern, head) and not (kind == "ARFF" and reading.gives(*OF_LAYOUT)):
             return open_typed(_held(origin), kind, reading)
     reading.refuse("text", "sheet")
     return TextTable(Source(origin, reading.encoding), reading)

@@ -26,10 +26,13 @@ class Reading:
     types: Mapping[str, str] = field(default_factory=dict)
     totals: str | tuple[int, ...] | None = None
 
+    def gives(self, *names: str) -> bool:
+        return any(getattr(self, name) != getattr(AUTOMATIC, name) for name in names)
+
     def refuse(self, kind: str, *names: str) -> None:
         """A choice that was passed over would leave the user believing that it held."""
         for name in names:
-            if getattr(self, name) != getattr(AUTOMATIC, name):
+            if self.gives(name):
                 words = name.replace("_", " ")
                 raise InputError(f"The choice of {words} does not apply to {kind}.", name)
 

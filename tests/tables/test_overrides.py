@@ -30,6 +30,7 @@ def column(text, **overrides):
         ("a;b;c\n" * 500 + "k,v\n-,kg\nA,1\n", {"header_line": 501}, (1, 1, 1)),
         (TOTALLED, {"first_data_line": 3}, (2, 2, 3)),
         (TOTALLED, {"first_data_line": 3, "totals": "drop"}, (1, 2, 2)),
+        ("@relation r\n@data\n1,2\n3,4\n", {"first_data_line": 3}, (2, 2, 4)),
         (TOTALLED, {"totals": "Keep"}, (3, 1, 3)),
         (TOTALLED, {"totals": "2"}, (1, 2, 2)),
         (TOTALLED, {"totals": [2]}, (1, 2, 2)),

@@ -94,6 +94,12 @@ def test_the_records_remain(text, values):
     np.testing.assert_array_equal(open_content(text.encode()).numbers(["v"]).values[:, 0], values)
 
 
+def test_long_columns_of_both_signs_hold_no_totals():
+    values = np.random.default_rng(0).integers(-200, 200, (9000, 2))
+    text = "u,v\n" + "".join(f"{u},{v}\n" for u, v in values)
+    assert open_content(text.encode()).describe().rows == len(values)
+
+
 @pytest.mark.parametrize(("groups", "grand"), [(1, "first"), (1, "last"), (30, "last"), (4, None)])
 def test_a_file_that_is_not_held_whole_loses_its_totals_too(groups, grand, monkeypatch):
     monkeypatch.setattr(text_table, "_ALWAYS_SEARCHED", 0)

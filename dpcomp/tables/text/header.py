@@ -208,8 +208,8 @@ def _has_year_names(
             rows[row, 0] not in rows[row + 1 :, 0] and row == np.argmax((rows != "").all(axis=1))
         )
     steps = np.diff(pd.unique(years))
-    below = rows[body[body > row]][:, [cell.strip() in cells for cell in rows[row]]]
-    share = np.mean([bool(YEAR.fullmatch(cell.strip())) for cell in below.ravel()] or 1)
+    under = rows[body[body > row]][:, [cell.strip() in cells for cell in rows[row]]]
+    share = np.mean([bool(YEAR.fullmatch(cell.strip())) for cell in under.ravel()] or 1)
     is_even = len(set(steps.tolist())) == 1 and abs(steps[0]) <= 10
     return bool(
         len(steps) and abs(np.sign(steps).sum()) == len(steps) and share < 0.1 + 0.5 * is_even

@@ -91,8 +91,7 @@ class Scan:
             else zip(blocks, itertools.repeat(None))
         ):
             is_data = layout.first_data_line < self._line < last - len(block)
-            span = self._totals.searchsorted([self._line, self._line + len((regular or [()])[0])])
-            if regular and is_data and not open_record and span[0] == span[1]:
+            if regular and is_data and not open_record and not self._has_total(len(regular[0])):
                 self._line += len(regular[0])
                 yield regular
                 continue
@@ -115,6 +114,9 @@ class Scan:
                 f"Quoted cells run over {counted(line_ends, 'line end')}. "
                 "If rows are missing, look for a stray quote."
             )
+
+    def _has_total(self, lines: int) -> bool:
+        return bool(np.ptp(self._totals.searchsorted([self._line, self._line + lines])))
 
     def _blocks(self, size: int) -> Iterator[str]:
         layout, comments, emptied = self._layout, self._layout.comments, 0

@@ -26,7 +26,8 @@ from dpcomp.tables.cells import (
 )
 from dpcomp.tables.text.records import Rows
 
-Flags, Indices = NDArray[np.bool_], NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 _MOST_COLUMNS, _WINDOW_CELLS = 60, 2**20
 _MOST_MARKS, _MOST_LEVELS, _MOST_STATISTICS = 12, 8, 6
@@ -34,7 +35,9 @@ _MOST_MARKS, _MOST_LEVELS, _MOST_STATISTICS = 12, 8, 6
 _NAMED, _ODD, _AT_END, _AMID = 1, 4, 6, 9
 # A word removes no row. It lowers the evidence that is needed, and earns a note.
 _WORD = r"\b(?:(?:sub-?)?total[sei]?|sum(?:me)?|(?:ins)?gesamt)\b"
-_NAME = re.compile(rf"(?:.*{_WORD}|all|mean|average)\W*(?:\(.*\))?|{_WORD}.*(?P<loose>)", re.I)
+_NAME = re.compile(
+    rf"(?:.*{_WORD}|(?-i:[Aa]ll)|mean|average)\W*(?:\(.*\))?|{_WORD}.*(?P<loose>)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def search(
                 sums + ordinary.cumsum(axis=0),
                 np.maximum(largest, abs(ordinary).max(axis=0)),
             )
-        for n in np.flatnonzero(stands_out):
+        for n in np.flatnonzero(stands_out).tolist():
             peaks.append(
                 (
                     int(rows.lines[n]),
@@ -140,7 +143,7 @@ class _Sheet:
                 self.doubts |= (rows := codes == code)
                 self.named |= rows & (name["loose"] is None)
         if index == 0 or np.isnan(self.all_values[:, index]).all():
-            odd = (texts == "") | (is_word & (is_word[codes].mean() < 0.5))
+            odd = np.asarray(texts == "") | (is_word & (is_word[codes].mean() < 0.5))
             self.odd |= odd[codes] & (odd[codes].mean() <= 0.5)
         self.codes.append(codes)
         # Of numbers, only the lowest and the highest may be a code for "all", such as 0 or 99.
@@ -177,7 +180,8 @@ class _Sheet:
             for groups in (marked.cumsum() - marked, marked.cumsum(), self._peers(rows, marked)):
                 yield marked, np.where(apart, len(rows) + 1, groups), _AMID
         peaks = abs(values).max(axis=0) / abs(values).mean(axis=0)
-        for column in np.argsort(-peaks)[:3]:
+        # With both signs, a running sum comes back to any value in time.
+        for column in [n for n in np.argsort(-peaks) if values[:, n].min() >= 0][:3]:
             for step in (1, -1):
                 marked, groups = _heads(values[::step, column], self.grain[column])
                 if marked.sum() > 1 and (groups > 0).mean() > 0.7:
@@ -192,7 +196,7 @@ class _Sheet:
             shares = np.stack([np.bincount(mark, size) / size.sum() for size in sizes.T], axis=1)
             heavy = (shares > 0.15) & (shares < 0.8) & (shares >= np.minimum(1.2 * counts, 0.49))
             for code in np.flatnonzero(heavy[1:].any(axis=1) & (counts[1:, 0] < 0.7)) + 1:
-                marked = mark == code
+                marked = np.asarray(mark == code)
                 # One ordinary row that is large says little.
                 rank = np.nanmax(shares[code]) - counts[code, 0] + (marked.sum() > 1)
                 found[marked.tobytes()] = rank + self.named[rows][marked].all(), marked, heavy[code]
@@ -239,6 +243,9 @@ class _Sheet:
         # Among many columns, a few agree by chance.
         agreeing = adds_up.sum(axis=1)
         bits -= cost.clip(0, 3) + agreeing * np.log2(1 + against.sum(axis=1) / agreeing.clip(1))
+        is_marked = (self.odd | self.named)[own].all()
+        if not is_marked:
+            bits -= 6 * ((against & ((total < low) | (total > high))).sum(axis=1) >= agreeing)
         fits = adds_up.any(axis=1)
         summed = adds_up.any(axis=0) if fits.any() else has_room.any(axis=0)
         reaches = ~(total < sums - rounding)[:, summed].any(axis=1) & (size > 0) & summed.any()
@@ -246,12 +253,15 @@ class _Sheet:
         is_named, share = self.named[own].all(), size[fits | suppressed].sum() / len(terms)
         if 3 * (fits | suppressed).sum() < 2 * (size > 0).sum() or not share:
             return -np.inf, own[:0]
+        # A few lucky rows do not speak for the others of their mark.
+        if not is_named and 2 * (bits > 0).sum() < (size > 1).sum() - is_marked * suppressed.sum():
+            return -np.inf, own[:0]
         # A pattern that repeats, such as doses of 1, 2 and 3, counts once.
         _, distinct = np.unique(np.nan_to_num(total[fits][:, summed]), axis=0, return_index=True)
         evidence = bits[fits][distinct].sum()
         if is_named:
             needed = _NAMED - (fits.sum() > 1 or (suppressed & (size > 1)).any())
-        elif (self.odd[own] | self.named[own]).all():
+        elif is_marked:
             needed = min(needed, _ODD)
         elif size.max() < 3:
             needed += 3
@@ -297,7 +307,7 @@ def _grain(values: Floats, most: float = np.inf) -> float:
     for digits in range(7):
         whole = (scaled := values * 10**digits).round()
         if (abs(whole) < 2**62).all() and (abs(scaled - whole) < 1e-3).all():
-            return float(min(np.gcd.reduce(whole.astype(np.int64)) or 1, most)) / 10**digits
+            return float(min(np.gcd.reduce(whole.astype(np.int64)) or 1, most) / 10**digits)
     return 1e-7
 
 
