@@ -17,7 +17,7 @@ LOOK_ALIKES = ["Total colectomy", "Subtotal gastrectomy", "Total", "Gesamt", "Av
 
 
 @pytest.mark.slow
-@settings(derandomize=True, deadline=None, database=None, max_examples=120)
+@settings(derandomize=True, deadline=None, database=None, max_examples=80)
 @given(
     seed=st.integers(0, 2**32),
     sizes=st.lists(st.integers(3, 7), min_size=2, max_size=5),

@@ -64,8 +64,8 @@ def by_position(line: str, cuts: Sequence[int]) -> str:
         # Two spaces, so that two numbers which meet in a cell never read as thousands.
         gap = "  " if cells[column][-1:].isdigit() else " "
         cells[column] += gap * bool(cells[column]) + word[0].strip('"')
-    if "  " not in line.strip() and 2 * count_numbers(line) < max(
-        len(words := WORD.findall(line)), 1
-    ):
-        cells = [word.strip('"') for word in words] if len(words) == len(cells) else [line.strip()]
+    words = [word.strip('"') for word in WORD.findall(line)]
+    if words and "  " not in line.strip() and 2 * count_numbers(line) < len(words):
+        is_indented = line.startswith("  ") and len(words) == len(cells) - 1
+        cells = words if len(words) == len(cells) else cells if is_indented else [line.strip()]
     return " ".join('"' + cell.replace('"', '""') + '"' for cell in cells) if any(cells) else ""

@@ -50,7 +50,9 @@ def find_layout(source: Source, reading: Reading) -> Layout:
     lines, complete = _head(source, max(skipped, (reading.first_data_line or 1) - 1))
     if not any(line.strip(SEPARATORS + ' "\n\xa0') for line in lines):
         raise empty_file()
-    if markup := MARKUP.match("".join(lines)):
+    # JSON Lines may stand below a comment or a code fence.
+    objects = [line for line in lines if line.startswith('{"') and line.endswith("}\n")]
+    if markup := MARKUP.match("".join(objects if 2 * len(objects) > len(lines) else lines)):
         raise InputError(f"This is {markup.lastgroup}, not delimited text. Save the table as CSV.")
     declared = DECLARATION.fullmatch(lines[0])
     own = lines[skipped : reading.last_data_line]

@@ -239,13 +239,13 @@ class _Sheet:
         # A rate or a mean lies among its terms. Any other figure speaks against a total.
         has_room = (gaps > 0) & (total > sums)
         against = ~adds_up & ~has_room & (low < high) & ~np.isnan(total)
-        cost = (against * (1 + 2 * ((total < low) | (total > high)))).sum(axis=1)
-        # Among many columns, a few agree by chance.
-        agreeing = adds_up.sum(axis=1)
-        bits -= cost.clip(0, 3) + agreeing * np.log2(1 + against.sum(axis=1) / agreeing.clip(1))
+        outside = (against & ((total < low) | (total > high))).sum(axis=1)
+        agreeing, others = adds_up.sum(axis=1), against.sum(axis=1)
         is_marked = (self.odd | self.named)[own].all()
-        if not is_marked:
-            bits -= 6 * ((against & ((total < low) | (total > high))).sum(axis=1) >= agreeing)
+        bits -= (others + 2 * outside).clip(0, 3)
+        bits -= 6 * (not is_marked and ((outside >= agreeing) & (outside > 0)).mean() > 0.3)
+        # Among many columns, a few agree by chance.
+        bits -= agreeing * np.log2(1 + others / agreeing.clip(1))
         fits = adds_up.any(axis=1)
         summed = adds_up.any(axis=0) if fits.any() else has_room.any(axis=0)
         reaches = ~(total < sums - rounding)[:, summed].any(axis=1) & (size > 0) & summed.any()
