@@ -48,10 +48,11 @@ def test_totals_in_any_words_are_left_out_and_no_record_is_lost(
     lines, records = [], []
     for group, size in enumerate(sizes):
         values = rng.uniform(100, 9000, (size, 2)).round(0 if not is_rounded else 2)
-        # It resembles a total: one figure is the sum of the two above it.
-        values[2, 0] = values[:2, 0].sum() if rng.random() < 0.3 else values[2, 0]
-        records.append(values)
         names = [rng.choice(LOOK_ALIKES) if rng.random() < 0.15 else f"k{n}" for n in range(size)]
+        if group == 0 and rng.random() < 0.5:
+            # One figure is the sum of the two above it. With a total's name too, it would be one.
+            values[2, 0], names[2] = values[:2, 0].sum(), "k2"
+        records.append(values)
         rows = [[f"g{group}", name, *row] for name, row in zip(names, values, strict=True)]
         if subtotal:
             cells = [cell.format(g=f"g{group}", w=labels[0]) for cell in subtotal]

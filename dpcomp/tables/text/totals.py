@@ -143,7 +143,7 @@ class _Sheet:
                 self.doubts |= (rows := codes == code)
                 self.named |= rows & (name["loose"] is None)
         if index == 0 or np.isnan(self.all_values[:, index]).all():
-            odd = np.asarray(texts == "") | (is_word & (is_word[codes].mean() < 0.5))
+            odd = np.asarray((texts == "") | (is_word & (is_word[codes].mean() < 0.5)))
             self.odd |= odd[codes] & (odd[codes].mean() <= 0.5)
         self.codes.append(codes)
         # Of numbers, only the lowest and the highest may be a code for "all", such as 0 or 99.
@@ -265,7 +265,11 @@ class _Sheet:
             needed = min(needed, _ODD)
         elif size.max() < 3:
             needed += 3
-        needed += 0 if is_named or share >= 0.75 else 2 * _AMID + 2 * fits.sum()
+        needed += (
+            0
+            if share >= 0.75 or (is_named and (outside < agreeing.clip(1)).any())
+            else 2 * _AMID + 2 * fits.sum()
+        )
         towers = suppressed[0] and (total > 2 * high)[:, summed].all() and not against.any()
         if (
             not groups.any()
