@@ -59,7 +59,7 @@ class Gate:
     def __init__(self) -> None:
         self.reserved = Lane(turns=2, places=14, places_each=10)
         self.shared = Lane(turns=1, places=5, places_each=3)
-        self._repaid_at = TTLCache[str, float](100_000, _LONGEST_REPAYMENT_SECONDS)
+        self._repaid_at: TTLCache[str, float] = TTLCache(100_000, _LONGEST_REPAYMENT_SECONDS)
         self._lock = threading.Lock()
 
     @property
