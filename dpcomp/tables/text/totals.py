@@ -136,14 +136,14 @@ class _Sheet:
         if 2 * fits[style, codes].sum() >= (~cells.missing[codes]).sum():
             self.all_values[:, index] = np.where(fits[style], cells.values[style], np.nan)[codes]
         texts = np.full(len(cells.texts), "0", object)
-        is_word = ~fits.any(axis=0)
+        is_word = np.asarray(~fits.any(axis=0))
         texts[is_word] = [text.strip()[:LONGEST_VALUE] for text in cells.texts[is_word]]
         for code in np.flatnonzero(is_word & ~cells.missing):
             if name := _NAME.fullmatch(texts[code]):
                 self.doubts |= (rows := codes == code)
                 self.named |= rows & (name["loose"] is None)
         if index == 0 or np.isnan(self.all_values[:, index]).all():
-            odd = np.asarray((texts == "") | (is_word & (is_word[codes].mean() < 0.5)))
+            odd = (texts == "") | (is_word & (is_word[codes].mean() < 0.5))
             self.odd |= odd[codes] & (odd[codes].mean() <= 0.5)
         self.codes.append(codes)
         # Of numbers, only the lowest and the highest may be a code for "all", such as 0 or 99.
