@@ -21,7 +21,7 @@ from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments.models import Entry, Review, Setting
 from dpcomp.experiments.requirements import SANDBOX, digest_of
 from dpcomp.experiments.reviews import queue_checks, stop_batches, wake_reviews
-from dpcomp.experiments.submit import delete_settings
+from dpcomp.experiments.submit import delete_settings, pruning
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.planning.benchmarks import contests
 from dpcomp.planning.contestants import (
@@ -151,7 +151,8 @@ def _delete_results(withdrawn: Contestant) -> None:
     if copy := Contestant.objects.filter(digest=withdrawn.digest, withdrawn=False).first():
         its_settings.update(algorithm=entered_label(copy.task, label_of(copy)))
     else:
-        delete_settings(its_settings)
+        with pruning(its_settings.values("problem")):
+            delete_settings(its_settings)
 
 
 @transaction.atomic

@@ -1,7 +1,8 @@
 """Turning a plan into an experiment and the batches that it is still owed."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -124,10 +125,16 @@ def _telling_apart(key: str, details: Mapping[str, Any]) -> str:
 def delete_dataset(dataset: Dataset) -> None:
     """Remove a dataset with its experiments, and the counts and results that only they used."""
     list(Dataset.objects.filter(pk=dataset.pk).select_for_update().values("pk"))
-    used = Problem.objects.filter(key__in=dataset.experiments.values("problem"))
-    keys = list(used.select_for_update().order_by("key").values_list("key", flat=True))
-    dataset.delete()
-    delete_settings(Setting.objects.filter(problem__in=keys, entries=None, review_cases=None))
+    with pruning(dataset.experiments.values("problem")) as keys:
+        dataset.delete()
+        delete_settings(Setting.objects.filter(problem__in=keys, entries=None, review_cases=None))
+
+
+@contextmanager
+def pruning(problems: QuerySet[Any]) -> Iterator[list[str]]:
+    """Lock these problems, and afterwards delete those that nothing uses any more."""
+    used = Problem.objects.filter(key__in=problems).select_for_update().order_by("key")
+    yield (keys := list(used.values_list("key", flat=True)))
     Problem.objects.filter(key__in=keys, experiments=None, settings=None).delete()
 
 

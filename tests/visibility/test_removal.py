@@ -8,7 +8,7 @@ from dpcomp.accounts.access import local_owner, sign_in_path
 from dpcomp.bundled import examples
 from dpcomp.catalog.models import Contestant, Dataset
 from dpcomp.catalog.uploads import store_example
-from dpcomp.experiments import queue, reviews
+from dpcomp.experiments import queue
 from dpcomp.experiments.models import Advice, Problem, Review, Setting
 from tests.dashboard.support import parse, sent
 from tests.programs.support import python
@@ -83,7 +83,7 @@ def test_the_operator_cannot_delete_what_comes_with_the_site(built_ins, operator
 
 def test_blocking_an_account_stops_all_its_work(enter, submit, as_owner, owner, dataset, drain):
     running, _ = enter(), enter(name="second")
-    claimed = reviews.claim(None)
+    claimed = queue.claim()
     submit()
     as_owner.post(
         f"/datasets/{dataset.pk}/evaluate", {"task": "advice", "columns": "Age", "epsilon": "1"}
@@ -91,8 +91,8 @@ def test_blocking_an_account_stops_all_its_work(enter, submit, as_owner, owner, 
     owner.is_active = False
     owner.save()
     assert not queue.next_in()
-    assert claimed.pk == running.pk
-    reviews.finish(claimed, status=Review.Status.RANKED)
+    assert (batch := claimed.batches[0]).review_id == running.pk
+    queue.finish(claimed.lease, {batch.pk: lambda: Review.objects.update(status="ranked")})
     drain()
     for model, count in ((Review, 2), (Advice, 1)):
         ended = [("failed", "Its owner's account was blocked.")] * count
@@ -129,4 +129,4 @@ def test_copies_of_a_program_share_results_and_outlive_each_other(
     left = [[row["algorithm"] for row in api.get(path).json()["results"]] for path in paths]
     assert left[withdrawn] == ["identity"]
     assert left[1 - withdrawn] == ["identity", labels[1 - withdrawn]]
-    assert Setting.objects.get(algorithm=labels[1 - withdrawn]).runnable()
+    assert Setting.objects.get(algorithm=labels[1 - withdrawn], review_cases=None).runnable()

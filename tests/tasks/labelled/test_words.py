@@ -25,6 +25,7 @@ def finished(client, drain):
     def finished(name, *args, **given):
         dataset = store_table_example(table_examples()[name])
         page = submit_run(planned(name, *args, **given), dataset, None).get_absolute_url()
+        client.get(page)
         drain()
         rows = pd.read_csv(io.StringIO(client.get(f"{page}results.csv").text))
         return client.get(page), rows, text(parse(client.get("/")).select_one(".card"))
