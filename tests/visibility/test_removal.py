@@ -91,7 +91,8 @@ def test_blocking_an_account_stops_all_its_work(enter, submit, as_owner, owner, 
     owner.is_active = False
     owner.save()
     assert not queue.next_in()
-    assert (batch := claimed.batches[0]).review_id == running.pk
+    (batch,) = claimed.batches
+    assert batch.review_id == running.pk
     queue.finish(claimed.lease, {batch.pk: lambda: Review.objects.update(status="ranked")})
     drain()
     for model, count in ((Review, 2), (Advice, 1)):
