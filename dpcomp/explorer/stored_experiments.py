@@ -62,8 +62,8 @@ class StoredExperiments:
         wake_experiment(self.focus)
         # Counted first, so that a page never stops polling before its last result.
         owed = Batch.objects.filter(state__in=UNFINISHED, owner=None)
-        own = owed.filter(setting__entries__experiment__in=self.focus.family)
-        self._in_background = own.values("setting").distinct().count()
+        owed = owed.filter(setting__entries__experiment__in=self.focus.family)
+        self._in_background = owed.values("setting").distinct().count()
         self.shown = list(dict.fromkeys([*(named or self.titles), self.focus]))
         placed = self._stored(task.name)
         self.offered_labels = sorted({each.result.label for each in placed})
