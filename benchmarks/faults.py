@@ -11,16 +11,37 @@ give --disk DIR. The data is then kept there, and the rest of it is filled.
 import contextlib
 import os
 import shutil
+import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import click
 
+from tests.packages import declare
 from tests.system import faults, jobs, services
 from tests.system.deployment import Deployment
 
 _MOST_SECONDS = 60
+# It keeps the workers in the midst of a batch, and leaves the cores to what is starting again.
+_PACED = """
+import os, time
+from dpcomp.algorithms.ranges.identity import Identity
+
+class Paced(Identity):
+    name = "paced"
+
+    def release(self, *given):
+        time.sleep(0.1 * ("DPCOMP_POOL" in os.environ))
+        return super().release(*given)
+"""
+_PROJECT = """
+[project]
+name = "paced"
+[project.entry-points."dpcomp.algorithms.ranges"]
+paced = "paced:Paced"
+"""
+_WORK = jobs.PLAIN | {"algorithms": "paced,hb,dawa,mwem", "trials": "200"}
 
 
 @click.command(help=__doc__)
@@ -37,9 +58,14 @@ def main(stack_name: str, count: int, seed: int, disk: Path | None) -> None:
         folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
         jobs.people().to_csv(table := folder / "people.csv", index=False)
         servers = held.enter_context(services.cluster(folder)) if stack_name == "cluster" else {}
-        deployment = Deployment(folder, services.variables_of(servers))
+        (package := folder / "package").mkdir()
+        (package / "paced.py").write_text(_PACED)
+        declare(package, _PROJECT)
+        sys.path.append(str(package))
+        variables = services.variables_of(servers) | {"PYTHONPATH": str(package)}
+        deployment = Deployment(folder, variables)
         stack = held.enter_context(faults.started(deployment, servers, table, disk))
-        pauses = defaultdict(list)
+        pauses, stack.work = defaultdict(list), _WORK
         for fault in faults.at_random(stack.faults, count, seed):
             pauses[fault].append(stack.suffer(fault))
             click.echo(f"{fault}: {pauses[fault][-1]:.1f} s", err=True)

@@ -34,6 +34,7 @@ class Stack:
     table: Path
     disk: Path | None = None
     """A small file system that holds the deployment's data, and may be filled."""
+    work: dict[str, str] = field(default_factory=lambda: _WORK)
     experiments: dict[int, dict[str, str]] = field(default_factory=dict)
 
     @property
@@ -90,7 +91,7 @@ class Stack:
 
     def _is_busy(self) -> bool:
         if self._count("state = 'queued'") < 40:
-            options = _WORK | {"seed": str(len(self.experiments))}
+            options = self.work | {"seed": str(len(self.experiments))}
             self.experiments[self.site.submit(self.table, options)] = options
         return bool(self._count("state = 'running'"))
 
