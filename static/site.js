@@ -18,3 +18,13 @@ function alertOf(message) {
 
 document.addEventListener("htmx:sendError", () => alertOf("The site does not answer, so this page is not up to date."));
 document.addEventListener("htmx:responseError", () => alertOf("That did not work, so this page is not up to date. Reload it."));
+
+// A part that is replaced between a press and its release would swallow the click. The next poll brings it.
+let isPressed = false;
+document.addEventListener("pointerdown", () => (isPressed = true), true);
+for (const end of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
+  window.addEventListener(end, (event) => (end !== "blur" || event.target === window) && (isPressed = false), true);
+}
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (isPressed && detail.requestConfig.elt.getAttribute("hx-trigger")?.startsWith("every")) detail.shouldSwap = false;
+});

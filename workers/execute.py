@@ -1,6 +1,7 @@
 """Running claimed batches, and storing what they give."""
 
 import contextlib
+import functools
 import logging
 import time
 from collections.abc import Callable
@@ -34,7 +35,7 @@ def run_next(pool: int | None = None, lane: str = "") -> bool:
             # Costs are only estimates. Past this, the rest goes back for others to have a turn.
             if time.monotonic() > started + 2 * queue.CLAIM_SECONDS:
                 break
-    misjudged = time.monotonic() - started - sum(batch.seconds for batch in claim.batches)
+    misjudged = time.monotonic() - started - queue.deposit(claim.batches)
     patiently(lambda: _store(claim, outcomes, misjudged))
     logger.debug("Ran %d of %d claimed batches.", len(outcomes), len(claim.batches))
     if not pool:
@@ -75,10 +76,11 @@ def _run_trials(batch: Batch, setting: Setting) -> queue.Outcome:
     except TrialError as error:
         logger.warning("%s failed: %s", setting, error, exc_info=error.__cause__)
         if isinstance(error, LimitError):
-            queue.fail(queue.waiting_like(setting), str(error))
+            patiently(functools.partial(queue.fail, queue.waiting_like(batch), str(error)))
         return error
     seconds = float(scores["cpu_seconds"].sum())
     if seconds > max(fairness.QUICK_SECONDS, _MISJUDGED * batch.seconds):
         # The first may have prepared what the others reuse, so they move only part of the way.
-        queue.update_batches(queue.waiting_like(setting), seconds=(seconds * batch.seconds) ** 0.5)
+        better = (seconds * batch.seconds) ** 0.5
+        patiently(lambda: queue.update_batches(queue.waiting_like(batch), seconds=better))
     return scores

@@ -107,6 +107,8 @@ class Supervisor:
         if (process := self._processes.get(lane)) and process.poll() is not None:
             logger.warning("The %s workers ended with status %s.", lane, process.returncode)
             self._kill(lane)
+        if idle <= 0:
+            self._watchdog.make_room(lane)
         has_work = idle > 0 and queue.next_in(lane)
         if lane not in self._processes and (has_work or lane == QUICK):
             self._start(lane)

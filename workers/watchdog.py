@@ -23,6 +23,8 @@ _GRACE_SECONDS = 1.5
 _SLOWEST_SHARE = 0.1
 # The time limit of work that goes in steps, in trials.
 _TRIALS_IN_A_TURN = 10
+# An account that has held several workers for this long gives one up to someone who has none.
+_HOLDING_SECONDS = 5
 
 
 @dataclass
@@ -49,6 +51,20 @@ class Watchdog:
                 logger.warning("A worker ended in the midst of its work.")
                 recovery.release(Lease.objects.filter(pk=lease), crashed=True)
         return Counter(lane for _, _, lane, _ in found)
+
+    def make_room(self, lane: str) -> None:
+        """For a full lane. The batch that started last is stopped, and later starts again."""
+        since = time.monotonic() - _HOLDING_SECONDS
+        if len(old := [pk for pk, each in self._watched.items() if each.first_seen < since]) < 2:
+            return
+        held = Batch.objects.filter(lease__in=list(self._watched), lease__lane=lane)
+        owners = dict(held.values_list("lease", "owner"))
+        holding = Counter(owners[lease] for lease in old if lease in owners)
+        spare = [lease for lease in old if lease in owners and holding[owners[lease]] > 1]
+        if spare and (set(queue.waiting_owners(lane)) - set(owners.values())):
+            logger.info("Stopping a worker, so that another account gets one.")
+            _kill(self._watched[max(spare)].worker)
+            recovery.release(Lease.objects.filter(pk=max(spare)), crashed=False)
 
     def _check(self, lease: int, process: int, runs: int | None, parents: Collection[int]) -> None:
         now = time.monotonic()
@@ -89,9 +105,11 @@ def _blame(lease: int) -> None:
     """Of several batches, none is known to be the slow one. Each runs alone next time."""
     held = Batch.objects.filter(lease=lease)
     if len(batches := list(held.select_related("setting"))) == 1:
-        why = f"it was stopped at the limit of {settings.BUILT_IN_SECONDS:g} s for a trial"
+        trials, unit = (1, "trial") if batches[0].setting else (_TRIALS_IN_A_TURN, "step")
+        why = (
+            f"it was stopped at the limit of {trials * settings.BUILT_IN_SECONDS:g} s for a {unit}"
+        )
         logger.warning("The %s failed: %s.", batches[0], why)
         queue.fail(held, why)
-        if setting := batches[0].setting:
-            queue.fail(queue.waiting_like(setting), why)
+        queue.fail(queue.waiting_like(batches[0]), why)
     recovery.release(Lease.objects.filter(pk=lease), crashed=True)

@@ -5,13 +5,13 @@ import statistics
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.statistics import nearest_level
 from dpcomp.bench.task import content_key
 from dpcomp.experiments.inserting import insert_missing
-from dpcomp.experiments.models import Batch, Problem, Setting
+from dpcomp.experiments.models import Batch, Problem, Setting, Usage
 from dpcomp.experiments.queue import AGAIN, SLOW_BATCH_SECONDS, STOPPED, UNFINISHED, update_batches
 from dpcomp.experiments.requirements import need_of
 
@@ -67,7 +67,9 @@ def ask_again(
     if owner:
         # Or a small experiment would wait for the turns of a large one that has the same trials.
         shared = batches.filter(state__in=UNFINISHED)
-        update_batches(shared, owner=owner)
+        own = Usage.objects.filter(pk=owner.pk).values_list("settled_at", flat=True).first() or 0
+        later = Usage.objects.filter(settled_at__gt=own).values("pk")
+        update_batches(shared.filter(Q(owner=None) | Q(owner__in=later)), owner=owner)
         if not _is_bulk(plan):
             update_batches(shared.filter(wave__gt=Wave.REST), wave=Wave.REST)
 

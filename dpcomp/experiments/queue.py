@@ -1,7 +1,7 @@
 """The one queue of all work. The database owns the work; broker messages only wake the workers."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -54,6 +54,11 @@ def next_in(lane: str = "") -> Batch | None:
     return next(filter(None, (line.only("owner", "wave").first() for line in _lines(lane))), None)
 
 
+def waiting_owners(lane: str) -> list[int]:
+    firsts = (line.values_list("owner", flat=True).first() for line in _lines(lane))
+    return list(filter(None, firsts))
+
+
 def claim(pool: int | None = None, lane: str = "") -> Claim | None:
     """Lease an account's most urgent batches: first samples, then quick ones."""
     for line in filter(QuerySet.exists, _lines(lane)):
@@ -65,10 +70,15 @@ def claim(pool: int | None = None, lane: str = "") -> Claim | None:
             Batch.objects.filter(pk__in=[batch.pk for batch in batches]).update(
                 state=Batch.State.RUNNING, lease=lease
             )
-            fairness.charge(batches[0].owner_id, sum(batch.seconds for batch in batches))
+            fairness.charge(batches[0].owner_id, deposit(batches))
         prefetch_related_objects(batches, "setting")
         return Claim(lease.pk, batches, lane)
     return None
+
+
+def deposit(batches: Sequence[Batch]) -> float:
+    """Charged at once, and corrected by a worker that finishes. One that is stopped cannot."""
+    return min(fairness.ALLOWANCE_SECONDS, sum(batch.seconds for batch in batches))
 
 
 def _one_sitting(urgent: list[Batch]) -> list[Batch]:
@@ -107,10 +117,12 @@ def finish(lease: int, outcomes: Mapping[int, Outcome]) -> None:
     revise(Batch.objects.filter(pk__in=[batch.pk for batch in held]))
 
 
-def waiting_like(setting: Setting) -> QuerySet[Batch]:
-    """The queued batches of the same algorithm on the same problem."""
+def waiting_like(batch: Batch) -> QuerySet[Batch]:
+    """Its owner's queued batches of the same algorithm on the same problem."""
+    if not (setting := batch.setting):
+        return Batch.objects.none()
     alike = Setting.objects.filter(algorithm=setting.algorithm, problem=setting.problem_id)
-    return Batch.objects.filter(state=Batch.State.QUEUED, setting__in=alike)
+    return Batch.objects.filter(state=Batch.State.QUEUED, owner=batch.owner_id, setting__in=alike)
 
 
 @transaction.atomic

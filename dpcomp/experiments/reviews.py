@@ -1,10 +1,10 @@
 """A review in the queue: one batch for its checks, then shared batches for its benchmark."""
 
-import contextlib
+import logging
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import Error, transaction
 from django.db.models import F
 
 from dpcomp.bench.plan import Plan
@@ -19,6 +19,8 @@ from dpcomp.experiments.progress import add_scores
 from dpcomp.experiments.queue import UNFINISHED, update_batches, wake
 from dpcomp.planning.benchmarks import benchmarks_of
 from dpcomp.planning.contestants import case_result
+
+logger = logging.getLogger(__name__)
 
 STAGE_SECONDS = 1800
 """For each stage of a submission."""
@@ -68,9 +70,14 @@ def follow_benchmarks() -> None:
     measuring = Review.objects.filter(stage=Review.Stage.BENCHMARK, status__in=Review.LIVE)
     for review in measuring.filter(batch__state=Batch.State.DONE).select_related("contestant"):
         if review.contestant.task in installed_tasks():
-            # Its settings vanish if it is withdrawn meanwhile.
-            with contextlib.suppress(KeyError):
+            try:
                 _follow(review)
+            except Error:
+                raise
+            except Exception as error:
+                # A fault of one task must not end the supervisor. A withdrawal may also cause this.
+                logger.exception("The %s broke off.", review)
+                _note(review, 0, 0, f"its results cannot be read ({type(error).__name__})", None)
 
 
 def _follow(review: Review) -> None:

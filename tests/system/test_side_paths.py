@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.system import browser
+from tests.system import browser, jobs
 
 SMALL = {"algorithms": "identity", "epsilons": "0.1", "trials": "5"}
 
@@ -93,3 +93,15 @@ def test_an_ended_session_leads_back_to_the_explorer(page, site, shapes, complai
     expect(page.locator("[name=next]")).to_have_value("/explore/?algorithms=hb&seed=5")
     assert all("401" in each for each in complaints)
     complaints.clear()
+
+
+def test_a_slow_press_on_cancel_outlasts_the_polling(page, site, table):
+    experiment = site.submit(table, jobs.LONG | {"trials": "4000", "seed": "11"})
+    page.goto(site.sign_in_link)
+    page.goto(f"{site.url}/experiments/{experiment}/")
+    page.get_by_role("button", name="Cancel").hover()
+    page.mouse.down()
+    for _ in range(2):
+        page.wait_for_event("requestfinished", lambda request: request.url.endswith("/progress"))
+    page.mouse.up()
+    expect(page.locator("#progress")).to_have_attribute("data-status", "cancelled")

@@ -25,6 +25,11 @@ class Endless(Identity):
     def release(self, x, workload, budget, noise):
         return sum(range(10**15))  # No signal handler and no other thread gets a turn.
 """
+SECOND_TOKEN = """
+from django.contrib.auth.models import User
+from dpcomp.accounts.access import issue_token
+print(issue_token(User.objects.create(username="bob"), "tests"))
+"""
 ASKED = jobs.PLAIN | {"algorithms": "endless", "trials": "1"}
 
 
@@ -64,3 +69,19 @@ def test_it_fails_at_the_time_limit_with_its_other_trials(serving, table):
         rows = site.state(experiment)["results"]
     stopped = "it failed: it was stopped at the limit of 1.5 s for a trial"
     assert [row["unranked"] for row in rows] == [stopped, stopped, None, None]
+
+
+def test_an_account_that_holds_every_slow_worker_gives_one_up(serving, table):
+    running = "SELECT owner_id FROM experiments_batch WHERE state = 'running' ORDER BY owner_id"
+    with serving("embedded") as deployment, deployment.serve_on_demand(2) as site:
+
+        def wait_for_owners(*owners):
+            wanted = [(owner,) for owner in owners]
+            site.daemon.wait_for("they run", lambda: database.query(deployment, running) == wanted)
+
+        site.submit(table, ASKED)
+        wait_for_owners(1, 1)
+        site.token = deployment.output("shell", "--no-imports", "-c", SECOND_TOKEN).strip()
+        site.submit(table, ASKED | {"seed": "1"})
+        wait_for_owners(1, 2)
+        assert database.query(deployment, "SELECT max(crashes) FROM experiments_batch") == [(0,)]
