@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import dpcomp
 from dpcomp.planning.sources import open_content
 from dpcomp.tables.text import table as text_table
 from dpcomp.tables.text import totals
@@ -114,3 +115,27 @@ def test_a_file_that_is_not_held_whole_loses_its_totals_too(groups, grand, monke
         lines.insert(0 if grand == "first" else len(lines), f"kaikki,a,{values.sum()}")
     table = open_content("\n".join(["g,k,v", *lines]).encode())
     np.testing.assert_array_equal(table.numbers(["v"]).values[:, 0], values.ravel())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,a,b|Ann,1,0|Bob,0,1|Cy,1,1|Di,0,0|Ed,2,2",
+        "plan,price,storage,users|Basic,10,100,5|Plus,20,200,10|Pro,30,300,15",
+        "name,age|Ann,unknown|Bob,refused|Cy,44|Di,29|Ed,31",
+        "drug,level,mg|A,low,10|A,mid,20|A,high,30|B,low,25|B,mid,50|B,high,75"
+        "|C,low,100|C,mid,200|C,high,300",
+        "name,income|Ann,50 k|Bob,42000|Cy,61000|Di,38000",
+    ],
+    ids=["small", "round", "unanswered", "scaled", "suffixed"],
+)
+def test_no_record_is_taken_for_a_total_or_a_header(tmp_path, text):
+    (path := tmp_path / "records.csv").write_text(text.replace("|", "\n"))
+    assert dpcomp.inspect(path).attrs["rows"] == text.count("|")
+
+
+def test_names_that_resemble_answers_are_found_below_a_preamble(tmp_path):
+    (path := tmp_path / "trial.csv").write_text(
+        "Trial,X1\nYear,2020\n\nid,6 mo,12 mo\nA,5,6\nB,14,3\nC,8,1\n"
+    )
+    assert list(dpcomp.inspect(path)["name"]) == ["id", "6 mo", "12 mo"]

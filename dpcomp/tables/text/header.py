@@ -18,6 +18,7 @@ UNIT_NAME = re.compile(
 # What people type where they have no exact number.
 STAND_IN = re.compile(
     r"(?:about|approx\.?|ca\.|over|under|[<>~≈≤≥]=?) ?[-\d.,]+"
+    rf"|(?!{YEAR.pattern} )-?\d[\d.,]* [a-z]{{1,3}}"
     r"|unknown|refused|tbd|no (?:data|answer)|not (?:available|applicable|known)",
     re.I,
 )
@@ -62,12 +63,15 @@ def find_header(rows: Texts, *, strict: bool = False) -> tuple[int | None, int]:
     counts = filled.sum(axis=1)
     years = np.zeros(len(rows), bool)
     years[present[:50]] = [_has_year_names(rows, row, body, typed) for row in present[:50]]
+    stands_in = np.array([any(STAND_IN.fullmatch(c.strip()) for c in r) for r in rows[:, typed]])
+    # Below a gap, a row wider than those above it holds names, such as "<5" or "6 mo".
+    stands_in[1:] &= (counts[:-1] > 0) | (counts[1:] <= np.maximum.accumulate(counts)[:-1])
     names_only = ((agrees == 0) & (clashes == typed.sum())) | years
     is_record = (clashes == 0) & (agrees > 0) & (counts >= min(used.sum(), 3)) & ~years
 
     def is_preamble(row: int) -> bool:
         """Whether this is a key with its value, and more such lines or names precede any record."""
-        before = names_only[row + 1 : row + int(is_record[row:].argmax())]
+        before = (names_only & ~stands_in)[row + 1 : row + int(is_record[row:].argmax())]
         return bool(labels[row, 0] == "text" and counts[row] > 1 and before.any())
 
     candidates: list[int] = []
@@ -92,7 +96,7 @@ def find_header(rows: Texts, *, strict: bool = False) -> tuple[int | None, int]:
                 agrees[row] >= (1 if is_headed else max(clashes[row], 1))
                 or not clashes[row]
                 or (recurs and used.sum() == 1)
-                or any(STAND_IN.fullmatch(cell.strip()) for cell in rows[row, typed])
+                or stands_in[row]
                 or _repeats_categories(rows, row, body, usual == "text")
             )
         else:

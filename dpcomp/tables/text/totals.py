@@ -234,7 +234,7 @@ class _Sheet:
         adds_up &= total != 0
         # Digits that agree are evidence, and so is a sum far above its largest term.
         each = np.log2(abs(total) / (self.grain + 4 * error))
-        each += np.clip(2 * (abs(total) / largest - 1), -2, 8)
+        each += np.clip(2 * (abs(total) / largest - 1), -2, np.clip(each, 0, 8))
         bits = np.where(adds_up & (abs(total) != largest), each.clip(0), 0).sum(axis=1)
         # A rate or a mean lies among its terms. Any other figure speaks against a total.
         has_room = (gaps > 0) & (total > sums)
@@ -256,8 +256,9 @@ class _Sheet:
         # A few lucky rows do not speak for the others of their mark.
         if not is_named and 2 * (bits > 0).sum() < (size > 1).sum() - is_marked * suppressed.sum():
             return -np.inf, own[:0]
-        # A pattern that repeats, such as doses of 1, 2 and 3, counts once.
-        _, distinct = np.unique(np.nan_to_num(total[fits][:, summed]), axis=0, return_index=True)
+        # A pattern that repeats, at any scale, such as doses of 1, 2 and 3, counts once.
+        shapes = np.nan_to_num(largest / total)[fits][:, summed].round(9)
+        _, distinct = np.unique(shapes, axis=0, return_index=True)
         evidence = bits[fits][distinct].sum()
         if is_named:
             needed = _NAMED - (fits.sum() > 1 or (suppressed & (size > 1)).any())
@@ -298,8 +299,10 @@ class _Sheet:
             grain = np.array([[_grain(cell[None], 1) for cell in row] for row in last])
             close = abs(last - known[:, None]) <= grain / 2
             holds = (close | np.isnan(last)).all(axis=2) & close.any(axis=2)
-            bits = np.where(close, np.log2((high - low) / grain).clip(0), 0).sum(axis=2)
-            is_proven = self.named[rows[cut:]] | (bits[:2] >= _AMID + np.log2(cut))
+            # Round terms have a round sum.
+            steps = np.stack([np.maximum(grain, self.grain), grain])
+            bits = np.where(close[:2], np.log2((high - low) / steps).clip(0), 0).sum(axis=2)
+            is_proven = self.named[rows[cut:]] | (bits >= _AMID + np.log2(cut))
             if holds.any(axis=0).all() and (proven := (holds[:2] & is_proven).any(axis=0)).any():
                 return rows[cut + proven.argmax() * (not self.odd[rows[cut]]) :]
         return rows[:0]
