@@ -40,6 +40,9 @@ def test_a_full_disk_gives_503_until_there_is_room(tmp_path):
                     file.write(bytes(2**20))
             os.truncate(filler, filler.stat().st_size - leaving)
 
+        def free():
+            return shutil.disk_usage(filler).free
+
         def upload(rows):
             files = {"file": ("a.csv", b"x\n" + b"1\n2\n" * (rows // 2))}
             fields = {"algorithms": "identity", "epsilons": "1", "trials": "2"}
@@ -51,6 +54,8 @@ def test_a_full_disk_gives_503_until_there_is_room(tmp_path):
         # Room for the web server's copy of an upload, but not for Django's.
         fill(leaving=5 * 2**20)
         refused = [upload(2_000_000)]
+        # The web server drops its copy only after it has answered.
+        site.daemon.wait_for("both copies are gone", lambda: free() > 4.5 * 2**20)
         fill()
         refused += [upload(2_000_000), upload(100_000), download(), visitor.get(site.sign_in_link)]
         for each in refused:
