@@ -1,4 +1,4 @@
-"""A stored site of today's format opens, moves to PostgreSQL and back, and goes on working."""
+"""A stored site of each format opens, moves to PostgreSQL and back, and goes on working."""
 
 import json
 import zipfile
@@ -52,6 +52,16 @@ def test_a_stored_site_moves_to_postgresql_and_back(deploy, table, tmp_path):
             cluster.output("backup", str(saved[2]))
     with deploy("embedded") as again:
         assert "Restored" in again.run("restore", str(saved[2])).stderr
+
+
+def test_what_a_stored_site_kept_private_stays_private(tmp_path):
+    (deployment := Deployment(tmp_path)).output("restore", str(STORED / "site-2.zip"))
+    ((path, answer),) = json.loads((STORED / "site-2.json").read_text()).items()
+    with deployment.serve(None) as site:
+        token = {"Authorization": f"Bearer {site.token}"}
+        assert holds(site.get(path, headers=token).json(), answer)
+        with pytest.raises(AssertionError, match=f"GET {path}: 404"):
+            site.get(path)
 
 
 def test_a_restore_replaces_nothing_and_a_damaged_backup_leaves_nothing(tmp_path):
