@@ -216,6 +216,8 @@ def test_the_cause_of_a_refusal_is_named(text: str, cause: str) -> None:
         ("# a,b\n1.5 2\n4 5.5\n# the end of the run\n", "a|b", [2, 5.5]),
         ("# two words\nage pay\n31 5000.5\n45 6000\n", "age|pay", [5000.5, 6000]),
         ("#,name,age\n1,Ana,31\n2,Bo,45\n", "#|name|age", [31, 45]),
+        ("# of kids,name,age\n1,Ana,31\n2,Bo,45\n", "# of kids|name|age", [31, 45]),
+        ("Name, first\tage\nLee, Ann\t31\nKim, Bo\t45\n", "Name, first|age", [31, 45]),
         ("colour,n\n#ff0000,3\n#00ff00,5\n", "colour|n", [3, 5]),
         ("Site,Hill\nHeight,25\nyear,t\n2020,3\n2021,4\n2022,9\n", "year|t", [3, 4, 9]),
         ("Sales report;North;Draft\nDay;Sum;N\n1;4,5;1\n2;6,5;2\n", "Day|Sum|N", [1, 2]),

@@ -157,8 +157,8 @@ def _comment_as_header(
         ways = [[word.strip('"') for word in WORD.findall(bare)], bare.strip().split(",")]
     else:
         widths = [len(record) for record in records if record]
-        # In "#,name" and "% share,name" the sign is a name, or part of one.
-        is_name = line.startswith(("#" + separator, "%"))
+        # In "#,name", "# of kids,name" and "% share,name" the sign is a name, or part of one.
+        is_name = line.lower().startswith(("#" + separator, "# of ", "%"))
         ways = [_split([line if is_name else bare], separator)[0], bare.split()]
     width = np.bincount(widths or [0]).argmax()
     fitting = [names for names in ways if len(names) == width]

@@ -56,6 +56,8 @@ def find_separator(lines: Sequence[str]) -> str | None:
     # A separator gives the last rows one number of columns.
     last = [line.rstrip(SEPARATORS) for line in sample.split("\n")[-9:]]
     even = [m for m in candidates if m in last[0] and len({line.count(m) for line in last}) == 1]
+    if even == ["\t", ","] and all(line.count(",") == line.count(", ") for line in last):
+        return "\t"  # The commas are those of names, as in "Lee, Ann".
     if len(even) == 1 or not any(mark in line for line in last for mark in candidates):
         return (even or candidates)[0]  # In a single column, all of them only pad the lines.
     raise InputError(
