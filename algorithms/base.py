@@ -119,9 +119,11 @@ class Algorithm(ABC):
 
     @property
     def neighbours(self) -> Neighbours:
-        return Neighbours.RECORD_ADDED
+        """An algorithm may instead declare them by `public`, as a submitted program does."""
+        is_moved = {*Neighbours.RECORD_MOVED.public} <= {*self.public}
+        return Neighbours.RECORD_MOVED if is_moved else Neighbours.RECORD_ADDED
 
     @property
     def public(self) -> tuple[str, ...]:
         """Facts about the data that the algorithm uses without paying for them."""
-        return self.neighbours.public
+        return () if type(self).neighbours is Algorithm.neighbours else self.neighbours.public
