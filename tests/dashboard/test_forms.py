@@ -62,7 +62,7 @@ def test_an_upload_leads_to_a_form_whose_defaults_work(as_owner, people):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "empty"), (b"\n\n", "empty"), (b"PK\x03\x04...", "Excel")]
+    ("content", "cause"), [(b"", "empty"), (b"\n\n", "empty"), (b"PK\x03\x04...", "cut short")]
 )
 def test_an_unreadable_upload_is_refused_beside_its_field(as_owner, content, cause):
     response = as_owner.post("/datasets/", {"file": SimpleUploadedFile("p.csv", content)})
