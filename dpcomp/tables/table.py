@@ -71,6 +71,10 @@ class Table(ABC):
     def find_all(self, given: str | Sequence[str]) -> tuple[str, ...]:
         return tuple(map(self.find, split_columns(self.names, given)))
 
+    def with_totals(self) -> "Table":
+        """For a list in which no row is a total, whatever its figures add up to."""
+        return self
+
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first data rows, as text."""
         found: list[list[str]] = []

@@ -39,6 +39,9 @@ class TextTable(Table):
             first_data_line=layout.first_data_line,
         )
 
+    def with_totals(self) -> Table:
+        return TextTable(self._source, replace(self._given, totals="keep"), self._notes)
+
     def _chunks(self, columns: Sequence[int], notes: list[str]) -> Iterator[Chunk]:
         totals, remarks = self._totals
         yield from (scan := self._scan(columns, totals))

@@ -63,7 +63,7 @@ def read_ranges(name: str, data: Data) -> Ranges:
     columns = {re.sub(r"[\W_]", "", column.lower()): column for column in data.names}
     for wanted in (["lo0", "hi0", "lo1", "hi1"], ["lo0", "hi0"], ["lo", "hi"]):
         if set(wanted) == {column for column in columns if re.fullmatch(r"(lo|hi)\d*", column)}:
-            ends = data.numbers([columns[column] for column in wanted]).values
+            ends = data.with_totals().numbers([columns[column] for column in wanted]).values
             return Ranges(name, np.array(ends[:, 0::2]), np.array(ends[:, 1::2]))
     raise InputError(f"{_FORMAT} Name them in its first line.")
 
