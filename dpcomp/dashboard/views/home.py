@@ -37,8 +37,9 @@ def upload(request: HttpRequest) -> HttpResponse:
         return redirect("home")
     owner = signed_in(request)
     form = UploadForm(request.POST, request.FILES)
-    # The button that was pressed may name the form to go on to.
-    tab = next((tab for name, tab in tabs_for(None).items() if name in request.POST), None)
+    # The button that was pressed may name the form to go on to. A field's name is no button's.
+    pressed = request.POST.keys() - form.fields.keys()
+    tab = next((tab for name, tab in tabs_for(None).items() if name in pressed), None)
     if not (dataset := form.attempt(lambda: _store(form, owner))):
         return (tab and tab.form.refused_upload(request, form)) or _page(request, form, status=400)
     if dataset.public:
