@@ -12,6 +12,7 @@ import numpy as np
 from dpcomp.errors import InputError
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.released import SHOWN_PARAMETERS
 from dpcomp.spelling import option_text
 
 ParameterValue = bool | int | float | str
@@ -31,6 +32,10 @@ def parameter(
 def choice(default: str, meaning: str, *, among: Collection[str]) -> str:
     """Declare a parameter whose value is one of some names."""
     return dataclasses.field(default=default, metadata={"meaning": meaning, "among": among})
+
+
+def shown_parameter(name: str) -> str:
+    return SHOWN_PARAMETERS.get(name, name)
 
 
 def read_parameter(subject: str, kind: type, text: str) -> ParameterValue:
@@ -76,7 +81,7 @@ class Algorithm(ABC):
             low, high = field.metadata["low"], field.metadata["high"]
             if not low <= value <= high:
                 raise InputError(
-                    f"{field.name} of {self.name} must be from {low:,.15g} to {high:,.15g}, "
+                    f"{shown_parameter(field.name)} of {self.name} must be from {low:,.15g} to {high:,.15g}, "
                     f"not {value}."
                 )
             # Parameters are hashed as text, where 10 and 10.0 would be two settings.
@@ -90,7 +95,9 @@ class Algorithm(ABC):
     def meanings(cls) -> dict[str, str]:
         """What each parameter does, by `name=default` as a user would type it."""
         return {
-            f"{name}={option_text(field.default).lower()}": field.metadata["meaning"]
+            f"{shown_parameter(name)}={option_text(field.default).lower()}": field.metadata[
+                "meaning"
+            ]
             for name, field in cls.declared().items()
         }
 
@@ -98,15 +105,25 @@ class Algorithm(ABC):
     def from_text(cls, texts: Mapping[str, str]) -> Self:
         """Build the algorithm from parameter values as a user types them."""
         fields = cls.declared()
-        for name in texts:
+        own_names = {shown_parameter(name): name for name in fields}
+        if len(named := {own_names.get(name, name): x for name, x in texts.items()}) < len(texts):
+            raise InputError(f"Give each parameter of {cls.name} once.")
+        for name in (texts := named):
             if name not in fields:
-                offer = f"It takes {', '.join(fields)}." if fields else "It takes none."
+                offer = f"It takes {', '.join(own_names)}." if fields else "It takes none."
                 raise InputError(f"{cls.name} has no parameter “{name}”. {offer}")
         values = {
-            name: read_parameter(f"{name} of {cls.name}", type(fields[name].default), text)
+            name: read_parameter(
+                f"{shown_parameter(name)} of {cls.name}", type(fields[name].default), text
+            )
             for name, text in texts.items()
         }
         return cls(**values)
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether true values reach its output through a `Stream` alone. The audit checks it."""
+        return type(self).__module__.startswith("dpcomp.algorithms.")
 
     @classmethod
     def warm_up(cls) -> None:

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+import requests
 
 from tests.system import jobs, services
 from tests.system.database import connect, query
@@ -99,8 +100,11 @@ def backlog(uploads: int) -> None:
         times = np.concatenate([each.result() for each in visits])
         click.echo(f"{query(site.deployment, _OWED)[0][0]:,} trials are still owed.")
     click.echo(f"First results: {np.round(alone, 1)} s, and amid clients {np.round(crowded, 1)} s")
-    median, slow = np.percentile(times, [50, 95])
-    click.echo(f"{len(times)} pages, no error: median {median:.2f} s, 95th percentile {slow:.2f} s")
+    median, slow = np.nanpercentile(times, [50, 95])
+    refused = int(np.isnan(times).sum())
+    click.echo(
+        f"{len(times)} pages, {refused} put off: median {median:.2f} s, 95th percentile {slow:.2f} s"
+    )
 
 
 def _first_results(site: Site, table: Path, seed: int) -> float:
@@ -111,12 +115,15 @@ def _first_results(site: Site, table: Path, seed: int) -> float:
 
 
 def _browse(site: Site, pages: list[str], first: int, stop: threading.Event) -> list[float]:
-    """Any answer but a page ends the benchmark with an error."""
-    times = []
+    """Any answer but a page or a “try again” ends the benchmark with an error."""
+    times, session = [], requests.Session()
+    session.trust_env = False
     for page in itertools.islice(itertools.cycle(pages), first, None):
         start = time.perf_counter()
-        site.get(page)
-        times.append(time.perf_counter() - start)
+        response = session.get(site.url + page, timeout=60)
+        if response.status_code != 503:
+            response.raise_for_status()
+        times.append(time.perf_counter() - start if response.ok else np.nan)
         if stop.wait(_THINKING_SECONDS):
             break
     return times

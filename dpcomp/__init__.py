@@ -11,9 +11,8 @@ from typing import Any
 from dpcomp.errors import InputError
 from dpcomp.released import OTHER_FUNCTIONS, TASK_COMMANDS, command_of, task_of
 
-__all__ = sorted(
-    [InputError.__name__, "audit", "inspect", *OTHER_FUNCTIONS, *TASK_COMMANDS.values()]
-)
+_OF_EVERY_TASK = ("audit", "inspect", "schema")
+__all__ = sorted([InputError.__name__, *_OF_EVERY_TASK, *OTHER_FUNCTIONS, *TASK_COMMANDS.values()])
 
 
 def __getattr__(name: str) -> Any:
@@ -24,7 +23,7 @@ def __getattr__(name: str) -> Any:
         from dpcomp.bench.task import task_names
         from dpcomp.planning import python_calls
 
-        if name in ("audit", "inspect"):
+        if name in _OF_EVERY_TASK:
             return getattr(python_calls, name)
         if name in map(command_of, task_names()):
             return python_calls.task_function(task_of(name))

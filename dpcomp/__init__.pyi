@@ -8,6 +8,7 @@ from dpcomp.errors import InputError as InputError
 from dpcomp.planning.python_calls import Source
 from dpcomp.planning.python_calls import audit as audit
 from dpcomp.planning.python_calls import inspect as inspect
+from dpcomp.planning.python_calls import schema as schema
 
 __all__: list[str]
 
@@ -64,13 +65,20 @@ def recommend(
     weight: Any = None,
     bounds: Any = None,
     domain: Any = None,
+    person: Any = None,
+    caps: Any = None,
+    schema: Any = None,
     scale: Any = None,
     workload: Any = None,
     max_error: Any = None,
+    max_query_error: Any = None,
+    max_relative_error: Any = None,
+    above: Any = None,
     epsilon: Any = None,
     public_count: Any = False,
     algorithms: Any = None,
     epsilons: Any = None,
+    delta: Any = None,
     trials: Any = None,
     seed: Any = 0,
     jobs: Any = None,
@@ -83,10 +91,15 @@ def run(
     weight: Any = None,
     bounds: Any = None,
     domain: Any = None,
+    person: Any = None,
+    caps: Any = None,
+    schema: Any = None,
     scale: Any = None,
     workload: Any = None,
     algorithms: Any = None,
     epsilons: Any = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
+    delta: Any = None,
+    rhos: Any = None,
     trials: Any = 25,
     seed: Any = 0,
     jobs: Any = None,

@@ -58,10 +58,11 @@ def remarks_on(row: Mapping[str, Any]) -> str:
     return "; ".join(filter(None, remarks))
 
 
-def score_texts(row: Mapping[str, Any], score: str) -> list[str]:
-    """Epsilon, the score's mean, margin and 95th percentile, and the number of trials."""
+def score_texts(row: Mapping[str, Any], score: str, *, is_rho: bool = False) -> list[str]:
+    """Epsilon or ρ, the score's mean, margin and 95th percentile, and the number of trials."""
     figures = (figure_text(row[f"{score}_{figure}"]) for figure in ("mean", "margin", "p95"))
-    return [f"{row['epsilon']:g}" if row["epsilon"] else "–", *figures, f"{row['trials']:,}"]
+    level = row["privacy_rho" if is_rho else "epsilon"]
+    return [f"{level:g}" if level else "–", *figures, f"{row['trials']:,}"]
 
 
 def figure_text(value: float | None) -> str:

@@ -9,7 +9,7 @@ from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, Contest
 from dpcomp.planning.common_options import TaskOptions
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
-from dpcomp.privacy.noise import Noise
+from dpcomp.privacy.noise import Noise, Stream
 
 __all__ = [
     "Algorithm",
@@ -20,6 +20,7 @@ __all__ = [
     "Guarantee",
     "Noise",
     "Problem",
+    "Stream",
     "Submissions",
     "Submitted",
     "Task",

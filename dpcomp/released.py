@@ -15,11 +15,14 @@ OTHER_COMMANDS = {
 }
 TAKEN_COMMANDS = {
     *("run", "classify", "kde", "recommend", "reproduce", "audit", "submit", "replay", "inspect"),
-    *("datasets", "serve", "worker", "supervise", "token", "backup", "restore"),
+    *("datasets", "serve", "worker", "supervise", "token", "backup", "restore", "schema"),
     *("check", "migrate", "makemigrations", "createsuperuser", "changepassword", "shell"),
 }
 """A task with such a name has no command of its own, and is reached by `run --task`."""
 OTHER_FUNCTIONS = {"recommend": "dpcomp.tasks.ranges.advice.python_call:recommend"}
+
+SHOWN_PARAMETERS = {"rho": "share"}
+"""What people are shown, and may type, for a parameter whose name would suggest zCDP's ρ."""
 
 OPTIONS_OF_EVERY_HISTOGRAM = {"scale": "", "workload": ""}
 """The API lists these for an experiment on a histogram, even if its task has neither."""

@@ -11,7 +11,8 @@ class PublicNote(str):
 
 
 def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+    plural = "people" if noun == "person" else f"{noun}s"
+    return f"{number:,.0f} {noun if number == 1 else plural}"
 
 
 def shortened(name: str, most: int, kept_end: int = 0) -> str:

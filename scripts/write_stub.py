@@ -20,6 +20,7 @@ from dpcomp.errors import InputError as InputError
 from dpcomp.planning.python_calls import Source
 from dpcomp.planning.python_calls import audit as audit
 from dpcomp.planning.python_calls import inspect as inspect
+from dpcomp.planning.python_calls import schema as schema
 
 __all__: list[str]
 
@@ -28,7 +29,7 @@ def __getattr__(name: str) -> Any: ...
 
 
 def stub_text() -> str:
-    made = sorted(set(dpcomp.__all__) - {"InputError", "audit", "inspect"})
+    made = sorted(set(dpcomp.__all__) - {"InputError", "audit", "inspect", "schema"})
     return _HEAD + "".join(map(_function, made))
 
 

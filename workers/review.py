@@ -110,7 +110,7 @@ class _Stages:
         )
         self._review.audit = report.to_json()
         self._journal.end(report.sentence)
-        if report.is_violation:
+        if not report.has_passed:
             return f"It failed the audit. {report.sentence}"
         if self._algorithm.guarantee is Guarantee.NONE:
             return "It is known not to be private, although this audit could not show it."

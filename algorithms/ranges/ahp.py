@@ -30,7 +30,7 @@ _TUNED = {
 class Ahp(RangeAlgorithm):
     """Accurate histogram publication (Zhang, Chen, Xu, Meng and Xie, SDM 2014).
 
-    A share `rho` of epsilon measures every cell, and the clusters depend on those noisy counts
+    A share of epsilon measures every cell, and the clusters depend on those noisy counts
     alone. The rest measures the clusters' totals. A record changes one cell and one total by one.
     """
 

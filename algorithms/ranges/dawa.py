@@ -1,4 +1,4 @@
-import functools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,11 @@ from dpcomp.algorithms.ranges.common.curve import Curve, curve_length, curve_thr
 from dpcomp.algorithms.ranges.common.deviations import window_deviations
 from dpcomp.algorithms.ranges.common.greedy_tree import greedy_tree
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.privacy.accountant import ROUNDING, Loss, PrivacyError
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
+from dpcomp.privacy.tape import Step
 
 MAX_PADDED_CELLS = 2**20
 
@@ -21,7 +23,7 @@ MAX_PADDED_CELLS = 2**20
 class Dawa(RangeAlgorithm):
     """Data- and workload-aware partitioning (Li, Hay and Miklau, PVLDB 2014).
 
-    A share `rho` of epsilon, ε1, picks the partition of least noisy cost, and the costs stay
+    A share of epsilon, ε1, picks the partition of least noisy cost, and the costs stay
     hidden. A record lies in one bucket of every partition. It moves the cost of the winner's, of L
     cells, by at most 2(1 - 1/L), and of any rival's by at most 2(1 - 1/n). Shifting that one
     bucket's noise by the sum keeps the winner, so a scale of that sum over ε1 hides the record.
@@ -71,7 +73,7 @@ class Dawa(RangeAlgorithm):
         return 1 / second
 
     def _partition(self, deviations: Floats, first: float, second: float, stream: Stream) -> Ints:
-        rule = functools.partial(cheapest_partition, price=self._bucket_price(first, second))
+        rule = _CheapestPartition(self._bucket_price(first, second))
         return stream.decide(deviations, 2 * _half_sensitivity(deviations) / first, rule)
 
 
@@ -130,6 +132,32 @@ class DawaDPBench(Dawa):
 def _half_sensitivity(deviations: Floats) -> Floats:
     powers, cells = deviations.shape
     return np.asarray(2 - 0.5 ** np.arange(powers)[:, None] - 1 / cells)
+
+
+@dataclass(frozen=True)
+class _CheapestPartition:
+    price: float
+
+    def __call__(self, costs: Floats) -> Ints:
+        return cheapest_partition(costs, self.price)
+
+    def loss(self, step: Step, other: Floats) -> Loss:
+        """For the audit, `Dawa`'s argument: how far one bucket's noise must shift to still win."""
+        change = other - step.values
+        powers, lasts = np.nonzero(np.abs(change) > ROUNDING)
+        if not len(lasts):
+            return Loss()
+        if (lasts - 2**powers >= (shared_cell := lasts.min())).any():
+            return Loss(math.inf)
+        edges = self(step.result)
+        start, stop = edges[edges <= shared_cell][-1], edges[edges > shared_cell][0]
+        bucket = int(stop - start).bit_length() - 1, stop - 1
+        shift = change[bucket] - min(change.min(), 0)
+        shifted = step.result + change
+        shifted[bucket] -= shift
+        if not np.array_equal(self(shifted), edges):
+            raise PrivacyError(f"cannot keep its partition by one bucket's noise, at {step.line}")
+        return Loss(float(shift / np.broadcast_to(step.frame, change.shape)[bucket]))
 
 
 def cheapest_partition(costs: Floats, price: float) -> Ints:

@@ -19,7 +19,7 @@ MAX_BLOCKS_ALONG_AXIS = 2**15
 class DPCube(RangeAlgorithm):
     """DPCube (Xiao, Xiong, Fan, Goryczka and Li, Transactions on Data Privacy 2014).
 
-    A share `rho` of epsilon measures fixed blocks, and the regions depend on those noisy totals
+    A share of epsilon measures fixed blocks, and the regions depend on those noisy totals
     alone. The rest measures the regions, with fresh noise. A record lies in one block and one
     region. This is DPBench's variant: it starts from blocks, and keeps only the regions' totals.
     """

@@ -5,6 +5,8 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.common.trees import height, release_tree
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.mechanisms import AdditiveNoise
 from dpcomp.privacy.noise import Floats, Noise
 
 
@@ -26,5 +28,18 @@ class H(RangeAlgorithm):
 
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         levels = height(x.size, self.branching) + 1
-        epsilon = budget.spend_rest("tree")
-        return release_tree(x, self.branching, [epsilon / levels] * levels, noise)
+        shares = AdditiveNoise.paid_from(budget, "tree").split([1] * levels)
+        return release_tree(x, self.branching, shares, noise)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HGaussian(H):
+    """H's tree (Hay, Rastogi, Miklau and Suciu, PVLDB 2010) with Gaussian noise.
+
+    The levels share ρ equally. A record changes one node of each level by one, so the shares add
+    up. Inference is post-processing.
+    """
+
+    name = "h-gaussian"
+    summary = "Measures a binary tree of ranges with Gaussian noise."
+    guarantee = Guarantee.ZCDP

@@ -4,6 +4,8 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Shape, Workload
 from dpcomp.algorithms.ranges.common.trees import height, release_tree
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.mechanisms import AdditiveNoise
 from dpcomp.privacy.noise import Floats, Noise
 
 
@@ -23,8 +25,21 @@ class HB(RangeAlgorithm):
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         branching = best_branching(x.shape)
         levels = max(1, height(max(x.shape), branching))
-        epsilon = budget.spend_rest("tree")
-        return release_tree(x, branching, [epsilon / levels] * levels, noise)
+        shares = AdditiveNoise.paid_from(budget, "tree").split([1] * levels)
+        return release_tree(x, branching, shares, noise)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HBGaussian(HB):
+    """HB's tree (Qardaji, Yang and Li, PVLDB 2013) with Gaussian noise.
+
+    The levels below the root share ρ equally. A record changes one node of each by one, so the
+    shares add up. The branching depends on the domain's size alone.
+    """
+
+    name = "hb-gaussian"
+    summary = "Measures hb's tree of ranges with Gaussian noise."
+    guarantee = Guarantee.ZCDP
 
 
 def best_branching(shape: Shape) -> int:

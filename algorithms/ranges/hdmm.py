@@ -8,6 +8,7 @@ from dpcomp.algorithms.blas import one_thread
 from dpcomp.algorithms.prepared import prepared
 from dpcomp.algorithms.ranges.common import p_identity
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.algorithms.ranges.common.grams import axis_gram
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Floats, Noise
@@ -78,19 +79,6 @@ def strategy(workload: Workload, steps: int) -> tuple[Floats, ...]:
             else:
                 tries = 1 if side > _LONGEST_WITH_RESTARTS else None
                 starts = p_identity.starting_points(side)[:tries]
-            thetas[axis] = p_identity.optimise(_gram(workload, axis, thetas), starts, steps)
+            other = p_identity.covariance(thetas[1 - axis]) if 1 - axis in thetas else None
+            thetas[axis] = p_identity.optimise(axis_gram(workload, axis, other), starts, steps)
     return tuple(thetas.values())
-
-
-def _gram(workload: Workload, axis: int, thetas: dict[int, Floats]) -> Floats:
-    if isinstance(workload, AllRanges):
-        return p_identity.all_ranges_gram(workload.shape[axis])
-    weights = np.ones(len(workload))
-    if len(workload.shape) == 2:
-        other, side = 1 - axis, workload.shape[1 - axis]
-        errors = p_identity.covariance(thetas[other]) if other in thetas else np.eye(side)
-        # A range's variance is the sum of the covariances over its square.
-        squares = Workload((side, side), workload.lo[:, [other] * 2], workload.hi[:, [other] * 2])
-        weights = squares.answer(errors)
-    lo, hi = workload.lo[:, axis], workload.hi[:, axis]
-    return p_identity.gram(lo, hi, weights, workload.shape[axis])

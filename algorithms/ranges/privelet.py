@@ -7,6 +7,8 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.common.trees import crop, height, pad
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.mechanisms import AdditiveNoise
 from dpcomp.privacy.noise import Floats, Noise
 
 # On a line this short, the paper prefers noise on the cells themselves.
@@ -28,18 +30,31 @@ class Privelet(RangeAlgorithm):
     nanoseconds_per_cell = 40
 
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
-        epsilon = budget.spend_rest("coefficients")
+        additive = AdditiveNoise.paid_from(budget, "coefficients")
         if x.ndim == 1 and x.size <= _SHORT_LINE:
-            return noise.measure(x, 1 / epsilon)
+            return additive.measure(noise, x)
         axes = range(-x.ndim, 0)
         values = pad(x, 2)
         for axis in axes:
             values = _haar(values.swapaxes(axis, -1)).swapaxes(axis, -1)
-        sensitivity = math.prod(height(side, 2) + 1 for side in x.shape)
-        values = noise.measure(values, sensitivity / epsilon)
+        changed = math.prod(height(side, 2) + 1 for side in x.shape)
+        values = additive.measure(noise, values, changed)
         for axis in axes:
             values = _inverse_haar(values.swapaxes(axis, -1)).swapaxes(axis, -1)
         return crop(values, x.shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PriveletGaussian(Privelet):
+    """Privelet (Xiao, Wang and Gehrke, ICDE 2010) with Gaussian noise.
+
+    All of ρ goes to the coefficients. A record changes as many of them as in `Privelet`, each by
+    one, so their L2 sensitivity is the root of that number.
+    """
+
+    name = "privelet-gaussian"
+    summary = "Adds Gaussian noise to the data's wavelet coefficients."
+    guarantee = Guarantee.ZCDP
 
 
 def _haar(sums: Floats) -> Floats:

@@ -8,15 +8,17 @@ from dpcomp.algorithms.base import parameter
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.groups import release_groups
 from dpcomp.algorithms.ranges.common.queries import Shape, Workload, running_sums
+from dpcomp.privacy.accountant import Loss
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Flags, Floats, Ints, Noise, Stream
+from dpcomp.privacy.tape import Step
 
 
 @dataclass(frozen=True, kw_only=True)
 class PrivTree(RangeAlgorithm):
     """PrivTree (Zhang, Xiao and Xie, SIGMOD 2016).
 
-    A share `rho` of epsilon shapes the tree, of which only the decisions to split are revealed. A
+    A share of epsilon shapes the tree, of which only the decisions to split are revealed. A
     node's count is lowered by a fixed step for each level of depth, so the losses along a record's
     path form a geometric series whose sum does not depend on the tree's height. The rest of epsilon
     measures the leaves, and a record lies in one.
@@ -41,8 +43,15 @@ class PrivTree(RangeAlgorithm):
         return np.stack(estimates)
 
 
-def is_positive(values: Floats) -> Flags:
-    return values > 0
+class _IsPositive:
+    def __call__(self, noisy: Floats) -> Flags:
+        return noisy > 0
+
+    def loss(self, step: Step, other: Floats) -> Loss:
+        """For the audit: the exact log ratio of these decisions' chances, on `other` values."""
+        centres = np.stack([step.values, other]) / step.frame * np.where(step.result > 0, 1, -1)
+        logs = np.where(centres < 0, centres - math.log(2), np.log1p(-np.exp(-abs(centres)) / 2))
+        return Loss(signed=float((logs[0] - logs[1]).sum()))
 
 
 def _grow(sums: Floats, shape: Shape, epsilon: float, stream: Stream) -> Workload:
@@ -55,7 +64,9 @@ def _grow(sums: Floats, shape: Shape, epsilon: float, stream: Stream) -> Workloa
     for depth in itertools.count():
         splits = (lo < hi).any(axis=1)
         counts = Workload(shape, lo[splits], hi[splits]).answer_from(sums)
-        splits[splits] = stream.decide(np.maximum(counts - depth * step, -step), scale, is_positive)
+        splits[splits] = stream.decide(
+            np.maximum(counts - depth * step, -step), scale, _IsPositive()
+        )
         leaf_lo.append(lo[~splits])
         leaf_hi.append(hi[~splits])
         if not splits.any():

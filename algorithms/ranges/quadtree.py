@@ -4,6 +4,8 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.algorithms.ranges.common.trees import height, release_tree
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.mechanisms import AdditiveNoise
 from dpcomp.privacy.noise import Floats, Noise
 
 
@@ -23,5 +25,17 @@ class QuadTree(RangeAlgorithm):
 
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         weights = [2 ** (-level / 3) for level in range(height(max(x.shape), 2) + 1)]
-        unit = budget.spend_rest("tree") / sum(weights)
-        return release_tree(x, 2, [unit * weight for weight in weights], noise)
+        return release_tree(x, 2, AdditiveNoise.paid_from(budget, "tree").split(weights), noise)
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuadTreeGaussian(QuadTree):
+    """The quadtree (Cormode, Procopiuc, Srivastava, Shen and Yu, ICDE 2012) with Gaussian noise.
+
+    The levels' noise has the same proportions as in `QuadTree`. A record changes one node of each
+    level by one, and the levels' shares of ρ add up to all of it.
+    """
+
+    name = "quadtree-gaussian"
+    summary = "Measures quarters within quarters with Gaussian noise."
+    guarantee = Guarantee.ZCDP

@@ -11,6 +11,7 @@ from ninja.security import HttpBearer
 from pydantic import create_model
 
 from dpcomp.accounts.access import user_of_token
+from dpcomp.bench.options import free_the_name_schema
 from dpcomp.errors import InputError
 
 _Row = TypeVar("_Row", bound=Model)
@@ -52,7 +53,8 @@ def check_fields(
 def text_schema(name: str, helps: Mapping[str, str], base: type[Schema] = Schema) -> Any:
     """Fields that each take text, and may be left out."""
     fields: dict[str, Any] = {key: (str, Field("", description=x)) for key, x in helps.items()}
-    return create_model(name, __base__=base, **fields)
+    parent = free_the_name_schema(create_model(f"{name}Base", __base__=base))
+    return create_model(name, __base__=parent, **fields)
 
 
 def text_fields(request: HttpRequest, options: Schema) -> dict[str, Any]:

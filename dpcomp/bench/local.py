@@ -55,7 +55,9 @@ def run_plan(
                 measured[setting.key].batches[sample] = outcome
         on_trials(runs * len(settings))
     problem = plan.problem
-    return summarise(problem.task, list(measured.values()), problem.samples, plan.headings)
+    return summarise(
+        problem.task, list(measured.values()), problem.samples, plan.headings, plan.target
+    )
 
 
 def processes_for(seconds: float, jobs: int | None) -> int:

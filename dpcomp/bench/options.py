@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, Union, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
 import pydantic
 
@@ -134,6 +134,21 @@ def column(help: str, **facts: Any) -> Any:
     return option(None, help, **{"control": "column", "shape": "COLUMN"} | facts)
 
 
+_Model = TypeVar("_Model", bound=type)
+
+
+class _Absent:
+    def __get__(self, instance: object, owner: type) -> Any:
+        raise AttributeError("schema")
+
+
+def free_the_name_schema(model: _Model) -> _Model:
+    """Let its subclasses have a field of that name, which is also an old method of pydantic's."""
+    type.__setattr__(model, "schema", _Absent())
+    return model
+
+
+@free_the_name_schema
 class Options(pydantic.BaseModel):
     """Its fields are made by `option` or `column`. Values are given as text, or as they are."""
 
@@ -223,7 +238,7 @@ RESERVED = {
     *("decimal", "dates", "missing", "types", "totals"),
 }
 """The ways in have arguments of these names themselves."""
-_LAST = {"algorithms": 1, "epsilons": 2, "trials": 3, "seed": 4}
+_LAST = {"algorithms": 1, "epsilons": 2, "delta": 3, "rhos": 4, "trials": 5, "seed": 6}
 
 
 def _declared(name: str, field: Any) -> Option:

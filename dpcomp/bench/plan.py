@@ -11,6 +11,7 @@ from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import Conditions, Problem, get_task
 from dpcomp.errors import InputError
 from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.targets import PURE, Target
 
 _UNITS_TO_COMPARE = 5
 
@@ -33,6 +34,7 @@ class Plan:
     """Names for figures that the problem knows only by number, such as those of each class."""
     has_typed_labels: bool = True
     """Labels that were put together from lists of options mean nothing in a message."""
+    target: Target = PURE
 
     def settings(self) -> Sequence[tuple[str, Setting]]:
         return self._settings
@@ -40,7 +42,7 @@ class Plan:
     @functools.cached_property
     def _settings(self) -> list[tuple[str, Setting]]:
         return [
-            (label, Setting(self.problem, algorithm, epsilon, self.seed, conditions))
+            (label, Setting(self.problem, algorithm, epsilon, self.seed, conditions, self.target))
             for conditions, label, algorithm in self._combinations()
             for epsilon in self.epsilons
         ]
@@ -71,6 +73,15 @@ class Plan:
         return len(self.settings()) * self.trials
 
     @property
+    def protection(self) -> str:
+        """Under which guarantee, and of what, in a sentence."""
+        if self.epsilons[0] is None:
+            return ""
+        unit = self.problem.unit(self.conditions[0])
+        with_delta = f", at δ = {self.target.delta:g}" if self.target.delta else ""
+        return f"Each {unit} is protected by {self.target.guarantee.value}{with_delta}."
+
+    @property
     def notes(self) -> list[str]:
         if self.has_typed_labels:
             notes = [f"{label} was not run: {why}." for label, why in self.declined.items()]
@@ -93,13 +104,11 @@ class NothingRunsError(InputError):
     """The problem declines every algorithm that was asked for."""
 
 
-def default_labels(task_name: str) -> list[str]:
-    """Every installed algorithm that has the guarantee which the task asks for."""
-    guarantee = get_task(task_name).guarantee
+def default_labels(task_name: str, target: Target = PURE) -> list[str]:
+    """Every installed algorithm that meets the target, if the task asks for a guarantee."""
+    takes_any = get_task(task_name).guarantee is Guarantee.NONE
     algorithms = registry.installed(task_name)
-    return [
-        name for name, each in algorithms.items() if guarantee in (Guarantee.NONE, each.guarantee)
-    ]
+    return [name for name, each in algorithms.items() if takes_any or target.admits(each.guarantee)]
 
 
 def make_plan(
@@ -112,6 +121,7 @@ def make_plan(
     resolve: Resolve = registry.resolve,
     *,
     has_typed_labels: bool = True,
+    target: Target = PURE,
 ) -> Plan:
     """`epsilons` is None for a task that asks for no guarantee."""
     if not labels:
@@ -136,7 +146,16 @@ def make_plan(
         )
     levels = [None] if epsilons is None else _distinct_epsilons(epsilons)
     return Plan(
-        problem, algorithms, declined, levels, trials, seed, conditions, {}, has_typed_labels
+        problem,
+        algorithms,
+        declined,
+        levels,
+        trials,
+        seed,
+        conditions,
+        {},
+        has_typed_labels,
+        target,
     )
 
 

@@ -1,17 +1,14 @@
 """Ranking by regret: the geometric mean, over cases, of an error divided by the lowest one."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import stdtrit
 
-from dpcomp.bench.statistics import SIGNIFICANCE, competitive_set, margin_over_cases
+from dpcomp.bench.statistics import SIGNIFICANCE, Key, competitive_set, margin_over_cases
 from dpcomp.privacy.noise import Floats
-
-Key = TypeVar("Key", bound=Hashable)
 
 # No error at all would make every other entry's regret infinite.
 _LEAST_ERROR = 1e-9
@@ -62,7 +59,7 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
             max(1.0, regret / spread),
             regret * spread,
             ratios[entry].tolist(),
-            [str(entry) in each for each in competitive],
+            [entry in each for each in competitive],
         )
     return standings
 
@@ -86,6 +83,6 @@ def _ranks(log_regrets: Floats, relative: Floats, level: float) -> list[int]:
     return ranks
 
 
-def _competitive(errors: Floats, best: int) -> set[str]:
-    entries = {str(entry): dict(enumerate(units)) for entry, units in enumerate(errors.tolist())}
-    return competitive_set(entries, str(best), paired=True)
+def _competitive(errors: Floats, best: int) -> set[int]:
+    entries = {entry: dict(enumerate(units)) for entry, units in enumerate(errors.tolist())}
+    return competitive_set(entries, best, paired=True)

@@ -11,8 +11,9 @@ import numpy as np
 from dpcomp.bench.setting import NOT_FINITE, all_finite
 from dpcomp.bench.statistics import Units, competitive_set, margin, p_value, pareto_set
 from dpcomp.bench.task import Conditions, Scores, Task
-from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.guarantees import Guarantee, Rho
 from dpcomp.privacy.noise import Floats
+from dpcomp.privacy.targets import PURE, Target, epsilon_for
 
 Row = dict[str, Any]
 
@@ -52,10 +53,11 @@ def summarise(
     settings: Sequence[Measured],
     samples: int | None,
     headings: Mapping[str, str] | None = None,
+    target: Target = PURE,
 ) -> list[Row]:
     """One row for each setting that has trials or has failed, with the competitive ones marked.
 
-    `samples` and `headings` are the problem's and the plan's.
+    `samples` is the problem's, and the last two are the plan's.
     """
     settings = [_without_invalid_batches(setting) for setting in settings]
     failures = {(each.label, each.venue): each.failure for each in settings if each.failure}
@@ -65,13 +67,15 @@ def summarise(
         if not setting.batches and not setting.failure:
             continue
         units = units_of(setting, task.ranked_by, samples)
-        unranked = _unranked(task, setting, failures.get((setting.label, setting.venue)))
-        row = _row(task, setting, units, unranked)
+        unranked = _unranked(task, setting, target, failures.get((setting.label, setting.venue)))
+        row = _row(task, setting, units, unranked) | _privacy(task, setting, target)
+        row |= {name: row.get(name) for name in task.choices}
         if headings:
             row = {headings.get(key, key): value for key, value in row.items()}
         rows.append(row)
         if not unranked:
-            contests[setting.venue, setting.epsilon].append((row, units))
+            given = tuple(pair for pair in setting.venue if pair[0] not in task.choices)
+            contests[given, setting.epsilon].append((row, units))
     for contest in contests.values():
         _judge(task, contest, paired=samples != 1)
     # A figure that only some settings have is undefined in the others.
@@ -81,18 +85,20 @@ def summarise(
 
 def _judge(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) -> None:
     sign = -1 if task.higher_is_better else 1
-    losses = {row["algorithm"]: sign * row[f"{task.ranked_by}_mean"] for row, _ in contest}
-    entries = {row["algorithm"]: units for row, units in contest}
+    rows = dict(enumerate(row for row, _ in contest))
+    entries = dict(enumerate(units for _, units in contest))
+    losses = {place: sign * row[f"{task.ranked_by}_mean"] for place, row in rows.items()}
     if other := task.traded_against:
-        known = {row["algorithm"]: row[other] for row, _ in contest if row[other] is not None}
-        winners = pareto_set({label: (losses[label], cost) for label, cost in known.items()})
+        costs = {place: row[other] for place, row in rows.items() if row[other] is not None}
+        winners = pareto_set({place: (losses[place], cost) for place, cost in costs.items()})
     else:
         winners = competitive_set(entries, min(losses, key=losses.__getitem__), paired=paired)
-    for row, units in contest:
-        row["competitive"] = row["algorithm"] in winners
+    by_label = {row["algorithm"]: units for row, units in contest}
+    for place, (row, units) in enumerate(contest):
+        row["competitive"] = place in winners
         # Two entries that differ from the best in different ways need not differ from each other.
-        if task.rival_of and (rival := task.rival_of(row["algorithm"])) in entries:
-            row["rival_p_value"] = p_value(units, entries[rival], paired=paired)
+        if task.rival_of and (rival := task.rival_of(row["algorithm"])) in by_label:
+            row["rival_p_value"] = p_value(units, by_label[rival], paired=paired)
 
 
 def _without_invalid_batches(setting: Measured) -> Measured:
@@ -103,21 +109,58 @@ def _without_invalid_batches(setting: Measured) -> Measured:
     return replace(setting, batches=valid, failure=setting.failure or NOT_FINITE)
 
 
-def _unranked(task: Task, setting: Measured, failure: str | None) -> str | None:
+def _unranked(task: Task, setting: Measured, target: Target, failure: str | None) -> str | None:
     if failure:
         return _FAILED + failure
-    if task.guarantee not in (Guarantee.NONE, setting.algorithm.guarantee):
-        return f"it does not give {task.guarantee.value}"
-    return None
+    if task.guarantee is Guarantee.NONE:
+        return None
+    return target.objection(setting.algorithm.guarantee)
+
+
+def _privacy(task: Task, setting: Measured, target: Target) -> Row:
+    """The target, and what the algorithm was given to meet it. A ρ alone implies no ε."""
+    guarantee, epsilon = setting.algorithm.guarantee, setting.epsilon
+    allowance = epsilon and target.allowance(guarantee, epsilon)
+    rho = target.level(epsilon) if epsilon and target.is_rho else None
+    return {
+        "epsilon": None if rho and guarantee is Guarantee.ZCDP else epsilon,
+        "guarantee": guarantee.keyword,
+        "privacy_delta": target.delta or target.as_met_by(guarantee).delta or None,
+        "privacy_rho": allowance.rho if isinstance(allowance, Rho) else rho,
+        "unit": epsilon and task.problem_type.unit(setting.conditions),
+    }
+
+
+def epsilon_of(row: Row) -> float:
+    """Its level of privacy, as `Target` holds one, or 0 without a guarantee."""
+    return float(row["epsilon"] or epsilon_for(row.get("privacy_rho") or 0))
+
+
+def best_at_each_cap(task: Task, rows: Sequence[Row]) -> dict[float, dict[int, Row]]:
+    """By level of privacy, the ranked row that is best at each cap."""
+    found: dict[float, dict[int, Row]] = {}
+    for row in best_first(task, [row for row in rows if not row["unranked"]], ["cap"]):
+        found.setdefault(epsilon_of(row), {}).setdefault(row["cap"], row)
+    return found
+
+
+def best_choices(task: Task, rows: Iterable[Row], choice: str) -> list[Row]:
+    """Of rows that differ in this choice alone, the best."""
+    others = [name for name in task.choices if name != choice]
+    rows, best = list(rows), dict[Hashable, Row]()
+    for row in best_first(task, rows):
+        best.setdefault((row["algorithm"], epsilon_of(row), *map(row.get, others)), row)
+    kept = set(map(id, best.values()))
+    return [row for row in rows if id(row) in kept]
 
 
 def best_first(task: Task, rows: Sequence[Row], conditions: Iterable[str] = ()) -> list[Row]:
     """By epsilon and these conditions, and then by rank."""
-    sign, places = -1 if task.higher_is_better else 1, ["epsilon", *conditions]
+    sign, places = -1 if task.higher_is_better else 1, [*conditions]
 
     def order(row: Row) -> list[Any]:
         score = sign * (row[f"{task.ranked_by}_mean"] or 0)
-        return [*(row[key] or 0 for key in places), bool(row["unranked"]), score]
+        return [epsilon_of(row), *(row[key] or 0 for key in places), bool(row["unranked"]), score]
 
     return sorted(rows, key=order)
 

@@ -10,7 +10,9 @@ import numpy as np
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench import clock
 from dpcomp.bench.task import Conditions, Problem, Scores, content_key, seeded
+from dpcomp.privacy.guarantees import Allowance
 from dpcomp.privacy.noise import Noise, Stream
+from dpcomp.privacy.targets import PURE, Target
 
 NOT_FINITE = "its output is not finite"
 
@@ -43,6 +45,14 @@ class Setting:
     epsilon: float | None
     seed: int
     conditions: Conditions = field(default_factory=dict)
+    target: Target = PURE
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "target", self.target.as_met_by(self.algorithm.guarantee))
+
+    @property
+    def allowance(self) -> Allowance | None:
+        return self.epsilon and self.target.allowance(self.algorithm.guarantee, self.epsilon)
 
     @functools.cached_property
     def posed(self) -> Problem:
@@ -55,7 +65,9 @@ class Setting:
         algorithm = self.algorithm
         identity = [algorithm.name, algorithm.version, algorithm.parameters]
         problem = [self.problem.task_name, self.posed.key]
-        return content_key(problem, identity, self.epsilon and float(self.epsilon), int(self.seed))
+        level = self.epsilon and float(self.epsilon)
+        relaxed = [] if self.target == PURE else [self.target.to_json()]
+        return content_key(problem, identity, level, int(self.seed), *relaxed)
 
     @functools.cached_property
     def seconds_per_trial(self) -> float:
@@ -72,7 +84,7 @@ class Setting:
             self.problem.warm_up()
             self.algorithm.warm_up()
             started = clock.cpu_seconds()
-            scores = self.posed.score(self.algorithm, self.epsilon, self.seed, sample, noise)
+            scores = self.posed.score(self.algorithm, self.allowance, self.seed, sample, noise)
         except TrialError:
             raise
         except Exception as error:

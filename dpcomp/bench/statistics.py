@@ -1,7 +1,8 @@
 """Intervals and tests over independent units: trials, or samples where the data is resampled."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -10,6 +11,7 @@ from dpcomp.privacy.noise import Floats
 
 SIGNIFICANCE = 0.05
 
+Key = TypeVar("Key", bound=Hashable)
 Units = Mapping[int, float]
 """A score for each independent unit, by the unit's number."""
 
@@ -32,7 +34,7 @@ def margin_over_cases(values: Floats, level: float = SIGNIFICANCE) -> float:
     return float(stdtrit(freedom, 1 - level / 2) * math.sqrt(total) / cases)
 
 
-def competitive_set(entries: Mapping[str, Units], best: str, *, paired: bool) -> set[str]:
+def competitive_set(entries: Mapping[Key, Units], best: Key, *, paired: bool) -> set[Key]:
     """`best`, and every entry that a two-sided t test cannot separate from it.
 
     The level is Bonferroni-corrected for the number of rivals, as in DPBench (Hay et al., 2016).
@@ -50,7 +52,7 @@ def p_value(first: Units, second: Units, *, paired: bool) -> float:
     return (_paired_p_value if paired else _welch_p_value)(first, second)
 
 
-def pareto_set(entries: Mapping[str, tuple[float, float]]) -> set[str]:
+def pareto_set(entries: Mapping[Key, tuple[float, float]]) -> set[Key]:
     """The entries that no other beats in one figure and at least equals in the second."""
     points = set(entries.values())
     return {

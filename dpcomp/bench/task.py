@@ -16,7 +16,7 @@ from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.options import RESERVED, Options
 from dpcomp.entry_points import load_or_report
 from dpcomp.errors import InputError
-from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.guarantees import Allowance, Guarantee
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.noise import Floats, Ints, Noise
 from dpcomp.released import TAKEN_COMMANDS, TASK_COMMANDS, command_of
@@ -83,6 +83,10 @@ class Task:
     """For more than one problem's trials: from the options and a `RunContext` to a `PlannedRun`."""
     neighbours: tuple[Neighbours, ...] = (Neighbours.RECORD_ADDED,)
     """Those that its algorithms may declare."""
+    further_guarantees: tuple[Guarantee, ...] = ()
+    """Weaker ones that its algorithms may declare. Its options then take a δ or a ρ."""
+    choices: tuple[str, ...] = ()
+    """Conditions that a data owner is free to choose, so that their values compete."""
     score: ScoreWords | None = None
     headline_epsilon: float = 1.0
     """A card on the home page speaks of the nearest one that was run."""
@@ -175,14 +179,17 @@ class Problem(ABC):
 
     @abstractmethod
     def score(
-        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
+        self, algorithm: Algorithm, epsilon: Allowance | None, seed: int, sample: int, noise: Noise
     ) -> Scores:
         """Run the algorithm on a sample, once for each stream of `noise`, and score each run.
 
-        The sample may depend on the problem, `seed` and `sample` alone.
+        The sample may depend on the problem, `seed` and `sample` alone. `epsilon` makes a
+        `Budget`, and is a plain number unless the algorithm has one of the `further_guarantees`.
         """
 
-    def outputs(self, algorithm: Algorithm, epsilon: float | None, noise: Noise) -> Sequence[Any]:
+    def outputs(
+        self, algorithm: Algorithm, epsilon: Allowance | None, noise: Noise
+    ) -> Sequence[Any]:
         """What the algorithm releases on the first sample: an array for each stream of `noise`.
 
         Submissions are checked on it, and `audit_by_neighbours` compares it.
@@ -202,6 +209,11 @@ class Problem(ABC):
     def columns(cls, label: str) -> dict[str, Any]:
         """The parts of an algorithm's label that get a column of their own in its rows."""
         return {}
+
+    @classmethod
+    def unit(cls, conditions: Conditions) -> str:
+        """What a guarantee protects one of."""
+        return "person" if "cap" in conditions else "row"
 
     @classmethod
     def warm_up(cls) -> None:

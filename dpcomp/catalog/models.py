@@ -11,6 +11,7 @@ from dpcomp.bench.task import installed_tasks
 from dpcomp.bundled.table_examples import TableExample, table_examples
 from dpcomp.catalog import open_tables
 from dpcomp.planning.sources import Data, open_content
+from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.tables.histogram import Axis, Histogram
 
 Viewer = User | AnonymousUser
@@ -193,6 +194,11 @@ class Contestant(models.Model):
         if self.is_built_in:
             return reverse("built-in", args=[self.name])
         return reverse("algorithm", args=[self.pk])
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """Those that were entered before there was a choice claimed pure ε."""
+        return Guarantee[self.about.get("guarantee", Guarantee.PURE_DP.name)]
 
     @property
     def is_built_in(self) -> bool:

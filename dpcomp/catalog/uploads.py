@@ -1,7 +1,5 @@
 """Taking files in. A file that cannot be read is refused, and nothing is stored."""
 
-import dataclasses
-
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -123,7 +121,7 @@ def _store_public(name: str, content: bytes, histogram: Histogram, **about: str)
             **about,
             "public": True,
             "summary": describe(histogram),
-            "axes": [dataclasses.asdict(axis) for axis in histogram.axes],
+            "axes": [axis.to_json() for axis in histogram.axes],
         },
     )
     DatasetFile.objects.update_or_create(dataset=dataset, defaults={"content": content})

@@ -44,9 +44,19 @@ def _in_words(report: Report) -> str:
     facts |= {"Change": evidence.change, "Event": evidence.event}
     for name, hits, runs in zip("AB", evidence.hits, evidence.runs, strict=True):
         facts[f"On {name}"] = f"{hits:,} of {runs:,} runs ({hits / runs:.1%})"
-    heading = "The evidence:" if report.is_violation else "The nearest that it came:"
-    lines = [
-        textwrap.fill(text, 100, initial_indent=f"  {name:12}", subsequent_indent=" " * 14)
+    heading = (
+        "The evidence:" if evidence.is_violation else "The nearest that counting outputs came:"
+    )
+    others = {name: words for name, _, words in report.tests if words not in report.sentence}
+    parts = [textwrap.fill(report.sentence, 100), _listed(others), f"{heading}\n{_listed(facts)}"]
+    return "\n\n".join(filter(None, parts))
+
+
+def _listed(facts: dict[str, str]) -> str:
+    width = 4 + max(map(len, facts), default=0)
+    return "\n".join(
+        textwrap.fill(
+            text, 100, initial_indent=f"  {name}".ljust(width), subsequent_indent=" " * width
+        )
         for name, text in facts.items()
-    ]
-    return "\n".join([textwrap.fill(report.sentence, 100), "", heading, *lines])
+    )

@@ -18,7 +18,7 @@ _COMMANDS = OTHER_COMMANDS | {
         "site": ("serve", "worker", "supervise", "token"),
         "backups": ("backup", "restore"),
         "reading": ("inspect",),
-        **{name: (name,) for name in ("audit", "datasets", "replay", "submit")},
+        **{name: (name,) for name in ("audit", "datasets", "replay", "schema", "submit")},
     }.items()
     for name in names
 }

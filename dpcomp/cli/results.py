@@ -8,10 +8,11 @@ from pathlib import Path
 
 import click
 
-from dpcomp.bench.results import Row, best_first
+from dpcomp.bench.plan import Plan
+from dpcomp.bench.results import Row, best_at_each_cap, best_choices, best_first
 from dpcomp.cli.output import print_notes, print_rows, print_table
 from dpcomp.errors import InputError
-from dpcomp.export import remarks_on, score_texts
+from dpcomp.export import figure_text, remarks_on, score_texts
 from dpcomp.planning.runs import PlannedRun
 
 
@@ -51,18 +52,42 @@ def print_results(planned: PlannedRun, rows: Sequence[Row], output_format: str) 
         return
     plan, task = planned.plan, planned.plan.problem.task
     score = task.score_words
-    varied = [name for name in plan.conditions[0] if len({row[name] for row in rows}) > 1]
-    header = ["epsilon", *varied, "algorithm", score.heading, "±95%", "95th pct", "trials", ""]
+    given = [name for name in plan.conditions[0] if name not in task.choices]
+    varied = [name for name in given if len({row[name] for row in rows}) > 1]
+    chosen = [name for name in task.choices if name in plan.conditions[0]]
+    level = "rho" if plan.target.is_rho else "epsilon"
+    header = [level, *varied, "algorithm", *chosen, score.heading, "±95%", "95th pct", "trials", ""]
 
     def cells(row: Row) -> list[str]:
-        epsilon, *figures = score_texts(row, task.ranked_by)
-        conditions = (str(row[name]) for name in varied)
-        return [epsilon, *conditions, row["algorithm"], *figures, remarks_on(row)]
+        epsilon, *figures = score_texts(row, task.ranked_by, is_rho=plan.target.is_rho)
+        before, after = ([str(row[name]) for name in names] for names in (varied, chosen))
+        return [epsilon, *before, row["algorithm"], *after, *figures, remarks_on(row)]
 
-    lines = grouped_lines(best_first(task, rows, varied), ["epsilon", *varied], cells)
-    print_table(header, lines, ">" * (1 + len(varied)) + "<>>>><")
-    if score.meaning:
-        print_notes(["", score.meaning])
+    shown = best_first(task, best_choices(task, rows, "cap") if "cap" in chosen else rows, varied)
+    lines = grouped_lines(shown, ["privacy_rho" if plan.target.is_rho else level, *varied], cells)
+    print_table(header, lines, ">" * (1 + len(varied)) + "<" + ">" * len(chosen) + ">>>><")
+    if len(shown) < len(rows):
+        _print_caps(plan, rows)
+    print_notes(["", " ".join(filter(None, [score.meaning, plan.protection]))])
+
+
+def _print_caps(plan: Plan, rows: Sequence[Row]) -> None:
+    task, by_cap = plan.problem.task, best_at_each_cap(plan.problem.task, rows)
+    heading = (
+        f"The best {task.score_words.heading} at each cap. Above, each algorithm has its best."
+    )
+    click.echo(f"\n{heading}\n")
+    caps = sorted({row["cap"] for row in rows})
+    lines = [
+        [
+            f"{plan.target.level(epsilon):g}",
+            *(figure_text(x[cap][f"{task.ranked_by}_mean"] if cap in x else None) for cap in caps),
+        ]
+        for epsilon, x in by_cap.items()
+    ]
+    lost = {row["cap"]: row["lost_rows"] for row in rows if row["trials"]}
+    lines.append(["rows lost", *(f"{lost.get(cap, 0):,.0f}" for cap in caps)])
+    print_table(["cap", *map(str, caps)], lines, ">" * (1 + len(caps)))
 
 
 def grouped_lines(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
-from dpcomp.bench.results import Row
+from dpcomp.bench.results import Row, epsilon_of
 from dpcomp.spelling import flag, number_text, option_text
 
 
@@ -21,8 +21,8 @@ def view_query(address: Mapping[str, str], **changes: str) -> str:
 
 def link_to(row: Row, conditions: str = "") -> str:
     """The address of a row's first trial. `conditions` are names, with spaces between them."""
-    place = {name: row[name] for name in conditions.split() if name in row}
-    return release_query(row["algorithm"], row["epsilon"], **place)
+    place = {name: row[name] for name in conditions.split() if row.get(name) is not None}
+    return release_query(row["algorithm"], epsilon_of(row), **place)
 
 
 def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:

@@ -45,7 +45,7 @@ class Pages:
             row | {name: row[f"{task.ranked_by}_{name}"] for name in ("mean", "margin")}
             for row in best_first(task, state.results)
         ]
-        frontier = frontier_figure(state.results, task, has_links=False)
+        frontier = frontier_figure(state.results, task, experiment.privacy_target, has_links=False)
         return {"progress": state, "task": task, "rows": rows, "figures": {"frontier": frontier}}
 
     def release(self, experiment: Experiment, asked: Mapping[str, str]) -> Context:
@@ -63,7 +63,7 @@ class Pages:
         return {}
 
     def default_labels(self, experiment: Experiment) -> list[str]:
-        return default_labels(self.task.name)
+        return default_labels(self.task.name, experiment.privacy_target)
 
     def changed_options(self, experiment: Experiment) -> dict[str, Any]:
         """Those that the command which repeats it must give."""

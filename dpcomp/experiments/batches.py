@@ -40,14 +40,18 @@ def lock_problem(plan: Plan) -> Problem:
 
 def store_settings(plan: Plan, problem: Problem) -> None:
     claims = {
-        label: (each.guarantee.name, json.dumps(each.public))
+        label: (
+            each.guarantee.name,
+            json.dumps(each.public),
+            json.dumps(plan.target.as_met_by(each.guarantee).to_json()),
+        )
         for label, each in plan.algorithms.items()
     }
     rows = [
         (each.key, label, json.dumps(each.conditions), each.epsilon, *claims[label])
         for label, each in plan.settings()
     ]
-    names = ["key", "algorithm", "conditions", "epsilon", "guarantee_name", "public"]
+    names = ["key", "algorithm", "conditions", "epsilon", "guarantee_name", "public", "target"]
     insert_missing(Setting, names, rows, problem=problem.pk, seed=plan.seed)
 
 

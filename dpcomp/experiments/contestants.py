@@ -181,5 +181,6 @@ def _about(algorithm: Algorithm) -> dict[str, Any]:
         "citation": algorithm.citation,
         "dimensions": dimensions_of(algorithm),
         "public": algorithm.public,
+        "guarantee": algorithm.guarantee.name,
         "parameters": algorithm.parameters,
     }

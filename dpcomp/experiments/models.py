@@ -12,6 +12,7 @@ from dpcomp.catalog.submissions import resolve_stored
 from dpcomp.errors import InputError
 from dpcomp.planning.overrides import given_overrides
 from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.targets import Target
 
 _PUBLIC_OVERRIDES = {
     *("encoding", "separator", "decimal", "dates", "types"),
@@ -47,6 +48,7 @@ class Setting(models.Model):
     algorithm = models.TextField(help_text="Its name and parameters.")
     conditions = models.JSONField(default=dict)
     epsilon = models.FloatField(null=True)
+    target = models.JSONField(db_default={}, default=dict, help_text="Empty for pure ε.")
     seed = models.BigIntegerField()
     # What the algorithm claimed when it ran: results outlive its version and its installation.
     guarantee_name = models.CharField(max_length=32)
@@ -69,7 +71,9 @@ class Setting(models.Model):
             raise setting.TrialError("its dataset was deleted") from None
         except InputError as error:
             raise setting.TrialError(f"{self.algorithm} is not installed") from error
-        runnable = setting.Setting(problem, algorithm, self.epsilon, self.seed, self.conditions)
+        runnable = setting.Setting(
+            problem, algorithm, self.epsilon, self.seed, self.conditions, Target(**self.target)
+        )
         if runnable.key != self.key:
             raise setting.TrialError(f"another version of {self.algorithm} is installed now")
         return runnable
@@ -198,6 +202,7 @@ class Experiment(models.Model):
         help_text="The experiment on whose page this one is a further figure.",
     )
     trials = models.PositiveIntegerField()
+    target = models.JSONField(db_default={}, default=dict, help_text="Empty for pure ε.")
     options = models.JSONField(help_text="What was asked for, as the command line spells it.")
     details = models.JSONField(help_text="What the task's pages need, such as the axes.")
     headings = models.JSONField(default=dict, help_text="Names for numbered figures.")
@@ -224,6 +229,16 @@ class Experiment(models.Model):
     def overrides(self) -> dict[str, str]:
         """How its dataset was read at the time."""
         return dict(self.details.get("reading", {}))
+
+    @property
+    def privacy_target(self) -> Target:
+        return Target(**self.target)
+
+    @property
+    def unit(self) -> str:
+        """What its guarantee protects one of."""
+        conditions = self.entries.values_list("conditions", flat=True).first() or {}
+        return task.get_task(self.task).problem_type.unit(conditions)
 
     @property
     def subject(self) -> str:

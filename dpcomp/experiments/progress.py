@@ -114,7 +114,9 @@ def _progress(experiment: Experiment, epsilon: float | None) -> Progress:
     }
     batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
     done, owed = add_scores(measured, batches, sizes)
-    rows = summarise(task, list(measured.values()), samples, experiment.headings)
+    rows = summarise(
+        task, list(measured.values()), samples, experiment.headings, experiment.privacy_target
+    )
     total = len(measured) * experiment.trials
     return Progress(
         status_of(experiment, done, owed), done, total, rows, owed == {Batch.State.DEFERRED}

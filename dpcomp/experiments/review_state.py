@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from dpcomp.bench.audit.report import VIOLATION
+from dpcomp.bench.audit.report import NO_VIOLATION_FOUND
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments.models import Review
 from dpcomp.experiments.reviews import wake_reviews
 from dpcomp.experiments.standings import Leaderboard, leaderboard
-from dpcomp.planning.benchmarks import benchmarks_of
+from dpcomp.planning.benchmarks import Benchmark, leaderboard_benchmarks
 
 
 def stages_of(review: Review) -> list[dict[str, Any]]:
@@ -20,7 +20,7 @@ def stages_of(review: Review) -> list[dict[str, Any]]:
     for index, name in enumerate(Review.Stage.values):
         entry = {"outcome": "", "log": "", "seconds": None} | review.journal.get(name, {})
         if name == Review.Stage.AUDIT and review.audit:
-            state = "failed" if review.audit["verdict"] == VIOLATION else "passed"
+            state = "passed" if review.audit["verdict"] == NO_VIOLATION_FOUND else "failed"
         elif index == at:
             state = now.get(review.status, "failed" if review.journal else "skipped")
         elif index < at:
@@ -34,8 +34,15 @@ def stages_of(review: Review) -> list[dict[str, Any]]:
 def leaderboards_of(contestant: Contestant) -> list[Leaderboard]:
     if contestant.review.status != Review.Status.RANKED:
         return []
-    benchmarks = benchmarks_of(contestant.task, contestant.about["dimensions"])
-    return [leaderboard(benchmark, including=contestant) for benchmark in benchmarks]
+    return [leaderboard(each, including=contestant) for each in own_benchmarks(contestant)]
+
+
+def own_benchmarks(contestant: Contestant) -> list[Benchmark]:
+    """Those of its own guarantee. A pure one also stands on those with δ, by the same trials."""
+    benchmarks = leaderboard_benchmarks(contestant.task, contestant.about["dimensions"])
+    if contestant.guarantee.is_relaxed:
+        return [each for each in benchmarks if each.delta]
+    return [each for each in benchmarks if not each.trials_of]
 
 
 def describe(contestant: Contestant) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """A standard benchmark's leaderboard, from the reviews stored so far."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from django.db.models import Q
 
+from dpcomp.bench.audit.report import NO_VIOLATION_FOUND
 from dpcomp.bench.regret import Regret, rank_by_regret
 from dpcomp.bench.statistics import margin_over_cases, pareto_set
 from dpcomp.bench.task import get_task
@@ -43,6 +44,8 @@ class Standing:
     regret: Regret | None = None
     tradeoff: Tradeoff | None = None
     unranked: str | None = None
+    is_traced: bool = False
+    """Whether its steps passed the tracing accountant, as well as its outputs the count."""
 
     @property
     def seconds(self) -> float | None:
@@ -81,6 +84,8 @@ class Leaderboard:
             "seconds_per_trial": standing.seconds,
             "public": ", ".join(contestant.about["public"]) or None,
             "unranked": standing.unranked,
+            "guarantee": contestant.guarantee.keyword,
+            "traced": standing.is_traced,
         }
 
     def rows(self) -> list[dict[str, Any]]:
@@ -115,27 +120,37 @@ def leaderboard(benchmark: Benchmark, including: Contestant | None = None) -> Le
     contestants = Contestant.objects.filter(shown, task=benchmark.task).order_by("pk")
     results: dict[Contestant, list[CaseResult]] = {}
     apart = []
+    traced = set(
+        contestants.filter(review__audit__tracing__verdict=NO_VIOLATION_FOUND).values_list(
+            "pk", flat=True
+        )
+    )
     for each in contestants.select_related("review", "owner").defer(
         "review__journal", "review__audit"
     ):
         if benchmark.dimensions not in (None, *each.about["dimensions"]):
             continue
-        if reason := _unranked(each.review, benchmark):
+        if reason := _unranked(each, benchmark):
             apart.append(Standing(each, unranked=reason))
         else:
-            results[each] = each.review.results[benchmark.name]
+            results[each] = each.review.results[benchmark.trials_of or benchmark.name]
     if any(each.contestant.review.status == Review.Status.QUEUED for each in apart):
         wake_reviews(task=benchmark.task)
     rank = _by_tradeoff if get_task(benchmark.task).traded_against else _by_regret
-    return Leaderboard(benchmark, rank(results), apart)
+    ranked = [replace(each, is_traced=each.contestant.pk in traced) for each in rank(results)]
+    return Leaderboard(benchmark, ranked, apart)
 
 
-def _unranked(review: Review, benchmark: Benchmark) -> str | None:
+def _unranked(contestant: Contestant, benchmark: Benchmark) -> str | None:
+    review, guarantee = contestant.review, contestant.guarantee
     if review.is_live:
         return _UNFINISHED[Review.Stage(review.stage)]
     if review.status != Review.Status.RANKED:
         return review.reason
-    is_whole = len(review.results.get(benchmark.name, ())) == len(benchmark.cases)
+    if guarantee.is_relaxed and not benchmark.target.admits(guarantee):
+        return f"It gives {guarantee.value}, so it is ranked on the leaderboard with δ."
+    stored = review.results.get(benchmark.trials_of or benchmark.name, ())
+    is_whole = len(stored) == len(benchmark.cases)
     return None if is_whole else "It lacks results for some of this benchmark's cases."
 
 

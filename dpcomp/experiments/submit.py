@@ -86,6 +86,7 @@ def submit(
             "lead": lead,
             "headings": plan.headings,
             "trials": plan.trials,
+            "target": plan.target.to_json(),
             "options": options,
             "details": details,
             "notes": notes,

@@ -43,6 +43,9 @@ class Explorer:
     def explore(self, asked: Asked, viewer: Viewer) -> Exploration:
         return self.exploration(self.task, self.metrics, asked, viewer)
 
+    def can_show(self, experiment: Experiment) -> bool:
+        return bool(self.sections)
+
     def address_of(self, experiment: Experiment) -> dict[str, str]:
         return {"task": experiment.task, "data": str(experiment.pk)}
 

@@ -18,6 +18,7 @@ from dpcomp.experiments.models import Batch, Setting
 from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.models import Summary
+from dpcomp.privacy.targets import Target
 
 _AT_ONCE = 200
 # More than a worker finishes between two turns, or pages would be left to catch up.
@@ -106,7 +107,7 @@ def _summarise(keys: Sequence[int]) -> list[Summary]:
 
 def _summary(setting: Setting, measured: Measured, task_name: str, samples: int | None) -> Summary:
     task = get_task(task_name)
-    row = next(iter(summarise(task, [measured], samples)), {})
+    row = next(iter(summarise(task, [measured], samples, target=Target(**setting.target))), {})
     summary = Summary(
         setting=setting, revision=setting.revision, trials=row.get("trials", 0), row=row
     )

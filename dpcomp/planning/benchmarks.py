@@ -5,8 +5,8 @@ A name stands for its cases for good. To change any, add a benchmark with the ne
 
 import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Self
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.plan import Plan
@@ -16,6 +16,7 @@ from dpcomp.bundled.table_examples import table_examples
 from dpcomp.planning.planner import options_of, plan_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
+from dpcomp.privacy.targets import USUAL_DELTA, Target
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,19 @@ class Benchmark:
     trials: int = 25
     remark: str = ""
     error_words: str = "The error"
+    delta: float = 0.0
+    """With it, the weaker guarantees are ranked too. They all run at `USUAL_DELTA`."""
+    trials_of: str = ""
+    """Another benchmark whose very trials it ranks."""
+
+    @property
+    def target(self) -> Target:
+        return Target(self.delta)
+
+    def with_delta(self) -> Self:
+        stem, _, version = self.name.rpartition("-")
+        name, title = f"{stem}-delta-{version}", f"{self.title}, with δ"
+        return replace(self, name=name, title=title, delta=USUAL_DELTA, trials_of=self.name)
 
     @property
     def data(self) -> list[str]:
@@ -104,5 +118,10 @@ def all_benchmarks() -> dict[str, Benchmark]:
 
 
 def benchmarks_of(task: str, dimensions: Collection[int] = (1, 2)) -> list[Benchmark]:
+    """Those that have trials of their own."""
+    return [each for each in leaderboard_benchmarks(task, dimensions) if not each.trials_of]
+
+
+def leaderboard_benchmarks(task: str, dimensions: Collection[int]) -> list[Benchmark]:
     contest: Contest = get_task(task).part("contest") or Contest(())
     return [each for each in contest.benchmarks if each.dimensions in (None, *dimensions)]

@@ -90,10 +90,14 @@ class Bundle:
     def compare(self, plan: Plan, rows: Sequence[Row]) -> tuple[int, int]:
         """How many of its finished rows these repeat, and how many it has."""
         score = f"{plan.problem.task.ranked_by}_mean"
-        place = ["algorithm", "epsilon", *plan.conditions[0]]
-        found = {tuple(row[key] for key in place): row[score] for row in rows}
+
+        def place(row: Row) -> tuple[Any, ...]:
+            level = row.get("epsilon") or row.get("privacy_rho")
+            return row.get("algorithm"), level, *map(row.get, plan.conditions[0])
+
+        found = {place(row): row[score] for row in rows}
         pairs = [
-            (row[score], found.get(tuple(row.get(key) for key in place)))
+            (row[score], found.get(place(row)))
             for row in self.results
             if row.get("trials") == plan.trials and isinstance(row.get(score), float)
         ]

@@ -1,18 +1,23 @@
 """The options that most tasks have, with their defaults and limits."""
 
 import itertools
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import pydantic
 
 from dpcomp.algorithms import registry
 from dpcomp.bench.options import Options, option
 from dpcomp.errors import InputError, blame
+from dpcomp.privacy.targets import PURE, Target, epsilon_for
 from dpcomp.spelling import as_items, as_number, as_whole, list_text, minding_commas, number_text
+from dpcomp.wording import PublicNote, counted
 
 EPSILONS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 TRIALS = 25
 SEED = 0
 LEAST_EPSILON, GREATEST_EPSILON = 1e-9, 1e9
+LEAST_DELTA = 1e-30
 MAX_EPSILONS = 64
 MAX_ALGORITHMS = 256
 MAX_TRIALS, MAX_SEED = 100_000, 2**63 - 1
@@ -87,12 +92,89 @@ class TaskOptions(TrialOptions):
 
     algorithms: tuple[str, ...] | None = option(
         None,
-        "Names, with parameters as in name:rho=0.5, or sweeps as in name:rounds=5+10. Off the "
+        "Names, with parameters as in name:share=0.5, or sweeps as in name:rounds=5+10. Off the "
         "site, also programs as in ./mine.py.",
         unset="all that are private",
         parse=parse_algorithms,
     )
     epsilons: tuple[float, ...] = epsilons_option()
+
+
+def delta_option(default: float | None = None) -> Any:
+    return option(
+        default,
+        "The small chance that ε does not hold, as in 1e-9. With it, Gaussian noise competes too.",
+        label="Delta (δ)",
+        shape="D",
+        unset="" if default else "none, so ε always holds",
+        parse=parse_delta,
+    )
+
+
+def parse_delta(given: Any) -> float:
+    if (delta := as_number(given)) != 0 and not LEAST_DELTA <= delta < 1:
+        raise InputError(
+            f"δ must be a number from {LEAST_DELTA:g} to below 1, such as 1e-9, not “{given}”."
+        )
+    return delta
+
+
+class DeltaOptions(Options):
+    delta: float | None = delta_option()
+
+    @property
+    def privacy_target(self) -> Target:
+        return Target(self.delta or 0.0)
+
+
+class TargetOptions(DeltaOptions, TaskOptions):
+    """For a task whose privacy target may be ε, (ε, δ) or ρ."""
+
+    rhos: tuple[float, ...] | None = option(
+        None,
+        "Levels of zCDP, in place of epsilons and δ. A smaller ρ is more private.",
+        label="Or rhos (ρ)",
+        shape="R,S,...",
+        unset="none",
+        low=LEAST_EPSILON**2,
+        high=GREATEST_EPSILON,
+    )
+
+    @pydantic.model_validator(mode="after")
+    def _has_one_target(self) -> Self:
+        if self.rhos and (self.delta or self.epsilons != EPSILONS):
+            raise InputError("Give either rhos, or epsilons with or without a δ.", "rhos")
+        return self
+
+    @property
+    def privacy_target(self) -> Target:
+        return Target(is_rho=True) if self.rhos else super().privacy_target
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return super().texts | ({"epsilons": ""} if self.rhos else {})
+
+
+def target_of(options: Options) -> Target:
+    return options.privacy_target if isinstance(options, DeltaOptions) else PURE
+
+
+def levels_of(options: TaskOptions) -> Sequence[float]:
+    """As `Target` holds them."""
+    rhos = isinstance(options, TargetOptions) and options.rhos
+    return sorted(map(epsilon_for, rhos)) if rhos else options.epsilons
+
+
+def delta_notes(target: Target, protected: int, unit: str) -> list[str]:
+    if target.delta * protected < 1:
+        return []
+    return [
+        PublicNote(
+            f"δ = {target.delta:g} is too large for {counted(protected, unit)}: it allows about "
+            f"{target.delta * protected:,.0f} of them to be published outright. Choose one far "
+            f"below {1 / protected:.1g}."
+        )
+    ]
 
 
 def parse_trials(given: Any) -> int:

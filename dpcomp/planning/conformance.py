@@ -10,6 +10,7 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import get_task
 from dpcomp.planning.benchmarks import BenchmarkCase
 from dpcomp.privacy.noise import Floats, Noise, Stream
+from dpcomp.privacy.targets import PURE
 
 _TRIALS = 16
 
@@ -25,7 +26,9 @@ def check_conformance(
     """
     task = get_task(algorithm.program.manifest.task)
     runs: dict[str, Trials] = dict(task.part("submissions").awkward(algorithm))
-    runs |= {x.title: functools.partial(x.problem.outputs, algorithm, x.epsilon) for x in cases}
+    for case in cases:
+        allowance = case.epsilon and PURE.allowance(algorithm.guarantee, case.epsilon)
+        runs[case.title] = functools.partial(case.problem.outputs, algorithm, allowance)
     few = range(max(0, _TRIALS - task.runs_per_sample), _TRIALS)
     outputs = {}
     for number, (title, run) in enumerate(runs.items()):

@@ -6,6 +6,7 @@ from typing import Any
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.audit import Report
+from dpcomp.bench.audit.report import NOT_TESTED
 from dpcomp.bench.options import Options, option
 from dpcomp.bench.programs.manifest import ONLY_1D
 from dpcomp.bench.programs.package import open_package
@@ -14,7 +15,7 @@ from dpcomp.bench.programs.submitted import as_algorithm
 from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import get_task
 from dpcomp.errors import InputError
-from dpcomp.planning.common_options import seed_option
+from dpcomp.planning.common_options import parse_delta, seed_option
 from dpcomp.planning.contestants import (
     audit_contestant,
     built_in_contestants,
@@ -26,6 +27,13 @@ from dpcomp.privacy.guarantees import Guarantee
 
 class AuditOptions(Options):
     epsilon: float = option(1.0, "For the small inputs.", shape="E", low=1e-4, high=100)
+    delta: float | None = option(
+        None,
+        "Test (ε, δ) in place of a pure ε.",
+        shape="D",
+        unset="none, or 1e-9 for an algorithm that declares a δ or a ρ",
+        parse=parse_delta,
+    )
     effort: float = option(1.0, "A factor on the number of runs.", low=0.01, high=100)
     seed: int = seed_option()
 
@@ -49,7 +57,9 @@ def run_audit(
 def summary_of(label: str, report: Report) -> dict[str, Any]:
     """The report's single figures, as one row."""
     facts = {k: v for k, v in report.to_json().items() if not isinstance(v, list | dict)}
-    return {"algorithm": label, **facts}
+    others = {"tracing": report.tracing, "tails": report.tails}
+    verdicts = {name: test.verdict if test else NOT_TESTED for name, test in others.items()}
+    return {"algorithm": label, **facts, **verdicts}
 
 
 def _resolve(label: str) -> tuple[str, Algorithm]:

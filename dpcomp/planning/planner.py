@@ -1,6 +1,7 @@
 """Planning a run of any task. Every way in comes through here."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from dpcomp.bench.options import Options
 from dpcomp.bench.plan import Plan, default_labels, make_plan
 from dpcomp.bench.programs.submitted import resolve_local
-from dpcomp.bench.task import Problem, Task, get_task
+from dpcomp.bench.task import Conditions, Problem, Task, get_task
 from dpcomp.errors import InputError, blame
-from dpcomp.planning.common_options import TaskOptions
+from dpcomp.planning.common_options import TaskOptions, levels_of, target_of
 from dpcomp.planning.histogram_options import BinningOptions, HistogramOptions
 from dpcomp.planning.histograms import HistogramRun, bin_data
 from dpcomp.planning.runs import PlannedRun, RunContext
 from dpcomp.planning.sources import open_source, table_example
+from dpcomp.planning.table_options import PERSON_REMEDY, PeopleOptions
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.noise import Floats
 from dpcomp.released import task_of
@@ -36,6 +38,17 @@ def takes_counts(task: Task) -> bool:
 
 
 def plan_run(task: Task, options: Any, context: RunContext) -> PlannedRun:
+    run, takes_people = _plan_run(task, options, context), isinstance(options, PeopleOptions)
+    protects_rows = task.problem_type.unit(run.plan.conditions[0]) == "row"
+    if task.guarantee is Guarantee.NONE or isinstance(context.data, Histogram) or not protects_rows:
+        return run
+    from dpcomp.tables.identifiers import unit_notes
+
+    notes = unit_notes(context.data, PERSON_REMEDY * takes_people)
+    return replace(run, cautions=[*notes, *run.cautions])
+
+
+def _plan_run(task: Task, options: Any, context: RunContext) -> PlannedRun:
     if task.plan:
         return cast(PlannedRun, task.plan(options, context))
     if task.from_counts:
@@ -59,12 +72,18 @@ def plan_local(own: Task, source: Any, reading: Any, given: dict[str, Any]) -> P
     return plan_run(task, options, context)
 
 
-def plan_trials(problem: Problem, options: TaskOptions, context: RunContext) -> Plan:
-    epsilons = None if problem.task.guarantee is Guarantee.NONE else options.epsilons
+def plan_trials(
+    problem: Problem,
+    options: TaskOptions,
+    context: RunContext,
+    conditions: Sequence[Conditions] = ({},),
+) -> Plan:
+    epsilons = None if problem.task.guarantee is Guarantee.NONE else levels_of(options)
+    target, trials, seed = target_of(options), options.trials, options.seed
     with blame("algorithms"):
-        labels = options.algorithms or default_labels(problem.task_name)
+        labels = options.algorithms or default_labels(problem.task_name, target)
         return make_plan(
-            problem, labels, epsilons, options.trials, options.seed, resolve=context.resolve
+            problem, labels, epsilons, trials, seed, conditions, context.resolve, target=target
         )
 
 
@@ -133,8 +152,8 @@ class _TableRun(PlannedRun):
         return f"{counted(self.table.rows, 'record')} of {', '.join(self.table.columns)}."
 
     @property
-    def notes(self) -> list[str]:
-        return [*self.options.notes, *self.table.notes, *map(PublicNote, self.plan.notes)]
+    def data_notes(self) -> list[str]:
+        return self.table.notes
 
     @property
     def details(self) -> dict[str, Any]:

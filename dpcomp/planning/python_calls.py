@@ -1,6 +1,7 @@
 """The Python interface: what the commands do, as functions that return DataFrames."""
 
 import functools
+import json
 import os
 import textwrap
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ from dpcomp.planning.common_options import SEED, TaskOptions, parse_jobs
 from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
 from dpcomp.planning.overrides import Overrides
 from dpcomp.planning.planner import options_of, plan_local
+from dpcomp.planning.schemas import drafted
 from dpcomp.planning.sources import describe, open_source
 from dpcomp.released import DEFAULT_TASK, command_of
 
@@ -83,7 +85,12 @@ def _shown_default(declared: Option) -> Any:
 
 
 def audit(
-    algorithm: str | os.PathLike[str], *, epsilon: float = 1, effort: float = 1, seed: int = SEED
+    algorithm: str | os.PathLike[str],
+    *,
+    epsilon: float = 1,
+    delta: float | None = None,
+    effort: float = 1,
+    seed: int = SEED,
 ) -> pd.DataFrame:
     """Look for a privacy violation, and return one row with the `verdict` and its figures.
 
@@ -93,7 +100,9 @@ def audit(
     Raises `InputError` for an algorithm or options that cannot be used.
     """
     label = os.fspath(algorithm)
-    report = run_audit(label, AuditOptions.parse(epsilon=epsilon, effort=effort, seed=seed))
+    report = run_audit(
+        label, AuditOptions.parse(epsilon=epsilon, delta=delta, effort=effort, seed=seed)
+    )
     frame = pd.DataFrame([summary_of(label, report)])
     frame.attrs["report"] = report.to_json()
     return frame
@@ -109,3 +118,13 @@ def inspect(source: Source, *, reading: Overrides | None = None) -> pd.DataFrame
     frame = pd.DataFrame(description.pop("columns"))
     frame.attrs.update(description)
     return frame
+
+
+def schema(
+    source: Source, *, columns: Any = None, bins: Any = None, reading: Overrides | None = None
+) -> dict[str, Any]:
+    """Draft a table's schema, with up to `bins` bins for each number or date. It is not private.
+
+    The other functions take the result as their `schema`.
+    """
+    return dict(json.loads(drafted(source, columns, bins, reading)[0].text))

@@ -1,6 +1,6 @@
 """A run that is planned: its trials, and what to say and to store about it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ from dpcomp.algorithms import registry
 from dpcomp.bench.plan import Plan, Resolve
 from dpcomp.bundled.table_examples import TableExample
 from dpcomp.planning.sources import Data
+from dpcomp.wording import PublicNote
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class PlannedRun:
     options: Any
     companions: Mapping[str, Plan] = field(default_factory=dict)
     """The plans behind a dashboard's further figures, by what each one varies."""
+    cautions: Sequence[str] = ()
+    """Notes on whom the guarantee protects, which come before any other."""
 
     @property
     def headline(self) -> str:
@@ -36,6 +39,11 @@ class PlannedRun:
 
     @property
     def notes(self) -> list[str]:
+        of_plan = map(PublicNote, self.plan.notes)
+        return [*self.cautions, *self.options.notes, *self.data_notes, *of_plan]
+
+    @property
+    def data_notes(self) -> Sequence[str]:
         raise NotImplementedError
 
     @property

@@ -1,7 +1,8 @@
-"""The only source of randomness for built-in algorithms.
+"""The only source of randomness for built-in algorithms, and for programs that choose it.
 
-True values reach an output through a `Stream`'s methods alone, which lets the conformance suite
-replay a trial on neighbouring data and add up the privacy loss that was really incurred.
+True values reach an output through a `Stream`'s methods alone, which lets the audit replay a trial
+on neighbouring data and add up the privacy loss that was really incurred. This file is copied
+beside such programs, so it imports nothing of DPComp's.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -27,6 +28,13 @@ class Stream:
     def measure(self, values: ArrayLike, scale: float | Floats) -> Floats:
         """The Laplace mechanism: `values` plus independent noise of this scale."""
         return self._with_noise(values, scale)
+
+    def measure_gaussian(self, values: ArrayLike, sigma: float | Floats) -> Floats:
+        """The Gaussian mechanism: `values` plus independent noise of this standard deviation."""
+        noisy = self._generator.standard_normal(np.shape(values))
+        noisy *= sigma
+        noisy += np.asarray(values)
+        return noisy
 
     def decide(
         self, values: Floats, scale: float | Floats, rule: Callable[[Floats], _Decision]
@@ -85,3 +93,6 @@ class Noise:
     def measure(self, values: ArrayLike, scale: float | Floats) -> Floats:
         """Measure the same values once in every trial. Trials are the result's first axis."""
         return np.stack([stream.measure(values, scale) for stream in self])
+
+    def measure_gaussian(self, values: ArrayLike, sigma: float | Floats) -> Floats:
+        return np.stack([stream.measure_gaussian(values, sigma) for stream in self])

@@ -25,6 +25,8 @@ class Variable:
     name: str
     is_date: bool = False
     labels: tuple[str, ...] = ()
+    axis: Axis | None = None
+    """From a schema."""
 
 
 def unit_of_dates(runs: Iterable[Values]) -> str:
@@ -54,7 +56,8 @@ class Extent:
 
     def __init__(self, variable: Variable, unit: str, bounds: Bounds | None) -> None:
         self.variable, self.unit = variable, unit
-        self.given = bounds and _ends(variable, unit, bounds)
+        public = variable.axis
+        self.given = (public.lo, public.hi) if public else bounds and _ends(variable, unit, bounds)
         self._low, self._high = math.inf, -math.inf
         self.fractions, self.first_fraction = 0, 0.0
         self._step, self._some = 0, list[int]()
@@ -82,6 +85,8 @@ class Extent:
     def axis(self, size: int | None, most: int) -> Axis:
         """With `size` cells if the values allow it, or by default up to `most`."""
         name, labels = self.variable.name, self.variable.labels
+        if self.variable.axis:
+            return self.variable.axis
         if labels:
             count = len(labels)
             return Axis(name, 0, count - 1, min(size or count, count), 1, labels=labels)

@@ -12,6 +12,7 @@ from dpcomp.errors import InputError
 from dpcomp.tables.axes import Bounds, Extent, Values, Variable, in_unit, unit_of_dates
 from dpcomp.tables.counts import MAX_RECORDS
 from dpcomp.tables.histogram import Axis, Histogram, fit_domain
+from dpcomp.tables.people import MAX_ROWS, People
 from dpcomp.wording import PublicNote, counted
 
 DEFAULT_CELLS_PER_AXIS = {1: 512, 2: 64}
@@ -29,12 +30,12 @@ Weights = NDArray[np.int64]
 class Records:
     variables: Sequence[Variable]
     runs: Callable[[], Iterable[Sequence[Values]]]
-    """From the first row: values for each variable, and then any weights. NaN is no value."""
+    """From the first row: each variable's values, any people and any weights. NaN is no value."""
     weight: str | None = None
     notes: Sequence[str] = ()
 
     def complete(self, units: Sequence[str] = ()) -> Iterator[tuple[list[Values], Weights]]:
-        """The runs without the rows that lack a value."""
+        """The runs without the rows that lack a value. With `units`, the variables' alone."""
         for run in self.runs():
             usable = np.logical_and.reduce([np.isfinite(values) for values in run])
             columns = list(run) if usable.all() else [values[usable] for values in run]
@@ -81,11 +82,9 @@ def bin_records(
 
     counts, clamped = np.zeros(math.prod(shape), np.int64), [0] * dimensions
     for columns, weights in records.complete([axis.unit for axis in axes]):
-        cells = np.zeros(len(weights), np.intp)
         for index, (axis, values) in enumerate(zip(axes, columns, strict=True)):
-            cells = cells * axis.cells + axis.cell_of(values)
             clamped[index] += int(np.count_nonzero((values < axis.lo) | (values > axis.hi)))
-        np.add.at(counts, cells, weights)
+        np.add.at(counts, _cells_of(axes, columns), weights)
 
     notes = list(records.notes)
     if dropped := sum(len(run[0]) for run in records.runs()) - rows:
@@ -99,11 +98,31 @@ def bin_records(
     return Histogram(counts.reshape(shape), axes, tuple(notes))
 
 
+def _cells_of(axes: Sequence[Axis], columns: Sequence[Values]) -> NDArray[np.intp]:
+    cells = np.zeros(len(columns[0]), np.intp)
+    for axis, values in zip(axes, columns, strict=True):
+        cells = cells * axis.cells + axis.cell_of(values)
+    return cells
+
+
+def cells_by_person(records: Records, histogram: Histogram) -> People:
+    """Of records that were read with a person."""
+    if histogram.counts.sum() > MAX_ROWS or not histogram.counts.any():
+        raise InputError(f"People can be told apart in 1 to {MAX_ROWS:,} records.", "person")
+    axes = histogram.axes
+    runs = [
+        np.stack([_cells_of(axes, columns), people.astype(np.intp)]).repeat(weights, axis=1)
+        for (*columns, people), weights in records.complete([*(x.unit for x in axes), ""])
+    ]
+    return People.grouping(*np.concatenate(runs, axis=1))
+
+
 def _measure(records: Records, bounds: Sequence[Bounds | None]) -> tuple[list[Extent], int]:
     extents = []
     for index, variable in enumerate(records.variables):
         runs = (columns[index] for columns, _ in records.complete())
-        unit = unit_of_dates(runs) if variable.is_date else ""
+        public = variable.axis
+        unit = public.unit if public else unit_of_dates(runs) if variable.is_date else ""
         extents.append(Extent(variable, unit, bounds[index]))
     rows, total = 0, 0.0
     for columns, weights in records.complete([extent.unit for extent in extents]):
@@ -166,6 +185,8 @@ def _notes(axis: Axis, extent: Extent, size: int | None, clamped: int, rows: int
             f"{axis.name} has one cell for each value it can take: {axis.cells:,} in place of "
             f"{size:,}."
         )
+    elif extent.variable.axis:
+        return
     elif axis.step and axis.values % axis.cells and (each := axis.values // axis.cells) < 10:
         what = "categories" if axis.labels else _PERIODS.get(axis.unit, "whole numbers")
         yield PublicNote(

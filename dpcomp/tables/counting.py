@@ -1,6 +1,7 @@
 """A table's columns of any type, made ready to be counted."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -10,24 +11,44 @@ from dpcomp.tables.axes import Variable
 from dpcomp.tables.binning import Records
 from dpcomp.tables.categories import Categories
 from dpcomp.tables.cells import NUMBER_STYLES, Floats, fold, quote
+from dpcomp.tables.histogram import Axis
 from dpcomp.tables.orders import in_order
+from dpcomp.tables.people import MAX_ROWS
+from dpcomp.tables.schema import NO_VALUE, OTHER, Schema, category_key
 from dpcomp.tables.table import Spooled, Table
 from dpcomp.tables.taxonomy import MAX_CATEGORIES
-from dpcomp.wording import PublicNote
+from dpcomp.wording import PublicNote, listed
 
 _NAMES_OF_COUNTS = {"count", "counts", "n", "freq", "frequency", "records", "anzahl"}
 _LABELS_LISTED = 6
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 
 _Runs = Callable[[], Iterator[Floats]]
 
 
 def read_records(
-    table: Table, names: Sequence[str], weight: str | None, *, suggests_weight: bool = True
+    table: Table,
+    names: Sequence[str],
+    weight: str | None,
+    *,
+    suggests_weight: bool = True,
+    schema: Schema | None = None,
+    person: str | None = None,
 ) -> Records:
     with blame("columns"):
         columns, notes = table.spool([*names, *filter(None, [weight])])
-        read = [_variable(table, column, notes) for column in columns[: len(names)]]
+        read = [
+            _described(table, column, schema.axis(name), notes)
+            if schema
+            else _variable(table, column, notes)
+            for name, column in zip(names, columns, strict=False)
+        ]
     variables, readers = map(list, zip(*read, strict=True))
+    if person:
+        people = read_people(table, person)
+        notes += people.notes
+        places = np.append(np.arange(len(people.names)), np.nan)
+        readers.append(functools.partial(_runs, places, people, columns[0].spool.lengths))
     if weight:
         with blame("weight"):
             columns[-1].tally.check_numbers()
@@ -63,10 +84,55 @@ def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable
             f"{', '.join(first)}. They were read from the data, which is not private."
         )
     )
-    runs = functools.partial(_places, found, labels, column.spool.lengths)
-    return Variable(name, labels=labels), runs
-
-
-def _places(found: Categories, labels: Sequence[str], lengths: Sequence[int]) -> Iterator[Floats]:
     places = np.array([*map(labels.index, found.names), np.nan])
+    return Variable(name, labels=labels), functools.partial(
+        _runs, places, found, column.spool.lengths
+    )
+
+
+def _described(
+    table: Table, column: Spooled, axis: Axis, notes: list[str]
+) -> tuple[Variable, _Runs]:
+    """By a schema."""
+    name, style = axis.name, column.tally.style
+    if axis.labels:
+        found, places = listed_places(table, axis)
+        notes += found.notes
+        if unlisted := [x for x, at in zip(found.names, places, strict=False) if np.isnan(at)]:
+            notes.append(
+                f"The schema does not list {listed(unlisted[:_LABELS_LISTED])} for {name!r}, so "
+                f"such rows are dropped. List them, or add the category {OTHER!r}."
+            )
+        runs = functools.partial(_runs, places, found, column.spool.lengths)
+        return Variable(name, labels=tuple(axis.labels), axis=axis), runs
+    held = "text" if style is None else "numbers" if style in NUMBER_STYLES else "dates"
+    if held != (wanted := "dates" if axis.unit else "numbers"):
+        raise InputError(f"The schema gives {name!r} {wanted}, but it holds {held}.", "schema")
+    return Variable(name, is_date=bool(axis.unit), axis=axis), column.runs
+
+
+def listed_places(table: Table, axis: Axis) -> tuple[Categories, Floats]:
+    """A column's categories, each one's place on the axis or NaN, and last that of no value."""
+    (found,) = table.categories({axis.name: axis.labels}, MAX_ROWS)
+    assert found
+    places = {category_key(label): place for place, label in enumerate(axis.labels)}
+    unlisted = places.get(OTHER, np.nan)
+    own = (places.get(category_key(name), unlisted) for name in found.names)
+    return found, np.array([*own, places.get(NO_VALUE, np.nan)], float)
+
+
+def read_people(table: Table, column: str) -> Categories:
+    (found,) = table.categories({column: ()}, MAX_ROWS)
+    if not found or not found.names:
+        raise InputError(f"Column {column!r} names nobody. Choose another.", "person")
+    if rounded := next(filter(_ROUNDED_NUMBER.fullmatch, found.names), None):
+        raise InputError(
+            f"Column {column!r} holds {quote(rounded)}, a number that has lost its last digits, "
+            "so people would be confused. Store the identifiers as text.",
+            "person",
+        )
+    return found
+
+
+def _runs(places: Floats, found: Categories, lengths: Sequence[int]) -> Iterator[Floats]:
     return (places[codes] for codes in np.split(found.codes, np.cumsum(lengths)[:-1]))

@@ -5,6 +5,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,10 +35,17 @@ class Axis:
     """For dates, what the values count from 1970, as NumPy names it: s, D or M."""
     labels: Sequence[str] = ()
     """For categories, the name of each value."""
+    cuts: Sequence[float] = ()
+    """For cells of unequal widths, the edges between them."""
 
     def __post_init__(self) -> None:
-        # They come back from JSON as a list.
+        # They come back from JSON as lists.
         object.__setattr__(self, "labels", tuple(self.labels))
+        object.__setattr__(self, "cuts", tuple(self.cuts))
+
+    def to_json(self) -> dict[str, Any]:
+        """Without `cuts` if it has none, as stored experiments are found again by this."""
+        return {k: v for k, v in dataclasses.asdict(self).items() if v or k != "cuts"}
 
     @property
     def values(self) -> int:
@@ -47,6 +55,8 @@ class Axis:
     @functools.cached_property
     def edges(self) -> NDArray[np.float64]:
         """Each cell's lowest value, then where a next cell would start."""
+        if self.cuts:
+            return np.array([self.lo, *self.cuts, self.hi + self.step], float)
         if not self.step:
             return np.linspace(self.lo, self.hi, self.cells + 1)
         each, spare = divmod(self.values, self.cells)

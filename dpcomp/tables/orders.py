@@ -47,6 +47,11 @@ def in_order(names: Sequence[str], declared: Sequence[str] = ()) -> tuple[tuple[
     return tuple(sorted(names, key=_with_numbers)), "alphabetical"
 
 
+def have_no_order(labels: Sequence[str]) -> bool:
+    """Whether these stand as they do only because of the alphabet."""
+    return in_order(labels) == (tuple(labels), "alphabetical")
+
+
 def _band_start(name: str) -> tuple[float, bool]:
     figure = _FIGURE.search(name)
     assert figure

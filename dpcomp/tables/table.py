@@ -77,13 +77,18 @@ class Table(ABC):
 
     def preview(self, rows: int = 8) -> list[list[str]]:
         """The first data rows, as text."""
-        found: list[list[str]] = []
-        for chunk in self._chunks(range(len(self.names)), []):
-            columns = (as_texts(run, rows) for run in chunk)
-            found += [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
-            if len(found) >= rows:
+        return [*map(list, zip(*self.first_cells(self.names, rows), strict=True))]
+
+    def first_cells(self, names: Sequence[str], rows: int) -> list[list[str]]:
+        """The same for some columns, and column by column."""
+        found: list[list[str]] = [[] for _ in names]
+        places = {name: place for place, name in enumerate(self.names)}
+        for chunk in self._chunks([places[name] for name in names], []) if names else ():
+            for cells, run in zip(found, chunk, strict=True):
+                cells += [cell.strip() for cell in as_texts(run, rows - len(cells))]
+            if len(found[0]) >= rows:
                 break
-        return found[:rows]
+        return found
 
     def describe(self) -> Description:
         """Read every column to the end and summarise it."""

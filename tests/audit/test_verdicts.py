@@ -22,7 +22,7 @@ def test_a_mechanism_that_cheats_only_at_scale_is_caught_there(fault):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", mechanisms.CORRECT)
 def test_a_correct_mechanism_is_not_accused(name):
-    assert not audit(Mechanism(run=mechanisms.CORRECT[name]), effort=0.25).is_violation
+    assert audit(Mechanism(run=mechanisms.CORRECT[name]), effort=0.25).has_passed
 
 
 @pytest.mark.parametrize("epsilon", [0.01, 10])
@@ -56,8 +56,15 @@ def test_a_publisher_that_cheats_only_at_scale_is_caught_there():
     assert (report.verdict, report.evidence.stage) == ("violation", "benchmark")
 
 
-def test_the_true_phases_of_dpbenchs_efpa_are_caught():
-    assert audit(registry.resolve("ranges", "efpa-dpbench"), effort=0.25).is_violation
+def test_the_true_phases_of_dpbenchs_efpa_are_caught_by_counting_outputs():
+    assert audit(registry.resolve("ranges", "efpa-dpbench"), effort=0.25).evidence.is_violation
+
+
+@pytest.mark.parametrize("name", ["dawa", "efpa", "sf"])
+def test_tracing_catches_each_original_form_and_names_its_file(name):
+    report = audit(registry.resolve("ranges", f"{name}-dpbench"), effort=0.02)
+    assert (report.verdict, report.tracing.verdict) == ("violation", "violation")
+    assert f"of {name}.py" in report.sentence
 
 
 @pytest.mark.slow
@@ -69,4 +76,6 @@ def test_a_corrected_built_in_is_not_accused(label):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["diffgen", "grid"])
 def test_a_built_in_publisher_is_not_accused(name):
-    assert not audit(registry.resolve("publishing", name), effort=1 / 8).is_violation
+    report = audit(registry.resolve("publishing", name), effort=1 / 8)
+    assert report.has_passed
+    assert 0.4 < report.tracing.largest_share <= 1 + 1e-9

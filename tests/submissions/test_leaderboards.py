@@ -102,3 +102,22 @@ def test_empty_and_unknown_boards(client):
         assert "Nothing is ranked yet" in client.get(f"/leaderboards/{name}/").text
     for path in ("/leaderboards/no/", "/leaderboards/no.csv", "/api/v1/leaderboards/no"):
         assert client.get(path).status_code == 404
+
+
+@pytest.mark.slow
+def test_gaussian_noise_is_ranked_only_where_it_is_declared(client, reviewed):
+    noise = "return x + rng.normal(0, {}, x.shape)"
+    top = 'MANIFEST = {{"dimensions": [1], "guarantee": "{}"}}'.format
+    reviewed(python(top=top("pure")), "laplace")
+    hidden = reviewed(python(noise.format("3.8 / epsilon"), top("pure")), "undeclared")
+    body, arguments = noise.format("(2 * rho) ** -0.5"), "x, workload, rho, rng"
+    declared = reviewed(python(body, top("zcdp"), arguments), "declared")
+
+    def ranks(name):
+        return {label: row["rank"] for label, row in entries(client, name).items()}
+
+    assert ranks(LINES) == {"laplace": 1, "undeclared": None, "declared": None}
+    assert ranks("ranges-1d-delta-v1") == {"laplace": 1, "undeclared": None, "declared": 2}
+    assert (hidden.review.status, hidden.review.audit["verdict"]) == ("rejected", "suspect")
+    assert "declare guarantee" in client.get(hidden.get_absolute_url()).text
+    assert "--delta 1e-09" in client.get(declared.get_absolute_url()).text

@@ -65,8 +65,9 @@ def check_spending(setting, monkeypatch):
     if setting.problem.task.guarantee is Guarantee.NONE:
         assert (budgets, setting.algorithm.guarantee) == ([], Guarantee.NONE)
     else:
-        assert budgets[0].epsilon == setting.epsilon
-        assert math.fsum(budgets[0].stages.values()) == pytest.approx(setting.epsilon, rel=1e-12)
+        total = getattr(setting.allowance, "rho", setting.epsilon)
+        assert budgets[0].total == total
+        assert math.fsum(budgets[0].stages.values()) == pytest.approx(total, rel=1e-12)
 
 
 def test_every_task_is_covered():

@@ -13,6 +13,7 @@ from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_on
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.noise import Floats, Noise, Stream
+from dpcomp.privacy.targets import PURE
 
 STRICT_SHARE = 0.05
 
@@ -52,7 +53,7 @@ class RangeAlgorithm(Algorithm):
         if cls.is_compiled:
             x = read_only(np.arange(24.0))
             noise = Noise([Stream(np.random.default_rng(0))])
-            cls().release(x, AllRanges(x.shape), Budget(1), noise)
+            cls().release(x, AllRanges(x.shape), Budget(PURE.allowance(cls.guarantee, 1)), noise)
 
     def seconds_per_trial(self, workload: Workload) -> float:
         return 1e-9 * self.nanoseconds_per_cell * math.prod(workload.shape)

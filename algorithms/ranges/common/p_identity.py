@@ -6,21 +6,9 @@ it, and every column is divided by its total, so that a record changes the answe
 
 import numpy as np
 
-from dpcomp.privacy.noise import Floats, Ints
+from dpcomp.privacy.noise import Floats
 
 _CELLS_PER_SUM = 16
-
-
-def gram(lo: Ints, hi: Ints, weights: Floats, cells: int) -> Floats:
-    """Entry [i, j] is the total weight of the ranges that hold both cells."""
-    by_ends = np.bincount(lo * cells + hi, weights, cells * cells).reshape(cells, cells)
-    upper = np.triu(by_ends.cumsum(axis=0)[:, ::-1].cumsum(axis=1)[:, ::-1])
-    return np.asarray(upper + np.triu(upper, 1).T)
-
-
-def all_ranges_gram(cells: int) -> Floats:
-    cell = np.arange(cells, dtype=np.float64)
-    return np.asarray((np.minimum.outer(cell, cell) + 1) * (cells - np.maximum.outer(cell, cell)))
 
 
 def answer(theta: Floats, cells: Floats) -> Floats:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dpcomp.algorithms.ranges.common.queries import Shape
+from dpcomp.privacy.mechanisms import AdditiveNoise
 from dpcomp.privacy.noise import Floats, Noise
 
 
@@ -26,26 +27,28 @@ def crop(estimates: Floats, shape: Shape) -> Floats:
     return estimates[(slice(None), *map(slice, shape))]
 
 
-def release_tree(x: Floats, branching: int, epsilons: Sequence[float], noise: Noise) -> Floats:
+def release_tree(
+    x: Floats, branching: int, levels: Sequence[AdditiveNoise], noise: Noise
+) -> Floats:
     """Measure a tree's levels and return the least-squares estimate of its leaves.
 
-    `epsilons` has one entry for each measured level, from the leaves up. A record lies in one node
-    of each level, so the release costs their sum. An axis that is down to one node stays so.
+    `levels` has the noise of each measured level, from the leaves up. A record lies in one node of
+    each level, so the release costs their sum. An axis that is down to one node stays so.
     Inference is the two-pass method of Hay, Rastogi, Miklau and Suciu (PVLDB 2010).
     """
     counts = pad(x, branching)
-    estimate = noise.measure(counts, 1 / epsilons[0])
-    variance = epsilons[0] ** -2
+    estimate = levels[0].measure(noise, counts)
+    variance = levels[0].precision ** -2
     below = []
-    for epsilon in epsilons[1:]:
+    for above in levels[1:]:
         fan_out = tuple(min(side, branching) for side in counts.shape)
         counts = _sum_children(counts, fan_out)
         children = _sum_children(estimate, fan_out)
         below.append((estimate, children, fan_out))
         children_variance = variance * math.prod(fan_out)
-        variance = 1 / (epsilon**2 + 1 / children_variance)
-        measured = noise.measure(counts, 1 / epsilon)
-        estimate = variance * (measured * epsilon**2 + children / children_variance)
+        variance = 1 / (above.precision**2 + 1 / children_variance)
+        measured = above.measure(noise, counts)
+        estimate = variance * (measured * above.precision**2 + children / children_variance)
     for level, children, fan_out in reversed(below):
         correction = (estimate - children) / math.prod(fan_out)
         for axis, repeats in enumerate(fan_out, start=1):

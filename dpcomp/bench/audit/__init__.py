@@ -1,4 +1,4 @@
-"""A black-box test of a claim of differential privacy. docs/audit.md describes the method."""
+"""Tests of a claim of differential privacy. docs/audit.md describes them."""
 
 from dpcomp.bench.audit.report import Evidence, Report, StageSummary
 from dpcomp.bench.audit.stages import audit

@@ -15,10 +15,14 @@ def lower_limit(hits: int, runs: int, risk: float) -> float:
     return 1 - upper_limit(runs - hits, runs, risk)
 
 
+def proven_chances(more: int, fewer: int, runs: int, risk: float) -> tuple[float, float]:
+    """The first one's lower limit and the other's upper. They are wrong with a chance of `risk`."""
+    return lower_limit(more, runs, risk / 2), upper_limit(fewer, runs, risk / 2)
+
+
 def proven_loss(more: int, fewer: int, runs: int, risk: float) -> float:
-    """A lower bound on the log ratio of two probabilities. It is wrong with a chance of `risk`."""
-    ratio = lower_limit(more, runs, risk / 2) / upper_limit(fewer, runs, risk / 2)
-    return math.log(max(ratio, 1))
+    likelier, rarer = proven_chances(more, fewer, runs, risk)
+    return math.log(max(likelier / rarer, 1))
 
 
 def least_caught_loss(allowed: float, runs: int, risk: float) -> float | None:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.base import Algorithm
-from dpcomp.bench.audit.pairs import Input, Pair, Statistics, allowed_loss, other_epsilons
+from dpcomp.bench.audit.claims import Claim
+from dpcomp.bench.audit.pairs import Input, Pair, Statistics, other_epsilons
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.search import Schedule
 from dpcomp.bench.audit.stages import BENCHMARK, SMALL, AuditStages, Stage, TitledProblem
@@ -23,38 +23,39 @@ def audit_by_neighbours(small: Mapping[str, Problem]) -> AuditStages:
     """It compares each of these problems, and each benchmark case, with its neighbours."""
 
     def stages(
-        algorithm: Algorithm, epsilon: float, cases: Sequence[TitledProblem], rng: object
+        claim: Claim, epsilon: float, cases: Sequence[TitledProblem], rng: object
     ) -> list[Stage]:
         levels = (epsilon, *other_epsilons(epsilon))
         made_up = [(title, problem, level) for title, problem in small.items() for level in levels]
         return [
-            Stage(SMALL, _SMALL, functools.partial(_pairs, algorithm, made_up)),
-            Stage(BENCHMARK, _LARGE, functools.partial(_pairs, algorithm, cases)),
+            Stage(SMALL, _SMALL, functools.partial(_pairs, claim, made_up)),
+            Stage(BENCHMARK, _LARGE, functools.partial(_pairs, claim, cases)),
         ]
 
     return stages
 
 
 def _pairs(
-    algorithm: Algorithm, cases: Sequence[TitledProblem], runner: Runner, runs: int, share: float
+    claim: Claim, cases: Sequence[TitledProblem], runner: Runner, runs: int, share: float
 ) -> list[Pair]:
     runner.begin_step(share, 0)
 
     def input_of(title: str, problem: Problem, epsilon: float) -> Input:
-        return Input(lambda noise: np.array(problem.outputs(algorithm, epsilon, noise)), title)
+        outputs = functools.partial(problem.outputs, claim.algorithm, claim.allowance(epsilon))
+        return Input(lambda noise: np.array(outputs(noise)), title)
 
     return [
         Pair(
             case=title,
+            claim=claim,
             epsilon=epsilon,
-            allowed=allowed_loss(algorithm, epsilon),
             records_changed=1,
             inputs=(first, input_of(title, other, epsilon)),
             statistics=_statistics,
             describe=functools.partial(_describe, title, change),
         )
         for title, problem, epsilon in cases
-        if not problem.declined_by(algorithm)
+        if not problem.declined_by(claim.algorithm)
         for first in [input_of(title, problem, epsilon)]
         for change, other in problem.neighbours().items()
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.audit.claims import Claim
 from dpcomp.privacy.noise import Floats, Noise
 
 Statistics = dict[str, Floats]
@@ -19,7 +19,6 @@ LARGEST_VALUE = 1e15
 
 # Losses that a group of records may cause. A few thousand runs can prove little more than 5.
 SLIGHT_LOSS, MODERATE_LOSS, STRONG_LOSS = 1.0, 2.0, 3.0
-_LARGEST_GROUP = 10_000
 _CACHED_NUMBERS = 2**16
 
 
@@ -34,10 +33,10 @@ class Input:
 @dataclass(frozen=True, eq=False)
 class Pair:
     case: str
+    claim: Claim
     epsilon: float
-    allowed: float
-    """The loss that the algorithm's claim allows for one record."""
     records_changed: int
+    """Tracing also takes 0, for inputs so far apart that only the steps taken are compared."""
     inputs: tuple[Input, Input]
     statistics: Callable[[Any], Statistics]
     describe: Callable[[], dict[str, Any]]
@@ -45,7 +44,8 @@ class Pair:
 
     @property
     def group_allowed(self) -> float:
-        return self.allowed * self.records_changed
+        """What the search measures an event's loss against."""
+        return self.claim.usual_loss(self.epsilon) * self.records_changed
 
     def measure(self, outputs: Any) -> Statistics:
         # In parts that stay in the processor's cache.
@@ -54,15 +54,6 @@ class Pair:
         statistics = joined([self.statistics(outputs[at : at + step]) for at in starts])
         table = np.array(list(statistics.values()), float).clip(-LARGEST_VALUE, LARGEST_VALUE)
         return dict(zip(statistics, table.round(DECIMALS), strict=True))
-
-
-def allowed_loss(algorithm: Algorithm, epsilon: float) -> float:
-    return algorithm.neighbours.steps * epsilon
-
-
-def group_size(allowed: float, loss: float) -> int:
-    """How many records to change so that the claim allows about this loss."""
-    return max(1, round(min(loss / allowed, _LARGEST_GROUP)))
 
 
 def other_epsilons(epsilon: float) -> tuple[float, float]:

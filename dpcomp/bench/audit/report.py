@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from dpcomp.privacy.targets import Target
+
 VIOLATION, NO_VIOLATION_FOUND = "violation", "no-violation-found"
+SUSPECT, NOT_TESTED = "suspect", "not-tested"
+HOW_TO_DECLARE = (
+    'If it needs a δ, declare guarantee = "approximate" in its manifest, or "zcdp" for a ρ'
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +57,47 @@ class StageSummary:
     epsilon_lower_bound: float
 
 
+@dataclass(frozen=True)
+class Tracing:
+    """What replaying its steps on neighbouring inputs showed."""
+
+    verdict: str
+    pairs: int
+    largest_share: float | None
+    """Of the allowed loss, the most that its steps cost on any pair."""
+    fault: str | None = None
+    case: str | None = None
+    change: str | None = None
+
+    @property
+    def sentence(self) -> str:
+        if self.fault:
+            return f"On {self.case}, with {self.change}, it {self.fault}."
+        return (
+            f"Traced on {self.pairs:,} pairs of neighbours, its steps cost at most "
+            f"{self.largest_share:.0%} of what is allowed."
+        )
+
+
+@dataclass(frozen=True)
+class Tails:
+    """What the shape of its noise showed, if it claims a pure ε."""
+
+    verdict: str
+    case: str
+    reason: str
+    draws: int | None = None
+    standard_deviation: float | None = None
+    excess_kurtosis: float | None = None
+    least_kurtosis: float | None = None
+
+    @property
+    def sentence(self) -> str:
+        if self.verdict == NOT_TESTED:
+            return f"Its tails were not judged, as {self.reason}."
+        return f"In {self.draws:,} draws on {self.case}, {self.reason}."
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     verdict: str
@@ -70,23 +117,58 @@ class Report:
     effort: float
     stages: list[StageSummary]
     evidence: Evidence
+    """The figures above are those of counting outputs. The next two tests have their own."""
+    guarantee: str = "pure"
+    delta: float = 0.0
+    tracing: Tracing | None = None
+    tails: Tails | None = None
 
     @property
     def is_violation(self) -> bool:
         return self.verdict == VIOLATION
 
     @property
+    def has_passed(self) -> bool:
+        return self.verdict == NO_VIOLATION_FOUND
+
+    @property
     def sentence(self) -> str:
+        if self.tracing and self.tracing.fault:
+            return f"Violation, found by tracing its steps. {self.tracing.sentence}"
+        if self.verdict == SUSPECT and self.tails:
+            return (
+                "Suspect: it claims a pure ε, but its noise has light tails. "
+                f"{self.tails.sentence} {HOW_TO_DECLARE}."
+            )
+        return self.counting_sentence
+
+    @property
+    def tests(self) -> list[tuple[str, str, str]]:
+        """Each one's name, verdict and sentence."""
+        tracing, tails = self.tracing, self.tails
+        untraced = "It does not draw its noise through DPComp, so its steps cannot be seen."
+        return [
+            ("Counting outputs", verdict_of(self.evidence), self.counting_sentence),
+            (
+                "Tracing steps",
+                *((tracing.verdict, tracing.sentence) if tracing else (NOT_TESTED, untraced)),
+            ),
+            *([("Tails", tails.verdict, tails.sentence)] if tails else []),
+        ]
+
+    @property
+    def counting_sentence(self) -> str:
         bound, allowed = self.epsilon_lower_bound, self.epsilon_allowed
-        if self.is_violation:
+        level = Target(self.delta).words(self.epsilon)
+        if self.evidence.is_violation:
             digits = next(n for n in range(3, 18) if float(f"{bound:.{n}g}") > allowed)
             return (
-                f"Violation: run at ε = {self.epsilon:g}, it has a privacy loss of at least "
+                f"Violation: run at {level}, it has a privacy loss of at least "
                 f"{bound:.{digits}g} where {allowed:g} is allowed, with {self.confidence:.0%} "
                 f"confidence. The evidence is from {self.evidence.case}."
             )
         found = (
-            f"No violation found in {self.runs:,} runs: at ε = {self.epsilon:g}, the largest loss "
+            f"No violation found in {self.runs:,} runs: at {level}, the largest loss "
             f"shown is {bound:.3g}, where {allowed:g} is allowed."
         )
         reach = f"The test could have shown a loss of up to {self.largest_detectable:.3g}"
@@ -107,6 +189,8 @@ class Report:
         parts: dict[str, Any] = {
             "stages": [StageSummary(**stage) for stage in stored["stages"]],
             "evidence": Evidence(**stored["evidence"]),
+            "tracing": stored.get("tracing") and Tracing(**stored["tracing"]),
+            "tails": stored.get("tails") and Tails(**stored["tails"]),
         }
         return cls(**{**stored, **parts})
 

@@ -62,7 +62,7 @@ class Runner:
             size = min(runs, planned)
             streams = (self._ring[(self.runs + run) % _LARGEST_CALL] for run in range(size))
             started = time.perf_counter()
-            yield _released(source, Noise(streams))
+            yield released(source, Noise(streams))
             fitting = int(size * _SECONDS_PER_CALL / max(time.perf_counter() - started, 1e-6))
             self._call_sizes[source.pace] = max(1, min(fitting, _GROWTH * planned, _LARGEST_CALL))
             runs -= size
@@ -85,7 +85,7 @@ class Runner:
         return [[joined(parts.pop((pair, source))) for source in pair.inputs] for pair in pairs]
 
 
-def _released(source: Input, noise: Noise) -> Any:
+def released(source: Input, noise: Noise) -> Any:
     try:
         return source.release(noise)
     except TrialError:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dpcomp.bench.audit.binomial import least_caught_loss, proven_loss
+from dpcomp.bench.audit.binomial import least_caught_loss, proven_chances
 from dpcomp.bench.audit.events import Event, best_event
 from dpcomp.bench.audit.pairs import Pair, Statistics, joined
 from dpcomp.bench.audit.report import Evidence
@@ -88,15 +88,19 @@ def confirm(
     """One try. The pair, the event and its direction are all fixed before these runs are made."""
     values = runner.once(share, lambda: [*map(event.values, *runner.measure([pair], runs, share))])
     hits = [int(event.holds(each).sum()) for each in values]
-    loss = proven_loss(hits[event.likelier_on], hits[1 - event.likelier_on], runs, risk)
-    least = least_caught_loss(pair.group_allowed, runs, risk)
+    least = None if pair.claim.delta else least_caught_loss(pair.group_allowed, runs, risk)
+
+    def proven(more: int, fewer: int) -> float:
+        chances = proven_chances(more, fewer, runs, risk)
+        return pair.claim.proven_loss(pair.epsilon, pair.records_changed, *chances)
+
     return Evidence(
         stage=stage,
         case=pair.case,
         epsilon=pair.epsilon,
-        epsilon_allowed=pair.allowed,
-        epsilon_lower_bound=loss / pair.records_changed,
-        largest_detectable=proven_loss(runs, 0, runs, risk) / pair.records_changed,
+        epsilon_allowed=pair.claim.allowed(pair.epsilon),
+        epsilon_lower_bound=proven(hits[event.likelier_on], hits[1 - event.likelier_on]),
+        largest_detectable=proven(runs, 0),
         smallest_detectable=least and least / pair.records_changed,
         records_changed=pair.records_changed,
         event=event.words,

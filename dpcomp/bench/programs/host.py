@@ -25,9 +25,11 @@ import numpy as np
 import orjson
 
 Message = dict[str, Any]
-Trial = Callable[[np.random.Generator], Message]
+Trial = Callable[[Any], Message]
 
-ADAPTER_COPY = ".dpcomp-adapter.py"
+ADAPTER_COPY, NOISE_COPIES = ".dpcomp-adapter.py", ".dpcomp-noise"
+NOISE_MODULES = ("noise", "tape")
+_NO_FACTS = ("task", "parameters", "seeds", "replay")
 # Waking the referee costs more than a quick trial, so the replies of a long request go in groups.
 _SENT_SINGLY, _GROUP_SECONDS = 8, 0.005
 
@@ -52,7 +54,7 @@ class _Seed(np.random.bit_generator.ISpawnableSeedSequence):
 
 def arguments(request: Message) -> Message:
     """What `run` takes before its generator: the request's facts, with lists as arrays."""
-    facts = {key: x for key, x in request.items() if key not in ("task", "parameters", "seeds")}
+    facts = {key: x for key, x in request.items() if key not in _NO_FACTS}
     return {key: np.array(x) if isinstance(x, list) else x for key, x in facts.items()}
 
 
@@ -71,7 +73,7 @@ def _prepare(run: Callable[..., Any], request: Message, adapter: Any) -> Trial:
             "the task and the parameters"
         ) from None
 
-    def trial(rng: np.random.Generator) -> Message:
+    def trial(rng: Any) -> Message:
         fresh = (x.copy() if isinstance(x, np.ndarray) else x for x in given.values())
         return adapter.reply(run(*fresh, rng, **parameters), request)  # type: ignore[no-any-return]
 
@@ -86,6 +88,26 @@ def _adapter() -> Any:
     return SimpleNamespace(**runpy.run_path(str(path))) if path.exists() else host
 
 
+def _noise_modules() -> list[Any]:
+    """Those beside a traced program, under their usual names."""
+    folder = Path(__file__).with_name(NOISE_COPIES)
+    names = NOISE_MODULES if folder.exists() else ()
+    return [_import(f"dpcomp.privacy.{name}", folder / f"{name}.py") for name in names]
+
+
+def _traced(trial: Trial, tape: Any, rename: Callable[[str], str]) -> Message:
+    reply, steps = trial(tape), []
+    for step in tape.steps:
+        is_scale = step.kind not in ("choice", "point") and step.frame.ndim
+        frame = np.broadcast_to(step.frame, step.values.shape) if is_scale else step.frame
+        arrays = {"values": step.values, "frame": frame, "result": step.result}
+        number, _, file = step.line.partition(" of ")
+        line = f"{number} of {rename(str(Path(file).resolve()))}"
+        hexes = {name: numbers(each).data.hex() for name, each in arrays.items()}
+        steps.append({"kind": step.kind, "line": line, **hexes})
+    return reply | {"steps": steps}
+
+
 def fixed(values: Any, kind: type) -> Any:
     array: Any = np.array(values, kind)
     array.flags.writeable = False
@@ -98,12 +120,17 @@ def numbers(values: Any) -> Any:
     return np.ascontiguousarray(values, "<f8")
 
 
+def _import(name: str, path: Path) -> Any:
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader, f"{path.name} is not a .py file"
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def _load(path: Path) -> Any:
     sys.path.insert(0, str(path.parent))
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    assert spec and spec.loader, f"{path.name} is not a .py file"
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = _import(path.stem, path)
     if not callable(getattr(module, "run", None)):
         raise NameError("the file must define a function named run")
     return module.run
@@ -118,6 +145,7 @@ def _report(error: Exception, rename: Callable[[str], str]) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     ours = (Path(__file__).name, ADAPTER_COPY)
     shown = [f for f in frames if not (f.filename.endswith(ours) or f.filename.startswith("<"))]
+    shown = [frame for frame in shown if NOISE_COPIES not in frame.filename]
     own = [frame for frame in shown if rename(frame.filename) != frame.filename]
     for frame in own:
         frame.filename = rename(frame.filename)
@@ -139,7 +167,8 @@ def _rename_in_warnings(rename: Callable[[str], str]) -> None:
     warnings.formatwarning = renamed
 
 
-def _serve(path: Path, replies: BinaryIO) -> None:
+def _serve(path: Path, replies: BinaryIO, rename: Callable[[str], str]) -> None:
+    noise, tape = _noise_modules() or (None, None)
     adapter, run = _adapter(), _load(path)
     _send({"protocol": 1}, replies)
     replies.flush()
@@ -150,8 +179,11 @@ def _serve(path: Path, replies: BinaryIO) -> None:
             # For code that draws from the global generators, and should still repeat.
             np.random.seed(seed % 2**32)  # noqa: NPY002
             random.seed(seed)
-            bits = np.random.PCG64(_Seed(seed))  # type: ignore[arg-type]
-            _send(trial(np.random.Generator(bits)), replies)
+            rng = np.random.Generator(np.random.PCG64(_Seed(seed)))  # type: ignore[arg-type]
+            if tape and "replay" in request:
+                _send(_traced(trial, tape.Tape(seed, request["replay"][number]), rename), replies)
+            else:
+                _send(trial(noise.Stream(rng) if noise else rng), replies)
             if number < _SENT_SINGLY or time.monotonic() > flushed + _GROUP_SECONDS:
                 replies.flush()
                 flushed = time.monotonic()
@@ -169,7 +201,7 @@ def main(path: Path, shown_name: str) -> None:
         # What the file prints goes to the log, and cannot be mistaken for a reply.
         os.dup2(2, 1)
         try:
-            _serve(path, replies)
+            _serve(path, replies, rename)
         except Exception as error:
             _send({"error": _report(error, rename)}, replies)
 

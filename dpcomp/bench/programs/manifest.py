@@ -14,6 +14,7 @@ from typing import Any
 
 from dpcomp.bench.task import get_task, task_names
 from dpcomp.errors import InputError, refusing
+from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.released import DEFAULT_TASK
 
@@ -37,6 +38,9 @@ class Manifest:
     build: tuple[str, ...] = ()
     dimensions: tuple[int, ...] = (1, 2)
     public: tuple[str, ...] = ()
+    guarantee: Guarantee = Guarantee.PURE_DP
+    traced: bool = False
+    """Whether `run` gets a `Stream` in place of a generator, and draws its noise from that."""
     parameters: Mapping[str, bool | int | float] = field(default_factory=dict)
     summary: str = ""
     citation: str = ""
@@ -115,6 +119,8 @@ def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> 
         if key not in keys:
             close = difflib.get_close_matches(str(key)[:40], keys, 1)
             offer = f"Did you mean {close[0]}?" if close else f"It takes {', '.join(keys)}."
+            if key in ("delta", "rho"):
+                offer = f'Each request brings it, if guarantee is "{_NEEDING[key]}".'
             raise InputError(f"{where} has the unknown key {key!r:.40}. {offer}")
         read, wanted = _KEYS[key]
         with refusing(f"In {where}, {key} must be {wanted}, not {given!r:.80}.", ValueError):
@@ -128,6 +134,10 @@ def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> 
         "dimensions" in declared and not hasattr(task.part("submissions").algorithm, "dimensions")
     ):
         raise InputError(f"In {where}, public and dimensions are not for the task {task.name}.")
+    if manifest.guarantee not in (Guarantee.PURE_DP, *task.further_guarantees):
+        raise InputError(f"In {where}, the task {task.name} takes no other guarantee than its own.")
+    if manifest.traced and not manifest.python:
+        raise InputError(f"In {where}, traced is only for a Python file with a run function.")
     return manifest
 
 
@@ -158,6 +168,17 @@ def _some_of(given: Any, among: tuple[Any, ...], least: int = 0) -> tuple[Any, .
     return tuple(each for each in among if each in items)
 
 
+def _guarantee(given: Any) -> Guarantee:
+    (keyword,) = _some_of(str(given).lower(), tuple(_GUARANTEES), least=1)
+    return _GUARANTEES[keyword]
+
+
+def _flag(given: Any) -> bool:
+    if not isinstance(given, bool):
+        raise ValueError
+    return given
+
+
 def _parameters(given: Any) -> dict[str, bool | int | float]:
     if not isinstance(given, dict) or len(given) > _MAX_PARAMETERS:
         raise ValueError
@@ -174,6 +195,8 @@ def is_parameter_value(value: Any) -> bool:
     return isinstance(value, int) and abs(value) < 2**53
 
 
+_NEEDING = {"delta": "approximate", "rho": "zcdp"}
+_GUARANTEES = {each.keyword: each for each in Guarantee if each is not Guarantee.NONE}
 _MAY_BE_PUBLIC = Neighbours.RECORD_MOVED.public
 _COMMAND = 'a list of words, as in ["node", "main.js"]'
 _KEYS: dict[str, tuple[Any, str]] = {
@@ -187,6 +210,8 @@ _KEYS: dict[str, tuple[Any, str]] = {
         lambda given: _some_of(given, _MAY_BE_PUBLIC),
         f"[] or {json.dumps(_MAY_BE_PUBLIC)}",
     ),
+    "guarantee": (_guarantee, '"pure", "zcdp" or "approximate"'),
+    "traced": (_flag, "true or false"),
     "parameters": (
         _parameters,
         f"up to {_MAX_PARAMETERS} lower-case names, each with a number, true or false",

@@ -13,10 +13,11 @@ from pathlib import Path
 
 import psutil
 
-from dpcomp.bench.programs.host import ADAPTER_COPY
+from dpcomp.bench.programs.host import ADAPTER_COPY, NOISE_COPIES, NOISE_MODULES
 from dpcomp.bench.programs.launchers import Launcher
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.task import get_task
+from dpcomp.privacy import noise
 
 PIPE_BYTES = 2**20
 _HOST = Path(__file__).with_name("host.py")
@@ -96,6 +97,8 @@ def _write_files(package: Package, folder: Path) -> None:
     if package.manifest.python:
         adapter = get_task(package.manifest.task).part("submissions").python_adapter
         copies = {_HOST_COPY: _HOST, ADAPTER_COPY: adapter}
+        for name in NOISE_MODULES if package.manifest.traced else ():
+            copies[f"{NOISE_COPIES}/{name}.py"] = Path(noise.__file__).with_name(f"{name}.py")
         host = {name: path.read_bytes() for name, path in copies.items() if path}
     for name, content in (package.files | host).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,9 @@ import numpy as np
 
 from dpcomp.bench.programs.conversation import Message
 from dpcomp.bench.setting import TrialError
+from dpcomp.errors import printable
 from dpcomp.privacy.noise import Floats
+from dpcomp.privacy.tape import Step
 
 # Squares of numbers up to this stay finite in the scores and the audit.
 _LARGEST = 1e100
@@ -18,6 +20,19 @@ _LARGEST = 1e100
 
 def read_output(reply: Message, size: int) -> Floats:
     return shaped(read_numbers(field_of(reply, "output"), "output"), (size,), "an output")
+
+
+def read_steps(reply: Message) -> list[Step]:
+    """Those of a traced run. Their numbers may be infinite, as a score may."""
+    steps = []
+    try:
+        for each in field_of(reply, "steps"):
+            values, frame, result = (read_array(each[x], x) for x in ("values", "frame", "result"))
+            line = printable(str(each["line"]))[:200]
+            steps.append(Step(str(each["kind"]), values, frame, result, line))
+    except (KeyError, TypeError):
+        raise TrialError("expected the steps that its stream recorded") from None
+    return steps
 
 
 def field_of(reply: Message, key: str) -> Any:

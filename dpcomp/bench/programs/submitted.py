@@ -13,13 +13,16 @@ from dpcomp.bench.programs.conversation import Message
 from dpcomp.bench.programs.manifest import is_parameter_value
 from dpcomp.bench.programs.package import open_package
 from dpcomp.bench.programs.program import Program, Reply, own_program
-from dpcomp.bench.programs.replies import read_output
+from dpcomp.bench.programs.replies import read_output, read_steps
 from dpcomp.bench.task import get_task
 from dpcomp.errors import InputError
+from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.noise import Floats, Noise, Stream
+from dpcomp.privacy.tape import Tape
 
 _BYTES_PER_NUMBER, _SPARE_BYTES = 32, 2**20
+_TRACE_BYTES = 2**25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +39,12 @@ class Submitted(Algorithm):
     def __post_init__(self) -> None:
         manifest = self.program.manifest
         object.__setattr__(self, "version", int(self.program.package.digest, 16))
-        for name in ("summary", "citation", *["dimensions"] * hasattr(self, "dimensions")):
+        for name in (
+            "summary",
+            "citation",
+            "guarantee",
+            *["dimensions"] * hasattr(self, "dimensions"),
+        ):
             object.__setattr__(self, name, getattr(manifest, name))
 
     @property
@@ -47,22 +55,38 @@ class Submitted(Algorithm):
     def neighbours(self) -> Neighbours:
         return self.program.manifest.neighbours
 
+    @property
+    def is_traced(self) -> bool:
+        return self.program.manifest.traced
+
+    def privacy_facts(self, budget: Budget) -> dict[str, float]:
+        """Hand the whole budget over, as a request's `epsilon`, with `delta`, or `rho`."""
+        delta = {"delta": budget.delta} if budget.delta else {}
+        return {budget.unit: budget.spend_rest("program"), **delta}
+
     def ask(
         self,
-        coins: Iterable[np.random.Generator],
+        streams: Iterable[Stream],
         read: Callable[[Message], Reply],
         most_numbers: int,
         **facts: Any,
     ) -> list[Reply]:
-        """Send `facts` with a seed from each of `coins`, and `read` the reply to each seed."""
+        """Send `facts` with a seed from each stream, and `read` the reply to each seed."""
+        streams, most_bytes = list(streams), _SPARE_BYTES + _BYTES_PER_NUMBER * most_numbers
         # Below 2^53, a whole number is exact in every language's JSON reader.
-        seeds = [int(each.random() * 2**53) for each in coins]
+        seeds = [int(each.coins.random() * 2**53) for each in streams]
         request = {"parameters": self.parameters, **facts, "seeds": seeds}
-        return self.program.ask(request, _SPARE_BYTES + _BYTES_PER_NUMBER * most_numbers, read)
+        if not (tapes := [each for each in streams if isinstance(each, Tape)]):
+            return self.program.ask(request, most_bytes, read)
+        request["replay"] = [[np.ravel(result) for result in x.results or ()] for x in tapes]
+        replies = self.program.ask(request, most_bytes + _TRACE_BYTES, lambda reply: reply)
+        for tape, reply in zip(tapes, replies, strict=True):
+            tape.steps += read_steps(reply)
+        return [*map(read, replies)]
 
     def ask_numbers(self, stream: Stream, size: int, **facts: Any) -> Floats:
         """Run one trial, whose reply has `size` numbers under the key `output`."""
-        return self.ask([stream.coins], lambda reply: read_output(reply, size), size, **facts)[0]
+        return self.ask([stream], lambda reply: read_output(reply, size), size, **facts)[0]
 
 
 Trials = Callable[[Noise], Sequence[Any]]

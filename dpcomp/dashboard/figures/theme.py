@@ -44,6 +44,7 @@ _MARKS = {
     "sf": (_OLIVE, "triangle-up"),
     "php": (_WINE, "cross"),
     "efpa": (_PURPLE, "circle"),
+    "optimal": (_PURPLE, "star-triangle-up"),
     "clientens": (_BLUE, "circle"),
     "curatorens": (_RED, "square"),
     "noens": (_GREEN, "diamond"),
@@ -51,6 +52,7 @@ _MARKS = {
     "nb": (_RED, "square"),
     "mlp": (_GREEN, "diamond"),
 }
+_OF_GAUSSIAN_FORMS = {"gaussian": "-open", "analytic": "-open-dot"}
 _SPARE_COLOURS = (_PURPLE, _WINE, _BROWN, _ROSE, _PINK, _OLIVE)
 _SPARE_SYMBOLS = ("hourglass", "bowtie", "hexagram", "diamond-tall", "diamond-wide")
 
@@ -66,6 +68,9 @@ def mark_of(label: str) -> Mark:
     name, _, parameters = label.partition(":")
     spare_colour = _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
     spare_symbol = _SPARE_SYMBOLS[zlib.crc32(label.encode()) % len(_SPARE_SYMBOLS)]
+    stem, _, form = name.rpartition("-")
+    if stem in _MARKS and form in _OF_GAUSSIAN_FORMS:
+        return Mark(_MARKS[stem][0], _MARKS[stem][1] + _OF_GAUSSIAN_FORMS[form])
     colour, symbol = _MARKS.get(name, (spare_colour, spare_symbol))
     return Mark(colour, spare_symbol if parameters else symbol)
 

@@ -8,6 +8,8 @@ from dpcomp.dashboard.forms.base import offer
 from dpcomp.dashboard.forms.options import OptionsForm
 from dpcomp.errors import InputError
 from dpcomp.planning.histogram_options import OF_TABLES, BinningOptions
+from dpcomp.planning.histograms import Binned, bin_data
+from dpcomp.planning.table_options import SchemaOptions
 
 _GROUPS = {"number": "Numbers", "date": "Dates", "text": "Categories"}
 
@@ -22,8 +24,8 @@ class HistogramForm(OptionsForm):
     def __init__(self, *args: Any, **more: Any) -> None:
         super().__init__(*args, **more)
         if self.dataset.is_counts:
-            for name in (*OF_TABLES, "second_column"):
-                del self.fields[name]
+            for name in (*OF_TABLES, "second_column", "person", "caps", "schema"):
+                self.fields.pop(name, None)
             return
         columns = self.dataset.summary["columns"]
         by_type = {
@@ -33,7 +35,9 @@ class HistogramForm(OptionsForm):
         offer(self.fields["columns"], groups)
         offer(self.fields["second_column"], [("", "None"), *groups])
         offer(self.fields["weight"], [("", "None: a row is a record"), *by_type["number"]])
-        self.initial["columns"] = self.initial["columns"] or groups[0][1][0][0]
+        names = [name for _, pairs in groups for name, _ in pairs]
+        first = next((name for name in names if name != self.likely_person), names[0])
+        self.initial["columns"] = self.initial["columns"] or first
 
     @classmethod
     def initial_from(cls, earlier: Any) -> dict[str, Any]:
@@ -53,7 +57,14 @@ class HistogramForm(OptionsForm):
         return super().given() | {"columns": [name for name in chosen if name] or None}
 
 
+class _PreviewOptions(BinningOptions, SchemaOptions):
+    pass
+
+
 class BinningForm(HistogramForm):
     """Only what decides the histogram, for its preview."""
 
-    options_type = BinningOptions
+    options_type = _PreviewOptions
+
+    def binned(self) -> Binned:
+        return bin_data(self.dataset.open(), options := self.options(), options.schema)

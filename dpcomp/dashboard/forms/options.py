@@ -1,5 +1,6 @@
 """The form that starts an experiment. Its fields are made from the task's options."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,9 @@ from dpcomp.planning.planner import options_of
 from dpcomp.planning.runs import PlannedRun
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.spelling import as_items
+from dpcomp.tables.identifiers import repeating_identifier
 from dpcomp.tables.names import find_column, split_columns
+from dpcomp.tables.table import Table
 
 _ROW_OF_WIDGET = {"checkbox": 0, "checkboxselectmultiple": 0, "textarea": 2}
 
@@ -75,6 +78,12 @@ class OptionsForm(PlainForm):
     def refused_upload(cls, request: HttpRequest, form: forms.Form) -> HttpResponse | None:
         """If a page other than the home page uploads files for it, that page again."""
         return None
+
+    @functools.cached_property
+    def likely_person(self) -> str | None:
+        """For a form that can protect people: the column that seems to name them."""
+        table = self.dataset.open() if "person" in self.declared else None
+        return repeating_identifier(table) if isinstance(table, Table) else None
 
     def defaults(self) -> dict[str, Any]:
         """Columns that must be chosen start as the table's first ones of numbers."""

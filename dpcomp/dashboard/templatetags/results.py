@@ -9,17 +9,21 @@ from django import template
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
+from dpcomp.algorithms.base import shown_parameter
+from dpcomp.bench.results import Row, epsilon_of
 from dpcomp.bench.task import title_of
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.standings import contestant_mark
 from dpcomp.dashboard.figures.theme import mark_of
 from dpcomp.dashboard.links import link_to, view_query
+from dpcomp.experiments.models import Experiment
 from dpcomp.export import figure_text, share_text
 
 register = template.Library()
 register.filter("figure", figure_text)
 register.filter("release_link", link_to)
 register.filter("view_query", view_query)
+register.filter("shown_parameter", shown_parameter)
 register.filter("share", share_text)
 register.filter("title_of", title_of)
 
@@ -41,6 +45,13 @@ def exact(value: float | str | None) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"
+
+
+@register.filter
+def level_in(epsilon: float | Row, experiment: Experiment) -> str:
+    """A row's or a setting's level of privacy, as the experiment's ε or ρ."""
+    held = epsilon_of(epsilon) if isinstance(epsilon, dict) else epsilon
+    return exact(experiment.privacy_target.level(held) or None)
 
 
 @register.filter

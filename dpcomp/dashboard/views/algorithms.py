@@ -19,12 +19,11 @@ from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.views.common import PAGE_SIZE
 from dpcomp.experiments.code_downloads import file_stem, source_of, source_response
 from dpcomp.experiments.requirements import SANDBOX, TRIALS
-from dpcomp.experiments.review_state import leaderboards_of, stages_of
+from dpcomp.experiments.review_state import leaderboards_of, own_benchmarks, stages_of
 from dpcomp.experiments.standings import Leaderboard
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.explorers import explorer_of
 from dpcomp.explorer.profiles import profile_of
-from dpcomp.planning.benchmarks import benchmarks_of
 from dpcomp.released import command_of
 
 
@@ -138,7 +137,7 @@ def _commands(contestant: Contestant) -> str:
     label = contestant.name
     if not contestant.is_built_in:
         label = f"./{file_stem(contestant)}{contestant.about['suffix']}"
-    benchmark = benchmarks_of(contestant.task, contestant.about["dimensions"])[0]
+    benchmark = own_benchmarks(contestant)[0]
     case = benchmark.cases[0]
     chooses = (
         get_task(contestant.task)
@@ -146,6 +145,7 @@ def _commands(contestant: Contestant) -> str:
         .choosing(label.removeprefix(f"{contestant.task}."))
     )
     asked = {**case.options, **chooses, "epsilons": case.epsilon, "trials": benchmark.trials}
+    asked |= {"delta": benchmark.delta}
     lines = [command_line(command_of(contestant.task), case.source, asked)]
     if audit := contestant.review.audit:
         options = ["--effort", f"{audit['effort']:g}", "--seed", str(audit["seed"])]

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.accounts.limits import Limit, unlimited
@@ -24,7 +24,6 @@ from dpcomp.experiments.finding import dataset_to_evaluate, visible_dataset
 from dpcomp.experiments.overview import listed_experiments
 from dpcomp.experiments.publishing import change_reading
 from dpcomp.experiments.submit import delete_dataset
-from dpcomp.planning.histograms import bin_data
 from dpcomp.released import DEFAULT_TASK, TASK_WITH_A_TARGET
 from dpcomp.tables.histogram import Histogram
 
@@ -76,15 +75,17 @@ def download(request: HttpRequest, pk: int) -> HttpResponseBase:
     return dataset_response(visible_dataset(request, pk), request.user)
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 @Limit("previews", costly=True)
 def histogram(request: HttpRequest, pk: int) -> HttpResponse:
     """What the form's present values would count."""
     dataset = dataset_to_evaluate(request, pk)
-    form = BinningForm(get_task(DEFAULT_TASK), dataset, signed_in(request), request.GET)
+    form = BinningForm(
+        get_task(DEFAULT_TASK), dataset, signed_in(request), request.POST or request.GET
+    )
     context: dict[str, Any] = {"form": form}
-    if binned := form.attempt(lambda: bin_data(dataset.open(), form.options())):
+    if binned := form.attempt(form.binned):
         counts, axes = binned.histogram.counts, binned.histogram.axes
         figure = true_figure(axes, counts.astype(float))
         context |= {"binned": binned, "records": counts.sum(), "figure": figure}

@@ -33,7 +33,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     context = _results(experiment) | {
         "command": command_line(command_of(task), experiment.dataset.source, options),
         "notes": experiment.notes_for(request.user),
-        "is_explorable": bool(explorer_of(experiment.task).sections),
+        "is_explorable": explorer_of(experiment.task).can_show(experiment),
     }
     if "algorithm" in request.GET:
         context |= pages.release_panel(experiment, request.GET.dict())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
@@ -78,8 +78,9 @@ def as_csv(request: HttpRequest) -> HttpResponseBase:
 @unlimited
 def of_experiment(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = visible_experiment(request, pk, lead=None)
-    address = explorer_of(experiment.task).address_of(experiment)
-    return redirect(f"{reverse('explorer')}?{view_query(address)}")
+    if not (explorer := explorer_of(experiment.task)).can_show(experiment):
+        raise Http404("The explorer cannot show this experiment.")
+    return redirect(f"{reverse('explorer')}?{view_query(explorer.address_of(experiment))}")
 
 
 def with_data_left(

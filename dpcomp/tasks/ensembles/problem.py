@@ -18,6 +18,7 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, content_key, seeded
 from dpcomp.bundled import synthetic
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Allowance
 from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 from dpcomp.tasks.ensembles.baselines import (
     MOST_TREE_RECORDS,
@@ -116,16 +117,18 @@ class EnsembleProblem(Problem):
         return records.take(np.flatnonzero(~is_test)), records.take(np.flatnonzero(is_test))
 
     def release(
-        self, algorithm: Algorithm, epsilon: float | None, train: Records, stream: Stream
+        self, algorithm: Algorithm, epsilon: Allowance | None, train: Records, stream: Stream
     ) -> Releases:
         return _as_scheme(algorithm).publish(train, Budget(epsilon), stream)
 
-    def outputs(self, algorithm: Algorithm, epsilon: float | None, noise: Noise) -> list[Floats]:
-        assert isinstance(algorithm, Publisher) and epsilon
+    def outputs(
+        self, algorithm: Algorithm, epsilon: Allowance | None, noise: Noise
+    ) -> list[Floats]:
+        assert isinstance(algorithm, Publisher) and isinstance(epsilon, int | float)
         return published_numbers(algorithm, self.split(0, 0)[0], epsilon, noise)
 
     def score(
-        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
+        self, algorithm: Algorithm, epsilon: Allowance | None, seed: int, sample: int, noise: Noise
     ) -> Scores:
         train, test = self.split(seed, sample)
         (stream,) = noise

@@ -38,7 +38,7 @@ class SubmittedPublisher(Submitted, Publisher):
 
     def publish_each(self, records: Records, epsilon: float, noise: Noise) -> Iterable[Published]:
         return self.ask(
-            (stream.coins for stream in noise),
+            noise,
             lambda reply: _read_published(reply, records),
             MAX_CELLS * (records.classes + 1),
             epsilon=float(epsilon),

@@ -39,9 +39,8 @@ class LabelledRun(PlannedRun):
         return self.table.extents(setting.conditions for _, setting in self.plan.settings())
 
     @property
-    def notes(self) -> list[str]:
-        of_run = [*self._cut_down, *self.remarks, *self.plan.notes]
-        return [*self.options.notes, *self.labelled.notes, *map(PublicNote, of_run)]
+    def data_notes(self) -> list[str]:
+        return [*self.labelled.notes, *map(PublicNote, [*self._cut_down, *self.remarks])]
 
     @property
     def _cut_down(self) -> list[str]:

@@ -17,6 +17,8 @@ TASK = Task(
     options=RangeOptions,
     plan=plan_ranges,
     neighbours=(Neighbours.RECORD_ADDED, Neighbours.RECORD_MOVED),
+    further_guarantees=(Guarantee.ZCDP, Guarantee.APPROXIMATE_DP),
+    choices=("cap",),
     headline_epsilon=0.1,
     score=ScoreWords(
         "RMS error",

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from dpcomp.algorithms.ranges.common.grams import cell_gram
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload
-from dpcomp.privacy.noise import Floats
 from dpcomp.tasks.ranges.metrics import query_errors
 from dpcomp.tasks.ranges.problem import RangeProblem
 
@@ -49,7 +49,7 @@ def _nuclear_norm(workload: Workload) -> float | None:
             return math.prod(map(_of_prefixes, shape))
     if cells > _MOST_DECOMPOSED_CELLS:
         return None
-    return float(np.sqrt(np.linalg.eigvalsh(_gram(workload)).clip(min=0)).sum())
+    return float(np.sqrt(np.linalg.eigvalsh(cell_gram(workload)).clip(min=0)).sum())
 
 
 def _of_all_ranges(cells: int) -> float:
@@ -60,17 +60,3 @@ def _of_all_ranges(cells: int) -> float:
 def _of_prefixes(cells: int) -> float:
     angles = np.arange(1, 2 * cells, 2) * np.pi / (4 * cells + 2)
     return float(np.sum(0.5 / np.sin(angles)))
-
-
-def _gram(workload: Workload) -> Floats:
-    """For each two cells, the number of queries that hold both: those that hold their box."""
-    shape, axes = workload.shape, len(workload.shape)
-    holding = np.zeros(shape * 2)
-    np.add.at(holding, (*workload.lo.T, *workload.hi.T), 1)
-    for axis in range(axes):
-        holding = holding.cumsum(axis)
-        holding = np.flip(np.flip(holding, axes + axis).cumsum(axes + axis), axes + axis)
-    places = np.indices(shape).reshape(axes, -1)
-    firsts = (np.minimum.outer(place, place) for place in places)
-    lasts = (np.maximum.outer(place, place) for place in places)
-    return np.asarray(holding[(*firsts, *lasts)])

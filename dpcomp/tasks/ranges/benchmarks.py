@@ -38,4 +38,5 @@ def _benchmark(dimensions: int, domains: Mapping[str, str]) -> Benchmark:
     return Benchmark(name, title, "ranges", cases, dimensions, 50, "", "The error in records")
 
 
-CONTEST = Contest([_benchmark(1, _LINES), _benchmark(2, _GRIDS)])
+_PURE = [_benchmark(1, _LINES), _benchmark(2, _GRIDS)]
+CONTEST = Contest([*_PURE, *(each.with_delta() for each in _PURE)])

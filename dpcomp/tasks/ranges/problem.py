@@ -4,20 +4,24 @@ import functools
 import hashlib
 import io
 import math
+import threading
 from dataclasses import dataclass
 from typing import Any, Self
 
+import cachetools
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
 from dpcomp.bench.results import mean_or_none
-from dpcomp.bench.setting import NOT_FINITE, TrialError
+from dpcomp.bench.setting import NOT_FINITE, Setting, TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, content_key, seeded
 from dpcomp.errors import InputError
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Allowance, for_each_of
 from dpcomp.privacy.noise import Floats, Ints, Noise
+from dpcomp.tables.people import People
 from dpcomp.tasks.ranges.metrics import query_errors
 
 # Samples are held as float64, which is exact a little beyond this.
@@ -25,6 +29,7 @@ MAX_SCALE = 10**15
 _LARGE_DOMAIN = 512 * 512
 
 _AVERAGED = ("mae", "max_error", "scaled_l1", "scaled_l2", "scaled_linf", "population_rmse")
+_OF_PEOPLE = ("lost_rows", "lost_rmse", "noise_rmse")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,12 @@ class RangeProblem(Problem):
     workload: Workload
     scale: int | None = None
     """The records in each sample. Without it, every sample is `counts` itself."""
+    people: People | None = None
+    """The cell of each of their records. With them, a whole person is protected."""
+    cap: int = 1
+    """The most records that a sample keeps of each of the `people`."""
+    relative_above: float | None = None
+    """With it, the queries with a greater answer are also scored relative to that answer."""
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.counts) & (self.counts >= 0)).all():
@@ -47,6 +58,8 @@ class RangeProblem(Problem):
             )
         if self.scale is None:
             return
+        if self.people:
+            raise InputError("People's rows cannot be resampled. Leave the scale out.", "scale")
         if not 1 <= self.scale <= MAX_SCALE or self.scale % 1:
             raise InputError(
                 f"The scale must be a whole number from 1 to {MAX_SCALE:,}, not {self.scale}.",
@@ -59,7 +72,9 @@ class RangeProblem(Problem):
 
     @property
     def key(self) -> str:
-        return content_key(self._data_key, self.workload.key)
+        capping = [[self.people.key, self.cap]] if self.people else []
+        relative = [] if self.relative_above is None else [self.relative_above]
+        return content_key(self._data_key, self.workload.key, *capping, *relative)
 
     @functools.cached_property
     def _data_key(self) -> str:
@@ -71,7 +86,7 @@ class RangeProblem(Problem):
 
     @property
     def samples(self) -> int | None:
-        return None if self.scale else 1
+        return None if self.scale or self.people else 1
 
     @property
     def records(self) -> int:
@@ -86,6 +101,8 @@ class RangeProblem(Problem):
         arrays: dict[str, Any] = {"counts": self.counts, "scale": self.scale or 0}
         if not isinstance(self.workload, AllRanges):
             arrays |= {"lo": self.workload.lo, "hi": self.workload.hi}
+        if self.people:
+            arrays |= {"sizes": self.people.sizes, "cells": self.people.rows}
         stored = io.BytesIO()
         np.savez_compressed(stored, **arrays)
         return stored.getvalue()
@@ -98,15 +115,19 @@ class RangeProblem(Problem):
             workload = Workload(counts.shape, arrays["lo"], arrays["hi"])
         else:
             workload = AllRanges(counts.shape)
-        return cls(counts, workload, int(arrays["scale"]) or None)
+        people = People(arrays["sizes"], arrays["cells"]) if "sizes" in arrays else None
+        return cls(counts, workload, int(arrays["scale"]) or None, people)
 
     def declined_by(self, algorithm: Algorithm) -> str | None:
+        if self.people and algorithm.public:
+            return "it takes the record count as public, which would reveal a person's rows"
         return _for_ranges(algorithm).declines(self.workload)
 
     def seconds_per_trial(self, algorithm: Algorithm) -> float:
         ranged = _for_ranges(algorithm)
         factor = ranged.large_domain_factor if self.counts.size > _LARGE_DOMAIN else 1
         scoring = 5e-5 + 1e-8 * (self.counts.size + min(len(self.workload), 10**6))
+        scoring *= 2 if self.people else 1
         return scoring + factor * ranged.seconds_per_trial(self.workload)
 
     def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
@@ -114,7 +135,10 @@ class RangeProblem(Problem):
         return self.seconds_per_trial(algorithm) - preparing
 
     def sample(self, seed: int, number: int) -> Floats:
-        """DPBench's data generator: `scale` records drawn from the histogram's shape."""
+        """What an algorithm is given: capped people, or DPBench's draw of `scale` records."""
+        if self.people:
+            key = content_key(self.people.key, self.counts.shape, self.cap, int(seed))
+            return _capped_counts(self, key, number)
         if self.scale is None:
             return self.counts.astype(np.float64)
         # Drawing over occupied cells alone keeps rounding from putting records in an empty one.
@@ -124,10 +148,14 @@ class RangeProblem(Problem):
         x[occupied] = rng.multinomial(self.scale, self._shares[occupied])
         return x
 
+    def truth(self, sample: Floats) -> Floats:
+        """What a release of this sample is scored against. It has the rows that a cap drops."""
+        return self.counts.astype(np.float64) if self.people else sample
+
     def release(
-        self, algorithm: Algorithm, epsilon: float | None, x: Floats, noise: Noise
+        self, algorithm: Algorithm, epsilon: Allowance | None, x: Floats, noise: Noise
     ) -> Floats:
-        budget = Budget(epsilon)
+        budget = Budget(for_each_of(self.cap, epsilon) if self.people and epsilon else epsilon)
         estimates = _for_ranges(algorithm).release(read_only(x), self.workload, budget, noise)
         if estimates.shape != (expected := (len(noise), *x.shape)):
             raise ValueError(f"expected estimates of shape {expected}, not {estimates.shape}")
@@ -136,14 +164,16 @@ class RangeProblem(Problem):
             raise TrialError(NOT_FINITE)
         return estimates
 
-    def outputs(self, algorithm: Algorithm, epsilon: float | None, noise: Noise) -> list[Floats]:
+    def outputs(
+        self, algorithm: Algorithm, epsilon: Allowance | None, noise: Noise
+    ) -> list[Floats]:
         return [*self.release(algorithm, epsilon, self.sample(0, 0), noise)]
 
     def score(
-        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
+        self, algorithm: Algorithm, epsilon: Allowance | None, seed: int, sample: int, noise: Noise
     ) -> Scores:
-        x = self.sample(seed, sample)
-        estimates = self.release(algorithm, epsilon, x, noise)
+        given = self.sample(seed, sample)
+        estimates, x = self.release(algorithm, epsilon, given, noise), self.truth(given)
         errors = query_errors(self.workload, estimates - x)
         scores = {
             "rmse": errors.rmse,
@@ -160,11 +190,26 @@ class RangeProblem(Problem):
         if self.scale:
             population = self.scale * self._shares
             scores["population_rmse"] = query_errors(self.workload, estimates - population).rmse
+        if self.people:
+            lost = query_errors(self.workload, (given - x)[np.newaxis]).rmse
+            scores["lost_rmse"] = lost.repeat(len(noise))
+            scores["lost_rows"] = np.full(len(noise), records - given.sum())
+            scores["noise_rmse"] = query_errors(self.workload, estimates - given).rmse
+        if self.relative_above is not None:
+            scores["max_relative_error"] = self.relative_errors(x, estimates)
         return scores
+
+    def relative_errors(self, truth: Floats, estimates: Floats) -> Floats:
+        """Each estimate's greatest, as a share of the query's own answer."""
+        answers = self.workload.answer(truth)
+        is_large = answers > (self.relative_above or 0)
+        errors = np.abs(self.workload.answer(estimates - truth)[:, is_large])
+        return np.asarray((errors / answers[is_large]).max(axis=1, initial=0))
 
     @classmethod
     def summarise(cls, scores: Scores) -> Figures:
         figures = {name: mean_or_none(scores[name]) for name in _AVERAGED}
+        figures |= {name: mean_or_none(scores[name]) for name in _OF_PEOPLE if len(scores[name])}
         population = scores["population_rmse"]
         figures["population_rmse_p95"] = (
             float(np.quantile(population, 0.95)) if len(population) else None
@@ -175,6 +220,28 @@ class RangeProblem(Problem):
             squared_bias = min(max(float(scores["overlap"].sum() / pairs), 0.0), mean_square)
             figures |= {"squared_bias": squared_bias, "variance": mean_square - squared_bias}
         return figures
+
+
+def replayed(setting: Setting, trial: int) -> tuple[Floats, Floats]:
+    """The true counts, and what this trial released."""
+    problem = setting.posed
+    assert isinstance(problem, RangeProblem)
+    x = problem.sample(setting.seed, trial // problem.task.runs_per_sample)
+    (estimate,) = problem.release(setting.algorithm, setting.allowance, x, setting.noise([trial]))
+    return problem.truth(x), estimate
+
+
+@cachetools.cached(
+    cachetools.LRUCache(2**25, getsizeof=lambda counts: counts.nbytes),
+    key=lambda problem, key, number: (key, number),
+    lock=threading.Lock(),
+)
+def _capped_counts(problem: RangeProblem, key: str, number: int) -> Floats:
+    """Kept, as every algorithm meets the same samples."""
+    assert problem.people
+    kept = problem.people.capped(problem.cap, seeded(key, number))
+    counts = np.bincount(kept, minlength=problem.counts.size).reshape(problem.counts.shape)
+    return read_only(counts.astype(np.float64))
 
 
 def _for_ranges(algorithm: Algorithm) -> RangeAlgorithm:

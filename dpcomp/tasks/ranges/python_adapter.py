@@ -28,7 +28,10 @@ class _Workload:
 
 def arguments(request: Message) -> Message:
     x = np.array(request["x"], float).reshape(request["shape"])
-    return {"x": x, "workload": _Workload(request["workload"]), "epsilon": request["epsilon"]}
+    privacy: Message = {
+        name: request[name] for name in ("epsilon", "delta", "rho") if name in request
+    }
+    return {"x": x, "workload": _Workload(request["workload"]), **privacy}
 
 
 def reply(estimate: Any, request: Message) -> Message:

@@ -10,7 +10,7 @@ from dpcomp.bench.options import Options
 from dpcomp.bench.steps import Steps
 from dpcomp.catalog.models import Viewer
 from dpcomp.experiments.models import Advice, Experiment
-from dpcomp.experiments.site_task import HistogramSite
+from dpcomp.experiments.site_task import HistogramSite, SiteTask
 from dpcomp.export import csv_pieces
 from dpcomp.tasks.ranges.advice.answers import advise
 from dpcomp.tasks.ranges.advice.stored import consultation_of
@@ -31,6 +31,10 @@ class RangeSite(HistogramSite):
         sentence = f"The name and the ranges of its workload, “{experiment.options['workload']}”."
         return [sentence] if experiment.details["workload_file"] else []
 
+    def shown_of_records(self, experiment: Experiment) -> str:
+        of_people = " The number of people, and how many rows each cap drops."
+        return super().shown_of_records(experiment) + of_people * ("people" in experiment.details)
+
     def counts(self, experiment: Experiment) -> NDArray[np.int64]:
         return problem_of(experiment).counts
 
@@ -38,6 +42,10 @@ class RangeSite(HistogramSite):
         self, experiment: Experiment, viewer: Viewer
     ) -> tuple[dict[str, Any], dict[str, bytes]]:
         options, files = super().bundled(experiment, viewer)
+        if "people" in experiment.details:
+            # Counts do not say whose rows they hold.
+            table_options, files = SiteTask.bundled(self, experiment, viewer)
+            options |= table_options
         if experiment.details["workload_file"]:
             lines = range_lines(problem_of(experiment).workload)
             files[WORKLOAD_FILE] = "".join(csv_pieces(lines)).encode()

@@ -15,6 +15,7 @@ from dpcomp.bench.programs.submitted import Submissions, Submitted, Trials
 from dpcomp.bench.setting import TrialError
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Floats, Noise
+from dpcomp.privacy.targets import PURE
 from dpcomp.tasks.ranges.problem import RangeProblem
 from dpcomp.tasks.ranges.workloads import default_workload, standard_workload
 
@@ -34,12 +35,12 @@ class SubmittedRanges(Submitted, RangeAlgorithm):
     def release(self, x: Floats, workload: Workload, budget: Budget, noise: Noise) -> Floats:
         queries = workload.listed
         estimates = self.ask(
-            (stream.coins for stream in noise),
+            noise,
             lambda reply: shaped(
                 read_array(field_of(reply, "estimate"), "estimate"), x.shape, "an estimate"
             ),
             x.size,
-            epsilon=budget.spend_rest("program"),
+            **self.privacy_facts(budget),
             shape=x.shape,
             x=x.ravel() if (x % 1).any() else x.ravel().astype(np.int64),
             workload={end: np.ascontiguousarray(getattr(queries, end)) for end in ("lo", "hi")},
@@ -59,7 +60,7 @@ def _awkward(algorithm: SubmittedRanges) -> dict[str, Trials]:
 
 def _on(problem: RangeProblem, algorithm: SubmittedRanges, noise: Noise) -> Sequence[Floats]:
     try:
-        return problem.outputs(algorithm, 1.0, noise)
+        return problem.outputs(algorithm, PURE.allowance(algorithm.guarantee, 1.0), noise)
     except TrialError as error:
         # The 1D problems come first, and have passed.
         if problem.counts.shape != (3, 5):
@@ -73,6 +74,7 @@ SUBMISSIONS = Submissions(
     awkward=_awkward,
     starters={
         "threshold.py": "Range queries, in Python",
+        "gaussian.py": "Range queries with a ρ, traced",
         "c": "Range queries, in C",
         "javascript": "Range queries, in JavaScript",
         "dpbench_wrapper.py": "A class written for DPBench",

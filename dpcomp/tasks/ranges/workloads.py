@@ -15,11 +15,15 @@ RANDOM_DEFAULTS = {"queries": RANDOM_QUERIES, "shortest": 0, "longest": 100, "se
 # Scoring all ranges sorts the running sums once for every range of the shorter axis.
 _MAX_ALL_RANGES_SORTED = 10**7
 
+TABLE = "cells-and-totals"
+BY_COLUMNS = "automatic"
+"""In place of a name: `TABLE` for categories that have no order, or else the default."""
 STANDARD = {
     "prefix": "every range that starts at the first cell",
     "random": f"{RANDOM_QUERIES:,} random ranges",
     "identity": "each cell alone",
     "all-ranges": "every possible range",
+    TABLE: "each cell alone, with the subtotals and the total",
 }
 
 
@@ -40,6 +44,8 @@ def standard_workload(label: str, shape: Shape) -> Workload:
         raise InputError(f"The workload {name} takes no parameters.")
     if name == "all-ranges":
         return _all_ranges(shape)
+    if name == TABLE:
+        return _cells_and_totals(shape)
     cells = np.indices(shape).reshape(len(shape), -1).T
     return Workload(shape, np.zeros_like(cells) if name == "prefix" else cells, cells)
 
@@ -74,6 +80,13 @@ def listed_workload(lo: Floats, hi: Floats, shape: Shape) -> Workload:
 def _check_count(queries: int) -> None:
     if not 1 <= queries <= MAX_QUERIES:
         raise InputError(f"A workload has from 1 to {MAX_QUERIES:,} queries, not {queries:,}.")
+
+
+def _cells_and_totals(shape: Shape) -> Workload:
+    """Along each axis, one cell or all of them."""
+    places = np.indices([side + (side > 1) for side in shape]).reshape(len(shape), -1).T
+    is_total = places == shape
+    return Workload(shape, np.where(is_total, 0, places), places - is_total)
 
 
 def _all_ranges(shape: Shape) -> Workload:

@@ -16,6 +16,7 @@ from dpcomp.algorithms.resampling.base import LEAST_GROUP, Resampler
 from dpcomp.bench.results import mean_or_none
 from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import Figures, Problem, Scores, content_key, seeded
+from dpcomp.privacy.guarantees import Allowance
 from dpcomp.privacy.noise import Floats, Ints, Noise
 from dpcomp.tasks.labelled.marked_records import MarkedRecords, deal, spread
 from dpcomp.tasks.resampling import leakage
@@ -119,12 +120,14 @@ class ResamplingProblem(Problem):
         labels = np.repeat([label for label, _ in groups], [len(each) for each in sent])
         return replace(sample.train, values=np.concatenate(sent).T, labels=labels)
 
-    def outputs(self, algorithm: Algorithm, epsilon: float | None, noise: Noise) -> list[Floats]:
+    def outputs(
+        self, algorithm: Algorithm, epsilon: Allowance | None, noise: Noise
+    ) -> list[Floats]:
         sample = self.sample(0, 0)
         return [self.release(algorithm, sample, stream.coins).values for stream in noise]
 
     def score(
-        self, algorithm: Algorithm, epsilon: float | None, seed: int, sample: int, noise: Noise
+        self, algorithm: Algorithm, epsilon: Allowance | None, seed: int, sample: int, noise: Noise
     ) -> Scores:
         drawn, (stream,) = self.sample(seed, sample), noise
         released = self.release(algorithm, drawn, stream.coins)

@@ -10,7 +10,7 @@ from dpcomp.bench.programs.conversation import Message
 from dpcomp.bench.programs.replies import field_of, read_numbers
 from dpcomp.bench.programs.submitted import Submissions, Submitted
 from dpcomp.bench.setting import TrialError
-from dpcomp.privacy.noise import Floats
+from dpcomp.privacy.noise import Floats, Stream
 
 MAX_GROWTH = 10
 
@@ -19,7 +19,7 @@ MAX_GROWTH = 10
 class SubmittedResampler(Submitted, Resampler):
     def resample(self, group: Floats, spans: Floats, coins: np.random.Generator) -> Floats:
         (records,) = self.ask(
-            [coins],
+            [Stream(coins)],
             lambda reply: _read_records(reply, group),
             MAX_GROWTH * group.size,
             group=np.ascontiguousarray(group),

@@ -4,6 +4,7 @@ import numpy as np
 
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Noise, Stream
+from dpcomp.privacy.targets import PURE
 from dpcomp.tasks.ranges.workloads import default_workload, standard_workload
 
 
@@ -23,7 +24,9 @@ def ragged(shape, seed=0):
 
 def release(algorithm, x, epsilon=1.0, trials=(0, 1), workload=None):
     workload = workload or usual_workload(x.shape)
-    return algorithm.release(x, workload, Budget(epsilon), noise(trials))
+    return algorithm.release(
+        x, workload, Budget(PURE.allowance(algorithm.guarantee, epsilon)), noise(trials)
+    )
 
 
 def query_matrix(workload):

@@ -12,6 +12,7 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
+from dpcomp.privacy.targets import PURE
 from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.tasks.ranges.replay import check_privacy
 from tests.tasks.ranges.support import noise, ragged, release, usual_workload
@@ -23,7 +24,7 @@ CONTESTANTS = {
     for label in [name, *([f"{name}:strict=true"] if "strict" in kind().parameters else [])]
 }
 PRIVATE = {
-    label: each for label, each in CONTESTANTS.items() if each.guarantee is Guarantee.PURE_DP
+    label: each for label, each in CONTESTANTS.items() if each.guarantee is not Guarantee.NONE
 }
 ORDINARY = [(48,), (24, 30)]
 
@@ -56,7 +57,7 @@ def assert_works(algorithm, x, epsilon=1.0, workload=None):
     workload = workload or usual_workload(x.shape)
     assert algorithm.declines(workload) is None
     assert x.ndim in algorithm.dimensions
-    before, budget = x.copy(), Budget(epsilon)
+    before, budget = x.copy(), Budget(PURE.allowance(algorithm.guarantee, epsilon))
     estimates = algorithm.release(x, workload, budget, noise(range(2)))
     assert estimates.shape == (2, *x.shape)
     assert estimates.dtype == np.float64
@@ -64,7 +65,7 @@ def assert_works(algorithm, x, epsilon=1.0, workload=None):
     assert np.array_equal(x, before)
     assert not np.shares_memory(estimates, x)
     # Exact but for the rounding of the last stage's share.
-    assert abs(math.fsum(budget.stages.values()) - epsilon) <= math.ulp(epsilon)
+    assert abs(math.fsum(budget.stages.values()) - budget.total) <= math.ulp(budget.total)
     assert 0 < algorithm.seconds_per_trial(workload) < math.inf
 
 

@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 
 from dpcomp.algorithms import registry
+from dpcomp.privacy.accountant import Loss, step_losses
+from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.noise import Noise
+from dpcomp.privacy.tape import LAPLACE, Tape
 from dpcomp.tasks.ranges.workloads import standard_workload
-from tests.tasks.ranges.replay import Recording
 
 EPSILON = 0.5
 
@@ -35,14 +38,25 @@ CASES = [
 @pytest.mark.parametrize(("label", "share", "x"), CASES, ids=[case[0] for case in CASES])
 def test_choices_lose_at_most_their_share(label, share, x):
     algorithm = registry.resolve("ranges", label)
-    recording = Recording(algorithm, x, standard_workload("identity", x.shape), EPSILON, trials=40)
-    worst = 0
-    for cell in range(8):
-        neighbour = x.copy()
-        neighbour.flat[cell] += 1
-        if algorithm.public:
-            neighbour.flat[0] -= 1
-        worst = max(worst, recording.losses(neighbour)[:, 1].max())
+    workload, worst = standard_workload("identity", x.shape), 0
+
+    def steps(data, seed, earlier=()):
+        tape = Tape(seed, [step.result for step in earlier])
+        algorithm.release(data, workload, Budget(EPSILON), Noise([tape]))
+        return tape.steps
+
+    for seed in range(40):
+        recorded = steps(x, seed)
+        for cell in range(8):
+            neighbour = x.copy()
+            neighbour.flat[cell] += 1
+            if algorithm.public:
+                neighbour.flat[0] -= 1
+            losses = zip(
+                recorded, step_losses(recorded, steps(neighbour, seed, recorded)), strict=True
+            )
+            choosing = sum((loss for step, loss in losses if step.kind != LAPLACE), Loss())
+            worst = max(worst, choosing.in_terms_of(EPSILON))
     allowed = share * EPSILON * (2 if algorithm.public else 1)
     # The lower limit shows that this data puts the choice to the test.
     assert allowed / 10 < worst <= allowed * (1 + 1e-9)

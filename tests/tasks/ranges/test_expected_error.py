@@ -10,6 +10,7 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.queries import AllRanges
 from dpcomp.algorithms.ranges.hb import best_branching
 from dpcomp.privacy.budget import Budget
+from dpcomp.privacy.guarantees import Rho
 from dpcomp.privacy.noise import Noise, Stream
 from tests.tasks.ranges.support import query_matrix, ragged, release
 
@@ -102,6 +103,28 @@ class Impulse(Stream):
         draws = self.drawn + np.arange(np.size(values)).reshape(np.shape(values))
         self.drawn += draws.size
         return values + math.sqrt(2) * scale * (draws == self.draw)
+
+    def measure_gaussian(self, values, sigma):
+        return self.measure(values, sigma / math.sqrt(2))
+
+
+@pytest.mark.parametrize(
+    ("label", "shape", "strategy"),
+    [case for case in CASES if not case[0].startswith(("uniform", "partition"))],
+)
+def test_a_gaussian_form_has_the_same_measurements_at_l2_sensitivity(label, shape, strategy):
+    (padded, matrix), x, rho = strategy, ragged(shape), 0.3
+    streams = [Impulse(draw) for draw in range(-1, len(matrix))]
+    name, colon, parameters = label.partition(":")
+    algorithm = registry.resolve("ranges", f"{name}-gaussian{colon}{parameters}")
+    estimates = algorithm.release(x, AllRanges(shape), Budget(Rho(rho)), Noise(streams))
+    noiseless, *others = estimates.reshape(len(streams), -1)
+    responses = np.array(others) - noiseless
+
+    variance = np.square(matrix).sum(axis=0).max() / (2 * rho)
+    covariance = theory(x, padded, matrix)[1] * variance * EPSILON**2 / 2
+    np.testing.assert_allclose(noiseless, x.ravel(), atol=1e-8)
+    np.testing.assert_allclose(responses.T @ responses, covariance, atol=1e-8)
 
 
 @each_case

@@ -10,12 +10,12 @@ from dpcomp.algorithms.ranges.agrid import AGrid
 from dpcomp.algorithms.ranges.ugrid import UGrid
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Noise
-from tests.tasks.ranges.replay import Recorder
+from dpcomp.privacy.tape import Tape
 from tests.tasks.ranges.support import ragged, usual_workload
 
 
 def record(algorithm, x, epsilon):
-    stream = Recorder(np.random.default_rng(0))
+    stream = Tape(0)
     (estimate,) = algorithm.release(x, usual_workload(x.shape), Budget(epsilon), Noise([stream]))
     return estimate, stream.steps
 
@@ -30,7 +30,7 @@ def test_ugrid_sizes_its_blocks_by_records_times_epsilon(records, side):
     x = np.zeros((50, 20))
     x[11, 3] = records
     estimate, (blocks,) = record(UGrid(), x, epsilon=0.1)
-    for tile, total in zip(tiles(x.shape, side), blocks.output.flat, strict=True):
+    for tile, total in zip(tiles(x.shape, side), blocks.result.flat, strict=True):
         np.testing.assert_allclose(estimate[tile], total / x[tile].size)
 
 
@@ -38,20 +38,20 @@ def test_strict_mode_pays_a_twentieth_for_the_count():
     x = ragged((20, 20))
     _, (count, blocks) = record(UGrid(strict=True), x, epsilon=2.0)
     assert count.values == x.sum()
-    assert (1 / count.scale, 1 / blocks.scale) == pytest.approx((0.1, 1.9))
+    assert (1 / count.frame, 1 / blocks.frame) == pytest.approx((0.1, 1.9))
 
 
 @pytest.mark.parametrize(("shape", "epsilon"), [((64, 64), 0.05), ((75, 53), 0.4), ((64, 90), 1.0)])
 def test_agrid_refines_and_reconciles_each_block(shape, epsilon):
     x, alpha = ragged(shape), 0.3
     estimate, (coarse, fine) = record(AGrid(alpha=alpha), x, epsilon)
-    assert (1 / coarse.scale, 1 / fine.scale) == pytest.approx((0.3 * epsilon, 0.7 * epsilon))
+    assert (1 / coarse.frame, 1 / fine.frame) == pytest.approx((0.3 * epsilon, 0.7 * epsilon))
 
     per_side = max(10, math.floor(math.sqrt(epsilon * x.sum() / 10) / 4))
     side = math.floor(math.sqrt(x.size) / per_side)
-    draws = iter(fine.output - fine.values)
+    draws = iter(fine.result - fine.values)
     expected, part_counts = np.zeros(shape), set()
-    for tile, total in zip(tiles(shape, side), coarse.output.flat, strict=True):
+    for tile, total in zip(tiles(shape, side), coarse.result.flat, strict=True):
         block = x[tile]
         cuts = max(1, math.floor(math.sqrt(max(total, 0) * (1 - alpha) * epsilon / 5)))
         parts = tiles(block.shape, max(1, math.floor(math.sqrt(block.size) / cuts)))

@@ -5,6 +5,7 @@ import pytest
 from scipy.optimize import check_grad
 
 from dpcomp.algorithms.ranges.common import p_identity
+from dpcomp.algorithms.ranges.common.grams import all_ranges_gram
 from dpcomp.algorithms.ranges.common.queries import AllRanges
 from dpcomp.algorithms.ranges.hdmm import MAX_SIDE, Hdmm, strategy
 from dpcomp.tasks.ranges.workloads import standard_workload
@@ -37,7 +38,7 @@ def test_trials_have_the_expected_error_which_is_below_that_of_identity(label, s
 
 
 def test_the_gradient_is_that_of_the_error():
-    gram, start = p_identity.all_ranges_gram(9), np.random.default_rng(0).random(18)
+    gram, start = all_ranges_gram(9), np.random.default_rng(0).random(18)
 
     def at(flat):
         return p_identity.error_and_gradient(flat.reshape(2, 9), gram)

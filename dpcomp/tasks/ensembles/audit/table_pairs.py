@@ -11,6 +11,7 @@ from dpcomp.algorithms.publishing.common.base import Publisher
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.algorithms.records import Attribute, Records
 from dpcomp.bench.audit import pairs
+from dpcomp.bench.audit.claims import Claim
 from dpcomp.bench.audit.pairs import Input, Pair
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.search import Schedule
@@ -40,9 +41,9 @@ _Record = tuple[Floats, int]
 
 
 def stages(
-    algorithm: Publisher, epsilon: float, cases: Sequence[TitledProblem], rng: np.random.Generator
+    claim: Claim, epsilon: float, cases: Sequence[TitledProblem], rng: np.random.Generator
 ) -> list[Stage]:
-    made = TablePairs(algorithm, epsilon, cases, rng)
+    made = TablePairs(claim, epsilon, cases, rng)
     return [
         Stage(SMALL, Schedule(0, ((56, 8), (160, 3), (400, 1)), 2500), made.small),
         Stage(BENCHMARK, Schedule(0, ((20, 4), (40, 2), (60, 1)), 300), made.large),
@@ -52,13 +53,15 @@ def stages(
 class TablePairs:
     def __init__(
         self,
-        publisher: Publisher,
+        claim: Claim,
         epsilon: float,
         cases: Sequence[TitledProblem],
         rng: np.random.Generator,
     ) -> None:
-        self._publisher, self._epsilon, self._cases, self._rng = publisher, epsilon, cases, rng
-        self._moves = publisher.neighbours is Neighbours.RECORD_MOVED
+        assert isinstance(claim.algorithm, Publisher)
+        self._claim, self._publisher = claim, claim.algorithm
+        self._epsilon, self._cases, self._rng = epsilon, cases, rng
+        self._moves = claim.algorithm.neighbours is Neighbours.RECORD_MOVED
 
     def small(self, runner: Runner, pilot_runs: int, share: float) -> list[Pair]:
         runner.begin_step(share, 0)
@@ -66,7 +69,9 @@ class TablePairs:
         starts += [(_LAYOUTS[1], 30, epsilon) for epsilon in pairs.other_epsilons(self._epsilon)]
         found = []
         for (attributes, classes), size, epsilon in starts:
-            groups = [self._group(epsilon, loss) for loss in (pairs.SLIGHT_LOSS, pairs.STRONG_LOSS)]
+            groups = [
+                self._claim.group(epsilon, loss) for loss in (pairs.SLIGHT_LOSS, pairs.STRONG_LOSS)
+            ]
             size = max(size, *groups) if self._moves else size
             values = self._random_values(attributes, size)
             records = Records(attributes, classes, values, self._rng.integers(classes, size=size))
@@ -82,14 +87,11 @@ class TablePairs:
         for title, problem, epsilon in self._cases:
             if isinstance(problem, EnsembleProblem):
                 records = problem.split(0, int(self._rng.integers(problem.samples)))[0]
-                group = min(self._group(epsilon, pairs.MODERATE_LOSS), len(records))
+                group = min(self._claim.group(epsilon, pairs.MODERATE_LOSS), len(records))
                 changes = [(record, group) for record in self._new_records(records)]
                 found += self._pairs(title, records, epsilon, changes)
                 runner.report_progress()
         return found
-
-    def _group(self, epsilon: float, loss: float) -> int:
-        return pairs.group_size(pairs.allowed_loss(self._publisher, epsilon), loss)
 
     def _random_values(self, attributes: Sequence[Attribute], size: int) -> Floats:
         return np.array(
@@ -131,8 +133,8 @@ class TablePairs:
             found.append(
                 Pair(
                     case=case,
+                    claim=self._claim,
                     epsilon=epsilon,
-                    allowed=pairs.allowed_loss(self._publisher, epsilon),
                     records_changed=int(group),
                     inputs=(first, self._input(case, other, epsilon)),
                     statistics=TableStatistics(records, added, records.take(np.arange(leaving))),

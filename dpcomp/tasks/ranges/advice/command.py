@@ -16,6 +16,7 @@ from dpcomp.planning.overrides import Overrides
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
 from dpcomp.tasks.ranges.advice.answers import advise, plan_advice
+from dpcomp.tasks.ranges.advice.message import choice_words
 from dpcomp.tasks.ranges.advice.question import AdviceOptions
 from dpcomp.tasks.ranges.advice.trials import Runner
 
@@ -39,12 +40,14 @@ def recommend(
     """Find the smallest epsilon, and the algorithm, that meet an error in 95% of releases.
 
     The error is the root mean square (RMS) over the workload's queries. The worst query is
-    further off, and the answer says how far.
+    further off, and the answer says how far. To limit every query, use --max-query-error or
+    --max-relative-error.
 
     \b
     dpcomp recommend people.csv --columns age --max-error 50
     dpcomp recommend flight-delays --max-error 0.1%
     dpcomp recommend flight-delays --epsilon 0.5
+    dpcomp recommend visits.csv --columns region --person patient --max-query-error 100
     """
     options, processes = AdviceOptions.parse_local(**given), parse_jobs(jobs)
     consultation, run = plan_advice(
@@ -62,7 +65,7 @@ def recommend(
         click.echo(f"{printable(answer['message'])}\n")
         rows = [
             [
-                each["algorithm"],
+                choice_words(each),
                 f"{each['epsilon']:g}",
                 *(figure_text(each[key]) for key in _HEADINGS),
                 f"{each['trials']:,}",

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dpcomp.bench.options import option
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, blame
 from dpcomp.planning.common_options import (
     GREATEST_EPSILON,
     LEAST_EPSILON,
@@ -16,15 +16,18 @@ from dpcomp.planning.common_options import (
 )
 from dpcomp.spelling import as_number
 from dpcomp.tasks.ranges.advice.search import LEAST_CONFIRMING
-from dpcomp.tasks.ranges.options import RangeOptions
+from dpcomp.tasks.ranges.advice.trials import RELATIVE, RMS, WORST
+from dpcomp.tasks.ranges.options import QueryOptions
+from dpcomp.tasks.ranges.problem import MAX_SCALE
 
 SEARCHED = (1e-6, 10.0)
+OPTION_OF_MEASURE = {RMS: "max_error", WORST: "max_query_error", RELATIVE: "max_relative_error"}
 
 _ERROR = re.compile(r"(?P<number>.*?)\s*(?P<unit>%|per ?cent|records?)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+")
 
 
-class AdviceOptions(RangeOptions):
+class AdviceOptions(QueryOptions):
     max_error: str | None = option(
         None,
         "The root mean square over the counts: in records, as in 50, or as a share, as in 1%. The "
@@ -32,6 +35,28 @@ class AdviceOptions(RangeOptions):
         label="I can accept an error of",
         shape="E|P%",
         is_essential=True,
+    )
+    max_query_error: str | None = option(
+        None,
+        "In place of an average: the most that any one count may be off by, in records.",
+        label="Or: every count within",
+        shape="E",
+        is_essential=True,
+    )
+    max_relative_error: str | None = option(
+        None,
+        "Or the most that any one count may be off by, as a share of itself, as in 5%.",
+        label="Or: every count within this share of itself",
+        shape="P%",
+    )
+    above: int | None = option(
+        None,
+        "That share is asked only of the counts above this, as small ones cannot meet it.",
+        label="For counts above",
+        shape="M",
+        unset="0",
+        low=0,
+        high=MAX_SCALE,
     )
     epsilon: float | None = option(
         None,
@@ -74,22 +99,48 @@ class Question:
     epsilon: float | None = None
     searched: Sequence[float] = SEARCHED
     public_count: bool = False
+    measure: str = RMS
+    """The score that `max_error` limits, and that algorithms are ranked by."""
+    above: int | None = None
+    """For `RELATIVE`: the counts up to this are exempt."""
+    delta: float = 0.0
+
+    @property
+    def option(self) -> str:
+        """The one that gave its `max_error`."""
+        return OPTION_OF_MEASURE[self.measure]
 
 
 def question_of(options: AdviceOptions) -> Question:
-    if (options.max_error is None) == (options.epsilon is None):
+    asked = {m: x for m, name in OPTION_OF_MEASURE.items() if (x := getattr(options, name))}
+    if len(asked) + (options.epsilon is not None) != 1:
         raise InputError(
             "Give either the error that you can accept, as in 50 or 1%, or the epsilon that you "
-            "have.",
+            "have." + " Give only one kind of error." * (len(asked) > 1),
             "max_error",
         )
+    if options.above is not None and RELATIVE not in asked:
+        raise InputError("This goes with an error as a share of each count. Give one.", "above")
+    question = Question(public_count=options.public_count, delta=options.delta or 0.0)
     if options.epsilon is not None:
         if options.epsilons:
             raise InputError("With one epsilon, there is no range to search.", "epsilons")
-        return Question(epsilon=options.epsilon, public_count=options.public_count)
+        return replace(question, epsilon=options.epsilon)
     ends = options.epsilons or SEARCHED
     searched = ends[0] if len(ends) > 1 else min(SEARCHED[0], ends[0]), ends[-1]
-    return Question(*_parse_error(options.max_error), None, searched, options.public_count)
+    ((measure, given),) = asked.items()
+    with blame(OPTION_OF_MEASURE[measure]):
+        error, is_share = _parse_error(given)
+        if measure == RELATIVE and not is_share:
+            raise InputError(f"Give a percentage, as in 5%, not “{given}”.")
+        if measure == WORST and is_share:
+            raise InputError(
+                "Give a number of records, as in 50. A share of each count has its own option."
+            )
+    question = replace(question, max_error=error, searched=searched, measure=measure)
+    if measure == RELATIVE:
+        return replace(question, above=options.above or 0)
+    return replace(question, is_share=is_share)
 
 
 def _parse_error(given: Any) -> tuple[float, bool]:
@@ -101,7 +152,6 @@ def _parse_error(given: Any) -> tuple[float, bool]:
     if not 1e-30 <= value <= (100 if is_share else 1e30):
         raise InputError(
             "The error must be a positive number of records, as in 50, or a share of them up to "
-            f"100%, as in 0.5%. Write decimals with a point. It cannot be “{given}”.",
-            "max_error",
+            f"100%, as in 0.5%. Write decimals with a point. It cannot be “{given}”."
         )
     return (value / 100 if is_share else value), is_share

@@ -13,10 +13,11 @@ import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.setting import Setting, TrialError
-from dpcomp.bench.task import content_key
+from dpcomp.bench.task import Conditions, Scores, content_key
 from dpcomp.privacy.noise import Floats
 from dpcomp.tasks.ranges.advice.crossing import Crossing
 from dpcomp.tasks.ranges.advice.trials import (
+    RMS,
     SHARE,
     Runner,
     bounding_rank,
@@ -54,6 +55,16 @@ _ROUGH, _FINE = _Round(thrift=25, lead=1.1), _Round(thrift=2, lead=1.035)
 
 
 @dataclass(frozen=True)
+class Candidate:
+    label: str
+    algorithm: Algorithm
+    choices: Conditions = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        return ", ".join([self.label, *(f"{name} {x}" for name, x in self.choices.items())])
+
+
+@dataclass(frozen=True)
 class Verdict:
     """Trials that took no part in choosing what they measure."""
 
@@ -61,40 +72,48 @@ class Verdict:
     level: float
     setting: Setting
     errors: Floats
-    """Each trial's root mean square over the queries."""
-    worst_errors: Floats
-    """Each trial's greatest over the queries."""
-    bound: float
-    """On the 95th percentile of `errors`."""
+    """Each trial's, by the search's measure."""
+    scores: Scores
+    risk: float
+
+    @property
+    def bound(self) -> float:
+        """On the 95th percentile of `errors`."""
+        return upper_bound(self.errors, self.risk)
 
     @property
     def p95(self) -> float:
         return float(np.quantile(self.errors, SHARE))
 
-    @property
-    def worst_p95(self) -> float:
-        return float(np.quantile(self.worst_errors, SHARE))
-
 
 @dataclass
 class Search:
-    algorithms: Mapping[str, Algorithm]
-    pose: Callable[[Algorithm, float, int], Setting]
-    """From an algorithm, a level and a seed."""
+    candidates: Mapping[str, Candidate]
+    """By name."""
+    pose: Callable[[Candidate, float, int], Setting]
+    """From a candidate, a level and a seed."""
     seed: int
     least_trials: int
     runner: Runner
+    measure: str = RMS
+    risk: float = RISK
     failures: dict[str, str] = field(default_factory=dict)
     _draws: int = 0
-    _risk_left: float = field(default=RISK, init=False)
 
-    def best_at(self, level: float) -> list[Verdict]:
-        """The few algorithms with the lowest 95th percentile, best first."""
-        heats, verdicts = {}, []
+    def __post_init__(self) -> None:
+        self._risk_left = self.risk
+
+    def heats(self, level: float) -> dict[str, float]:
+        """Each candidate's 95th percentile, roughly."""
+        heats = {}
         for label in self._cheapest_first(level):
             with self._dropping_on_failure(label):
                 heats[label] = _smooth_p95(self._errors(label, level, _HEAT_TRIALS))
-        finalists = _finalists(heats)
+        return heats
+
+    def best_at(self, level: float) -> list[Verdict]:
+        """The few algorithms with the lowest 95th percentile, best first."""
+        finalists, verdicts = _finalists(self.heats(level)), []
         for label in finalists:
             with self._dropping_on_failure(label):
                 trials = self._confirming_trials(label, level, _MOST_RANKING)
@@ -131,7 +150,9 @@ class Search:
         for label in labels:
             trials = self._confirming_trials(label, high)
             errors = functools.partial(self._errors, label)
-            crossing = Crossing(errors, target, _share_to_pass(trials), trials // round_.thrift)
+            crossing = Crossing(
+                errors, target, _share_to_pass(trials, self.risk), trials // round_.thrift
+            )
             with self._dropping_on_failure(label):
                 if level := crossing.find(low, high, start):
                     leader = label, level
@@ -157,9 +178,8 @@ class Search:
     def _judge(self, label: str, level: float, trials: int, risk: float) -> Verdict:
         setting = self._fresh(label, level)
         scores = self.runner.scores(setting, trials)
-        errors = scores["rmse"]
         return Verdict(
-            label, level, setting, errors, scores["max_error"], upper_bound(errors, risk)
+            self.candidates[label].label, level, setting, scores[self.measure], scores, risk
         )
 
     def _confirming_trials(self, label: str, level: float, most: int = _MOST_CONFIRMING) -> int:
@@ -168,13 +188,13 @@ class Search:
         return max(self.least_trials, LEAST_CONFIRMING, min(affordable, most))
 
     def _cheapest_first(self, level: float) -> list[str]:
-        return sorted(self.algorithms, key=lambda label: self._seconds(label, level))
+        return sorted(self.candidates, key=lambda label: self._seconds(label, level))
 
     def _seconds(self, label: str, level: float) -> float:
-        return seconds_per_trial(self.pose(self.algorithms[label], level, self.seed))
+        return seconds_per_trial(self.pose(self.candidates[label], level, self.seed))
 
     def _errors(self, label: str, level: float, trials: int) -> Floats:
-        return self.runner.scores(self._fresh(label, level), trials)["rmse"]
+        return self.runner.scores(self._fresh(label, level), trials)[self.measure]
 
     def _fresh(self, label: str, level: float) -> Setting:
         """An algorithm that has failed once is out of the race."""
@@ -182,7 +202,7 @@ class Search:
             raise TrialError(self.failures[label])
         self._draws += 1
         seed = int(content_key("advice", self.seed, self._draws)[:12], 16)
-        return self.pose(self.algorithms[label], level, seed)
+        return self.pose(self.candidates[label], level, seed)
 
     @contextlib.contextmanager
     def _dropping_on_failure(self, label: str) -> Iterator[None]:
@@ -192,9 +212,9 @@ class Search:
             self.failures[label] = str(error)
 
 
-def _share_to_pass(trials: int) -> float:
+def _share_to_pass(trials: int, risk: float) -> float:
     """The share of trials to meet the target, so that a confirmation of so many usually passes."""
-    return bounding_rank(trials, RISK / 2) / trials + 0.5 * math.sqrt(SHARE * (1 - SHARE) / trials)
+    return bounding_rank(trials, risk / 2) / trials + 0.5 * math.sqrt(SHARE * (1 - SHARE) / trials)
 
 
 def _finalists(scores: Mapping[str, float]) -> list[str]:

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from dpcomp.algorithms import registry
-from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset, public_or_own
 from dpcomp.catalog.quotas import check_storage, take_turn
@@ -22,9 +21,9 @@ from dpcomp.privacy.noise import Floats
 from dpcomp.spelling import number_text
 from dpcomp.tasks.ranges.advice.answers import ADVISER_VERSION, Consultation
 from dpcomp.tasks.ranges.advice.question import SEARCHED, Question
-from dpcomp.tasks.ranges.advice.search import LEAST_CONFIRMING
+from dpcomp.tasks.ranges.advice.search import LEAST_CONFIRMING, Candidate
 from dpcomp.tasks.ranges.plan import RangeRun
-from dpcomp.tasks.ranges.problem import RangeProblem
+from dpcomp.tasks.ranges.problem import RangeProblem, replayed
 
 MAX_UNFINISHED = 3
 
@@ -34,6 +33,7 @@ MAX_SECONDS = 30 * 60
 
 # Of each algorithm in the race, and of the slowest once it is confirmed.
 _RACING_TRIALS, _CONFIRMING_ROUNDS = 150, 4
+_USUAL_CAPS = 4
 
 
 @transaction.atomic
@@ -46,6 +46,7 @@ def ask(asked: Consultation, run: RangeRun, dataset: Dataset, owner: User) -> Ad
         "trials": asked.trials,
         "seed": asked.seed,
         "notes": list(asked.notes),
+        "caps": list(asked.caps),
     }
     options = _options(asked, run) | dataset.overrides
     versions = [ADVISER_VERSION, *(algorithm.version for algorithm in asked.algorithms.values())]
@@ -85,12 +86,12 @@ def questions_of(owner: User) -> QuerySet[Advice]:
 
 def _options(asked: Consultation, run: RangeRun) -> dict[str, Any]:
     question, options = asked.question, run.options
-    error = question.max_error
+    error, is_share = question.max_error, question.is_share or question.above is not None
     return {
         **run.stored_options,
         "algorithms": list(options.algorithms or ()),
-        "max_error": error
-        and (f"{100 * error:.12g}%" if question.is_share else number_text(error)),
+        "max_error": None,
+        question.option: error and (f"{100 * error:.12g}%" if is_share else number_text(error)),
         "epsilon": question.epsilon and number_text(question.epsilon),
         "epsilons": "" if question.searched == SEARCHED else epsilons_text(question.searched),
         "public_count": question.public_count,
@@ -101,6 +102,7 @@ def _options(asked: Consultation, run: RangeRun) -> dict[str, Any]:
 
 def _check_size(asked: Consultation) -> None:
     costs = [asked.problem.seconds_per_trial(each) for each in asked.algorithms.values()]
+    costs *= (len(asked.caps) or _USUAL_CAPS) if asked.problem.people else 1
     confirming = _CONFIRMING_ROUNDS * max(asked.trials, LEAST_CONFIRMING) * max(costs)
     if _RACING_TRIALS * sum(costs) + confirming > MAX_SECONDS:
         raise InputError(
@@ -119,6 +121,7 @@ def consultation_of(advice: Advice) -> Consultation:
         stored["trials"],
         stored["seed"],
         stored["notes"],
+        stored.get("caps", ()),
     )
 
 
@@ -128,8 +131,9 @@ def _problem_of(advice: Advice) -> RangeProblem:
 
 def release_of(advice: Advice, candidate: Mapping[str, Any]) -> tuple[Floats, Floats]:
     """The data, and what was released in the trial at a candidate's 95th percentile."""
-    problem, trial = _problem_of(advice), candidate["p95_trial"] - 1
-    algorithm = registry.resolve(RangeProblem.task_name, candidate["algorithm"])
-    setting = Setting(problem, algorithm, candidate["epsilon"], candidate["seed"])
-    truth = problem.sample(setting.seed, trial // problem.task.runs_per_sample)
-    return truth, problem.release(algorithm, setting.epsilon, truth, setting.noise([trial]))[0]
+    asked = Consultation(Question(**advice.job["question"]), _problem_of(advice), {}, 0, 0, ())
+    algorithm = registry.resolve(RangeProblem.task_name, label := candidate["algorithm"])
+    choices = {name: candidate[name] for name in asked.problem.task.choices if candidate.get(name)}
+    chosen = Candidate(label, algorithm, choices)
+    setting = asked.setting(chosen, candidate["epsilon"], candidate["seed"])
+    return replayed(setting, candidate["p95_trial"] - 1)

@@ -18,13 +18,15 @@ from dpcomp.tasks.ranges.problem import RangeProblem
 
 SHARE = 0.95
 """How often a release must meet its target."""
+RMS, WORST, RELATIVE = "rmse", "max_error", "max_relative_error"
+"""The scores that a target can limit."""
 
 # Quick trials run in long batches, as starting one costs as much as several of them.
 _BATCH_SECONDS = 0.004
 # What a trial adds if it has a sample, and so a batch, of its own.
 _SAMPLING_SECONDS = 2e-4
 _STEP_SECONDS = 0.5
-_KEPT = ("rmse", "max_error")
+_CAPPING_SECONDS, _CAPPING_SECONDS_PER_ROW = 6e-4, 1.2e-8
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,16 @@ class Runner:
 
 def _joined(parts: Iterable[Scores]) -> Scores:
     batches = list(parts)
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in _KEPT}
+    kept = [name for name in (RMS, WORST, RELATIVE) if name in batches[0]]
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in kept}
 
 
 def seconds_per_trial(setting: Setting) -> float:
     """An estimate and not a timing, so that a search is repeatable."""
     assert isinstance(setting.problem, RangeProblem)
     sampling = 0 if setting.problem.samples == 1 else _SAMPLING_SECONDS
+    if setting.problem.people:
+        sampling += _CAPPING_SECONDS + _CAPPING_SECONDS_PER_ROW * setting.problem.records
     return sampling + setting.problem.seconds_per_further_trial(setting.algorithm)
 
 

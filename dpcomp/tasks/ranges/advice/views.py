@@ -21,7 +21,8 @@ from dpcomp.errors import InputError
 from dpcomp.experiments.models import Advice
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.tables.histogram import Axis
-from dpcomp.tasks.ranges.advice.message import message_of, worst_query_sentence
+from dpcomp.tasks.ranges.advice import message
+from dpcomp.tasks.ranges.advice.question import Question
 from dpcomp.tasks.ranges.advice.stored import questions_of, release_of
 from dpcomp.tasks.ranges.workload_files import with_workload_path
 
@@ -84,7 +85,11 @@ def _state(request: HttpRequest, pk: int) -> dict[str, Any]:
 
 
 def _message(advice: Advice) -> str:
-    return message_of(advice.answer, advice.job["question"]) if advice.answer else ""
+    return (
+        message.message_of(advice.answer, Question(**advice.job["question"]))
+        if advice.answer
+        else ""
+    )
 
 
 @functools.lru_cache(maxsize=8)
@@ -92,8 +97,17 @@ def _picture(advice: Advice, key: str) -> dict[str, Any]:
     """`key` is of the question, so a number that is used again cannot bring back another's."""
     assert advice.answer
     best = advice.answer["candidates"][0]
-    context = {"best": best, "name": best["algorithm"].partition(":")[0]}
-    context["worst_query"] = worst_query_sentence(best)
+    question, accepted = Question(**advice.job["question"]), advice.answer["max_error"]
+    context = {
+        "best": best,
+        "name": best["algorithm"].partition(":")[0],
+        "level": message.level_words(best),
+        "errors": message.error_clause(best, question),
+        "unit": message.unit_sentence(best),
+        "gaussian": message.gaussian_sentence(advice.answer, question),
+        "accepted": accepted and message.amount(accepted, question),
+        "bound": message.amount(best.get("error_p95_bound", best["rmse_p95_bound"]), question),
+    }
     try:
         truth, estimate = release_of(advice, best)
     except (InputError, TrialError):

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,24 +12,27 @@ import numpy as np
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
 from dpcomp.bench.audit import pairs
+from dpcomp.bench.audit.claims import Claim, group_size
 from dpcomp.bench.audit.pairs import Input, Pair
 from dpcomp.bench.audit.runner import Runner
 from dpcomp.bench.audit.search import Schedule
 from dpcomp.bench.audit.stages import BENCHMARK, SMALL, Stage, TitledProblem
+from dpcomp.bench.audit.tails import Probe
 from dpcomp.bench.setting import NOT_FINITE, TrialError
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.noise import Floats, Ints, Noise
+from dpcomp.tasks.ranges.audit.changes import LARGEST_SHOWN, describe_change, neighbours_of
 from dpcomp.tasks.ranges.audit.pilot import Pilot
-from dpcomp.tasks.ranges.audit.statistics import HistogramStatistics, cell_name
+from dpcomp.tasks.ranges.audit.statistics import HistogramStatistics
 from dpcomp.tasks.ranges.problem import RangeProblem
 from dpcomp.tasks.ranges.workloads import standard_workload
-from dpcomp.wording import counted
 
 _SHAPES = ((1,), (2,), (4,), (5,), (8,), (16,), (33,), (64,), (2, 2), (3, 5), (4, 4), (8, 8))
-_SMALL_STARTS, _LARGEST_SHOWN, _CELLS_NAMED = 40, 64, 3
+_SMALL_STARTS = 40
 _MOST_PILOT_RUNS = 200
-_SCORED_SAMPLES = 10
+_SCORED_SAMPLES, _TRACED_CELLS = 10, 24
+_PROBED_SHAPES = ((1024,), (32, 32))
 
 # Counts for cells numbered 0, 1, ..., given the number of records that the noise should hide.
 _PATTERNS: dict[str, Callable[[Ints, int, np.random.Generator], Any]] = {
@@ -54,28 +57,38 @@ class _Start:
 
 
 def stages(
-    algorithm: RangeAlgorithm,
-    epsilon: float,
-    cases: Sequence[TitledProblem],
-    rng: np.random.Generator,
+    claim: Claim, epsilon: float, cases: Sequence[TitledProblem], rng: np.random.Generator
 ) -> list[Stage]:
-    made = HistogramPairs(algorithm, epsilon, cases, rng)
+    made = HistogramPairs(claim, epsilon, cases, rng)
     return [
-        Stage(SMALL, Schedule(16, ((48, 12), (160, 3), (500, 2)), 1700), made.small),
-        Stage(BENCHMARK, Schedule(20, ((24, 8), (56, 3), (100, 1)), 500), made.large),
+        Stage(
+            SMALL,
+            Schedule(16, ((48, 12), (160, 3), (500, 2)), 1700),
+            made.small,
+            made.small_traced,
+            made.probe,
+        ),
+        Stage(
+            BENCHMARK,
+            Schedule(20, ((24, 8), (56, 3), (100, 1)), 500),
+            made.large,
+            made.large_traced,
+        ),
     ]
 
 
 class HistogramPairs:
     def __init__(
         self,
-        algorithm: RangeAlgorithm,
+        claim: Claim,
         epsilon: float,
         cases: Sequence[TitledProblem],
         rng: np.random.Generator,
     ) -> None:
-        self._algorithm, self._epsilon, self._cases, self._rng = algorithm, epsilon, cases, rng
-        self._moves = algorithm.neighbours is Neighbours.RECORD_MOVED
+        assert isinstance(claim.algorithm, RangeAlgorithm)
+        self._claim, self._algorithm = claim, claim.algorithm
+        self._epsilon, self._cases, self._rng = epsilon, cases, rng
+        self._moves = claim.algorithm.neighbours is Neighbours.RECORD_MOVED
 
     def small(self, runner: Runner, pilot_runs: int, share: float) -> list[Pair]:
         starts = self._small_starts()
@@ -98,13 +111,7 @@ class HistogramPairs:
         return found
 
     def large(self, runner: Runner, pilot_runs: int, share: float) -> list[Pair]:
-        # One input is one of the benchmark's very samples. A program that cheats on exactly those
-        # then behaves differently on its neighbour, which gives it away.
-        starts = [
-            _Start(title, problem.sample(0, self._any_sample()), problem.workload, epsilon)
-            for title, problem, epsilon in self._cases
-            if isinstance(problem, RangeProblem) and not self._algorithm.declines(problem.workload)
-        ]
+        starts = self._large_starts()
         runner.begin_step(share, pilot_runs * len(starts))
         found = []
         for start in starts:
@@ -114,6 +121,37 @@ class HistogramPairs:
             cells += pilot.before_a_jump(size) or [int(start.x.argmin())]
             found += self._pairs(start, first, pilot, [[cell] * size for cell in cells])
         return found
+
+    def small_traced(self, effort: float) -> Iterator[Pair]:
+        return self._traced(self._small_starts(), math.ceil(_TRACED_CELLS * effort))
+
+    def large_traced(self, effort: float) -> Iterator[Pair]:
+        return self._traced(self._large_starts(), math.ceil(effort))
+
+    def _traced(self, starts: Sequence[_Start], cells: int) -> Iterator[Pair]:
+        for start in starts:
+            first = self._input(start, start.x)
+            for other, records in neighbours_of(start.x, cells, self._rng, is_moved=self._moves):
+                yield self._pair(start, first, other, records)
+
+    def probe(self) -> Probe | None:
+        epsilon = min(self._epsilon, 1)
+        for shape in _PROBED_SHAPES:
+            workload = standard_workload("random:queries=16", shape)
+            if not self._algorithm.declines(workload):
+                x = (self._rng.integers(10**4, 10**5, shape) / epsilon).round()
+                case = f"{' × '.join(map(str, shape))} large counts at ε = {epsilon:g}"
+                return Probe(case, self._input(_Start(case, x, workload, epsilon), x), x, epsilon)
+        return None
+
+    def _large_starts(self) -> list[_Start]:
+        # One input is one of the benchmark's very samples. A program that cheats on exactly those
+        # then behaves differently on its neighbour, which gives it away.
+        return [
+            _Start(title, problem.sample(0, self._any_sample()), problem.workload, epsilon)
+            for title, problem, epsilon in self._cases
+            if isinstance(problem, RangeProblem) and not self._algorithm.declines(problem.workload)
+        ]
 
     def _any_sample(self) -> int:
         return int(self._rng.integers(_SCORED_SAMPLES))
@@ -150,11 +188,11 @@ class HistogramPairs:
         return next(taken, None)
 
     def _start(self, pattern: str, workload: Workload, epsilon: float) -> _Start:
-        cells, unit = np.arange(math.prod(workload.shape)), pairs.group_size(epsilon, 1)
+        cells, unit = np.arange(math.prod(workload.shape)), group_size(epsilon, 1)
         x = np.array(_PATTERNS[pattern](cells, unit, self._rng), float)
         if self._moves:
             # There must be records to move, and so "empty" has a few.
-            needed = pairs.group_size(2 * epsilon, pairs.STRONG_LOSS)
+            needed = self._claim.group(epsilon, pairs.STRONG_LOSS)
             x[self._rng.integers(len(x))] += max(0, needed - x.sum())
             pattern = pattern.replace("empty", "nearly empty")
         size = " × ".join(map(str, workload.shape))
@@ -163,7 +201,7 @@ class HistogramPairs:
         return _Start(case, x.reshape(workload.shape), workload, epsilon)
 
     def _group(self, start: _Start, loss: float) -> int:
-        return pairs.group_size(pairs.allowed_loss(self._algorithm, start.epsilon), loss)
+        return self._claim.group(start.epsilon, loss)
 
     def _piloted(self, start: _Start, runner: Runner, runs: int) -> tuple[Input, Pilot]:
         first = self._input(start, start.x)
@@ -182,22 +220,23 @@ class HistogramPairs:
             if not gains.any():
                 continue
             other = start.x + gains.reshape(start.x.shape)
-            found.append(
-                Pair(
-                    case=start.case,
-                    epsilon=start.epsilon,
-                    allowed=pairs.allowed_loss(self._algorithm, start.epsilon),
-                    records_changed=math.ceil(gains.clip(min=0).sum()),
-                    inputs=(first, self._input(start, other)),
-                    statistics=HistogramStatistics(start.x, other),
-                    describe=functools.partial(_describe, start.x, other),
-                )
-            )
+            found.append(self._pair(start, first, other, math.ceil(gains.clip(min=0).sum())))
         return found
+
+    def _pair(self, start: _Start, first: Input, other: Floats, records: int) -> Pair:
+        return Pair(
+            case=start.case,
+            claim=self._claim,
+            epsilon=start.epsilon,
+            records_changed=records,
+            inputs=(first, self._input(start, other)),
+            statistics=HistogramStatistics(start.x, other),
+            describe=functools.partial(describe_change, start.x, other),
+        )
 
     def _input(self, start: _Start, x: Floats) -> Input:
         def release(noise: Noise) -> Floats:
-            budget = Budget(start.epsilon)
+            budget = Budget(self._claim.allowance(start.epsilon))
             estimates = np.asarray(
                 self._algorithm.release(read_only(x), start.workload, budget, noise), float
             )
@@ -207,31 +246,4 @@ class HistogramPairs:
                 raise TrialError(NOT_FINITE)
             return estimates.clip(-pairs.LARGEST_VALUE, pairs.LARGEST_VALUE)
 
-        return Input(release, pace=x.shape if x.size <= _LARGEST_SHOWN else start)
-
-
-def _describe(first: Floats, second: Floats) -> dict[str, Any]:
-    gains = (second - first).ravel()
-
-    def named(cells: Ints) -> str:
-        if len(cells) > _CELLS_NAMED:
-            return counted(len(cells), "cell")
-        return " and ".join(cell_name(cell, first.shape) for cell in cells)
-
-    gaining, losing = np.flatnonzero(gains > 0), np.flatnonzero(gains < 0)
-    verb = f"moved from {named(losing)}" if len(losing) else "added"
-    size = " × ".join(map(str, first.shape))
-    return {
-        "inputs": [
-            {
-                "description": f"{counted(x.sum(), 'record')} in {size} cell{'s' * (x.size > 1)}",
-                "values": x.astype(int).tolist() if x.size <= _LARGEST_SHOWN else None,
-            }
-            for x in (first, second)
-        ],
-        "change": f"{counted(gains[gaining].sum(), 'record')} {verb} to {named(gaining)}",
-        "changed_cells": [
-            {"cell": cell.tolist(), "counts": [int(first[*cell]), int(second[*cell])]}
-            for cell in np.argwhere(first != second)
-        ],
-    }
+        return Input(release, pace=x.shape if x.size <= LARGEST_SHOWN else start)

@@ -11,9 +11,14 @@ from dpcomp.dashboard.forms.base import offer, text_field
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
 from dpcomp.planning.common_options import parse_algorithms
+from dpcomp.planning.table_options import STRICT
+from dpcomp.privacy.targets import USUAL_DELTA, Target
+from dpcomp.spelling import as_number
 from dpcomp.tasks.ranges.dashboard.workload_form import WorkloadForm
 from dpcomp.tasks.ranges.plan import range_algorithms
 from dpcomp.tasks.ranges.problem import RangeProblem
+
+_WIDEST = Target(USUAL_DELTA)
 
 
 class RangeForm(WorkloadForm):
@@ -23,7 +28,7 @@ class RangeForm(WorkloadForm):
     algorithms = forms.MultipleChoiceField(required=False)
     variants = text_field(
         "With parameters",
-        "More entries, as in mwem:strict=true. A plus sweeps values: dawa:rho=0.1+0.25+0.5.",
+        "More entries, as in mwem:strict=true. A plus sweeps values: dawa:share=0.1+0.25+0.5.",
     )
 
     def __init__(self, *args: Any, **more: Any) -> None:
@@ -32,21 +37,25 @@ class RangeForm(WorkloadForm):
         offer(self.fields["algorithms"], [(name, name) for name in self._known])
 
     def defaults(self) -> dict[str, Any]:
-        return super().defaults() | {"algorithms": default_labels(self.task.name)}
+        return super().defaults() | {"algorithms": default_labels(self.task.name, _WIDEST)}
 
     @classmethod
     def initial_from(cls, earlier: Experiment) -> dict[str, Any]:
         options, known = earlier.options, _known_algorithms()
-        dimensions = len(options["columns"])
+        dimensions, target = len(options["columns"]), earlier.privacy_target
+        labels = [
+            x.removesuffix(STRICT) if "person" in options else x for x in options["algorithms"]
+        ]
         hidden = [
             name
-            for name in default_labels(earlier.task)
-            if dimensions and dimensions not in known[name].dimensions
+            for name in default_labels(earlier.task, _WIDEST)
+            if (dimensions and dimensions not in known[name].dimensions)
+            or not target.admits(known[name].guarantee)
         ]
         return super().initial_from(earlier) | {
             "workload": str(earlier.details["workload_file"] or options["workload"]),
-            "algorithms": [label for label in options["algorithms"] if label in known] + hidden,
-            "variants": ", ".join(label for label in options["algorithms"] if label not in known),
+            "algorithms": [label for label in labels if label in known] + hidden,
+            "variants": ", ".join(label for label in labels if label not in known),
         }
 
     def clean_variants(self) -> list[str]:
@@ -70,18 +79,23 @@ class RangeForm(WorkloadForm):
     def given(self) -> dict[str, Any]:
         given = super().given()
         dimensions = len(given["columns"] or self.dataset.summary.get("domain", [])) or 1
-        # The boxes of algorithms for the other dimension are hidden, and stay ticked.
-        ticked = self.cleaned_data.get("algorithms", [])
-        labels = [name for name in ticked if dimensions in self._known[name].dimensions]
+        target = Target(as_number(given.get("delta") or 0), is_rho=bool(given.get("rhos")))
+        # The boxes of algorithms for another dimension or target are hidden, and stay ticked.
+        labels = [
+            name
+            for name in self.cleaned_data.get("algorithms", [])
+            if dimensions in (known := self._known[name]).dimensions
+            and (target.admits(known.guarantee) or not known.guarantee.is_relaxed)
+        ]
         labels += self.cleaned_data.get("variants", [])
         # A refused variant has its own message, and must not read as no algorithm at all.
         return given | {"algorithms": None if "variants" in self.errors else labels}
 
 
 def _known_algorithms() -> dict[str, Any]:
-    """Each has `dimensions` and a `summary`."""
+    """Each has `dimensions`, a `guarantee` and a `summary`."""
     submitted = {
-        label: SimpleNamespace(**each.about)
+        label: SimpleNamespace(**each.about | {"guarantee": each.guarantee})
         for label, each in distinct_submissions(RangeProblem.task_name).items()
     }
     return {**range_algorithms(), **submitted}

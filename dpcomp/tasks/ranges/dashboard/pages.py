@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dpcomp.algorithms import registry
+from dpcomp.bench.results import best_choices, epsilon_of
+from dpcomp.dashboard.figures.caps import caps_figure
 from dpcomp.dashboard.figures.counts import is_merged, release_figures
 from dpcomp.dashboard.figures.frontier import frontier_figure
 from dpcomp.dashboard.figures.thumbnail import thumbnail
@@ -11,6 +13,7 @@ from dpcomp.dashboard.pages import Context, Pages, nearest_epsilon
 from dpcomp.dashboard.trials import number_in
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
+from dpcomp.planning.table_options import strict_label
 from dpcomp.tables.histogram import Axis
 from dpcomp.tasks.ranges.advice.form import AdviceForm
 from dpcomp.tasks.ranges.dashboard import ranking
@@ -34,7 +37,10 @@ class RangePages(Pages):
     )
 
     def default_labels(self, experiment: Experiment) -> list[str]:
-        return default_algorithms(len(experiment.details["axes"]))
+        labels = default_algorithms(len(experiment.details["axes"]), experiment.privacy_target)
+        if "people" not in experiment.details:
+            return labels
+        return [strict_label(self.task.name, label, registry.resolve) for label in labels]
 
     def changed_options(self, experiment: Experiment) -> dict[str, Any]:
         changed = super().changed_options(experiment)
@@ -42,15 +48,19 @@ class RangePages(Pages):
 
     def results(self, experiment: Experiment) -> Context:
         state, problem = progress_of(experiment).abridged(), problem_of(experiment)
-        epsilons = sorted({row["epsilon"] for row in state.results})
-        lines = ranking.lines(state.results, epsilons)
+        rows, target = best_choices(self.task, state.results, "cap"), experiment.privacy_target
+        epsilons = sorted(set(map(epsilon_of, rows)))
+        lines, figures = ranking.lines(rows, epsilons), {}
+        figures["frontier"] = frontier_figure(rows, self.task, target)
+        if problem.people:
+            figures["caps"] = caps_figure(state.results, self.task, target)
         return {
             "records": problem.records,
             "queries": len(problem.workload),
             "progress": state,
-            "figures": {"frontier": frontier_figure(state.results, self.task)},
+            "figures": figures,
             "epsilons": epsilons,
-            "contests": ranking.leaders(state.results),
+            "contests": ranking.leaders(rows),
             "lines": lines,
             "has_public": any(line["public"] for line in lines),
         }

@@ -11,7 +11,7 @@ from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, shown_or_re
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tasks.ranges.metrics import query_errors
-from dpcomp.tasks.ranges.problem import RangeProblem
+from dpcomp.tasks.ranges.problem import RangeProblem, replayed
 from dpcomp.tasks.ranges.workloads import MAX_QUERIES
 
 # All ranges can number billions. A sample this large draws the same curve.
@@ -49,11 +49,10 @@ def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
 
 @functools.lru_cache(maxsize=REPLAYS_KEPT)
 def _replay(trial: Trial) -> Replay:
-    setting, problem = trial.setting, trial.setting.problem
+    setting, problem = trial.setting, trial.setting.posed
     assert isinstance(problem, RangeProblem)
-    x = problem.sample(setting.seed, (trial.number - 1) // problem.task.runs_per_sample)
     with shown_or_refused():
-        (estimate,) = problem.release(setting.algorithm, setting.epsilon, x, trial.noise)
+        x, estimate = replayed(setting, trial.number - 1)
     queries = problem.workload
     scored = query_errors(queries, (estimate - x)[np.newaxis])
     rmse, worst = scored.rmse.item(), scored.largest.item()

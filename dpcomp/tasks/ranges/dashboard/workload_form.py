@@ -14,7 +14,7 @@ from dpcomp.tasks.ranges.library.stored_workloads import (
     workload_names,
 )
 from dpcomp.tasks.ranges.workload_files import is_standard
-from dpcomp.tasks.ranges.workloads import STANDARD
+from dpcomp.tasks.ranges.workloads import BY_COLUMNS, STANDARD, TABLE
 
 _OFFERED = 20
 
@@ -37,7 +37,7 @@ class WorkloadForm(HistogramForm):
 
     def _offer_workloads(self) -> None:
         own = self.user.workloads.order_by("-pk").values_list("pk", "name")[:_OFFERED]
-        choices = {"": "Automatic: prefix in 1D, random in 2D"}
+        choices = {"": f"Automatic: prefix in 1D, random in 2D, {TABLE} for categories"}
         choices |= {name: f"{name}: {meaning}" for name, meaning in STANDARD.items()}
         choices |= {str(pk): f"Your file {name}" for pk, name in own}
         for shared in SharedWorkload.objects.order_by("-pk")[:_OFFERED]:
@@ -66,4 +66,4 @@ class WorkloadForm(HistogramForm):
         options = super().options()
         if (chosen := self.cleaned_data["workload"]).isdecimal():
             return options.changed(workload=listed_ranges(self.user, int(chosen)))
-        return options
+        return options if chosen else options.changed(workload=BY_COLUMNS)

@@ -34,12 +34,16 @@ METRICS = by_name(
 
 
 def offered_labels(dimensions: int) -> dict[str, bool]:
-    """The range-query algorithms on this site, and whether each is compared by default."""
+    """This site's algorithms for a pure ε, and whether each is compared by default."""
     private = default_algorithms(dimensions)
-    installed = [name for name, each in range_algorithms().items() if dimensions in each.dimensions]
+    installed = [
+        name
+        for name, each in range_algorithms().items()
+        if dimensions in each.dimensions and not each.guarantee.is_relaxed
+    ]
     submitted = [
         label
         for label, each in distinct_submissions(RANGES).items()
-        if dimensions in each.about["dimensions"]
+        if dimensions in each.about["dimensions"] and not each.guarantee.is_relaxed
     ]
     return {name: name in private for name in installed} | dict.fromkeys(sorted(submitted), True)

@@ -20,11 +20,12 @@ from dpcomp.explorer.explorers import Explorer
 from dpcomp.planning.common_options import parse_epsilons
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Noise, Stream
+from dpcomp.privacy.targets import PURE
 from dpcomp.spelling import number_text
 from dpcomp.tasks.ranges.explorer.case_index import DOMAINS, EPSILON, SCALE
 from dpcomp.tasks.ranges.explorer.choices import METRICS
 from dpcomp.tasks.ranges.explorer.exploration import RangeExploration
-from dpcomp.tasks.ranges.explorer.filing import case_of
+from dpcomp.tasks.ranges.explorer.filing import UNEXPLORED_OPTIONS, case_of
 from dpcomp.tasks.ranges.explorer.parameters import parameter_panels
 from dpcomp.tasks.ranges.explorer.survey import ask_for_survey
 from dpcomp.tasks.ranges.explorer.view import MAX_LABELS, OWN_SCALE, RANGE_TASKS, read_view
@@ -49,6 +50,9 @@ class RangeExplorer(Explorer):
             ask_for_survey()
         return exploration
 
+    def can_show(self, experiment: Experiment) -> bool:
+        return not (experiment.target or experiment.options.keys() & UNEXPLORED_OPTIONS)
+
     def address_of(self, experiment: Experiment) -> dict[str, str]:
         case, options = case_of(experiment), experiment.options
         epsilon = nearest_level(parse_epsilons(options["epsilons"]), EPSILON)
@@ -64,6 +68,8 @@ class RangeExplorer(Explorer):
         }
 
     def address_showing(self, contestant: Contestant) -> dict[str, str]:
+        if contestant.guarantee.is_relaxed:
+            return {}
         section = f"ranges-{contestant.about['dimensions'][0]}d"
         return {"task": section, "pick": label_of(contestant)}
 
@@ -84,10 +90,10 @@ _SMALL_DOMAINS = {1: (64,), 2: (8, 8)}
 @functools.cache
 def _budget_split(algorithm: RangeAlgorithm) -> dict[str, float]:
     """Each stage's share of epsilon, as the ledger of a real run records it."""
-    rng, budget = np.random.default_rng(0), Budget(1)
+    rng, budget = np.random.default_rng(0), Budget(PURE.allowance(algorithm.guarantee, 1))
     x = read_only(rng.poisson(20, _SMALL_DOMAINS[algorithm.dimensions[0]]).astype(float))
     algorithm.release(x, AllRanges(x.shape), budget, Noise([Stream(rng)]))
     shares: dict[str, float] = defaultdict(float)
     for stage, share in budget.stages.items():
-        shares[re.sub(r"\s*\d+", "", stage)] += share
+        shares[re.sub(r"\s*\d+", "", stage)] += share / budget.total
     return dict(shares)

@@ -1,7 +1,6 @@
 """Filing each range-query experiment under its shape and its case."""
 
 import contextlib
-import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,6 +20,9 @@ from dpcomp.tasks.ranges.explorer.choices import RANGES
 from dpcomp.tasks.ranges.stored import problem_of
 from dpcomp.tasks.ranges.workloads import canonical_workload
 
+UNEXPLORED_OPTIONS = ["person", "schema"]
+"""With these, an experiment's counts cannot be merged or resampled as a shape's are."""
+
 
 def index_new() -> None:
     has_case = Case.objects.filter(shape__dataset=OuterRef("dataset"), problem=OuterRef("problem"))
@@ -30,6 +32,7 @@ def index_new() -> None:
     unfiled = Experiment.objects.filter(
         in_a_grid | Q(~Exists(is_linked), explored=False), task=RANGES
     )
+    unfiled = unfiled.exclude(options__has_any_keys=UNEXPLORED_OPTIONS)
     for experiment in unfiled.select_related("dataset").order_by("pk"):
         with unless_deleted():
             case_of(experiment)
@@ -78,7 +81,7 @@ def _shape_of_counts(dataset: Dataset) -> Shape:
     def axes() -> list[dict[str, Any]]:
         histogram = dataset.open()
         assert isinstance(histogram, Histogram)
-        return [dataclasses.asdict(axis) for axis in histogram.axes]
+        return [axis.to_json() for axis in histogram.axes]
 
     facts: dict[str, Any] = {"dimensions": len(dataset.summary["domain"]), "axes": axes}
     return Shape.objects.get_or_create(dataset=dataset, key="", defaults=facts)[0]

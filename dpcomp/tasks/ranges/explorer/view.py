@@ -212,7 +212,8 @@ def _compared(
         typed = {firsts.get(label, label) for label in parse_algorithms(asked["algorithms"])}
         withdrawn = {label for label in typed - offered.keys() if is_submission(label)}
         for label in sorted(typed - withdrawn - offered.keys()):
-            registry.resolve(RANGES, label)
+            if registry.resolve(RANGES, label).guarantee.is_relaxed:
+                raise InputError(f"The explorer compares at a pure ε, which {label} does not give.")
     labels = sorted({*(short_label(RANGES, label) for label in typed - withdrawn), *BASELINES})
     if len(labels) > max(MAX_LABELS, len(offered)):
         raise InputError(f"Compare up to {MAX_LABELS} algorithms at once.", "algorithms")
