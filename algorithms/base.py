@@ -81,8 +81,8 @@ class Algorithm(ABC):
             low, high = field.metadata["low"], field.metadata["high"]
             if not low <= value <= high:
                 raise InputError(
-                    f"{shown_parameter(field.name)} of {self.name} must be from {low:,.15g} to {high:,.15g}, "
-                    f"not {value}."
+                    f"{shown_parameter(field.name)} of {self.name} must be from {low:,.15g} to "
+                    f"{high:,.15g}, not {value}."
                 )
             # Parameters are hashed as text, where 10 and 10.0 would be two settings.
             object.__setattr__(self, field.name, kind(value))

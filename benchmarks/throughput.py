@@ -102,9 +102,8 @@ def backlog(uploads: int) -> None:
     click.echo(f"First results: {np.round(alone, 1)} s, and amid clients {np.round(crowded, 1)} s")
     median, slow = np.nanpercentile(times, [50, 95])
     refused = int(np.isnan(times).sum())
-    click.echo(
-        f"{len(times)} pages, {refused} put off: median {median:.2f} s, 95th percentile {slow:.2f} s"
-    )
+    click.echo(f"{len(times)} pages, of which {refused} were put off.")
+    click.echo(f"Median {median:.2f} s, 95th percentile {slow:.2f} s")
 
 
 def _first_results(site: Site, table: Path, seed: int) -> float:
