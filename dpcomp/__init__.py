@@ -20,7 +20,7 @@ def __getattr__(name: str) -> Any:
     if name in OTHER_FUNCTIONS:
         return pkgutil.resolve_name(OTHER_FUNCTIONS[name])
     if name.isidentifier() and not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
-        from dpcomp.bench.task import task_names
+        from dpcomp.entry_points import task_names
         from dpcomp.planning import python_calls
 
         if name in _OF_EVERY_TASK:
@@ -31,6 +31,6 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    from dpcomp.bench.task import task_names
+    from dpcomp.entry_points import task_names
 
     return sorted({*__all__, *map(command_of, task_names())})

@@ -49,9 +49,15 @@ def npy_bytes(counts: NDArray[np.int64]) -> bytes:
     return stored.getvalue()
 
 
+def entry_name(row: Mapping[str, Any]) -> str:
+    """A row's algorithm, with any post-processing."""
+    method = row.get("post") or "none"
+    return str(row["algorithm"]) + f" + {method}" * (method != "none")
+
+
 def remarks_on(row: Mapping[str, Any]) -> str:
     remarks = [
-        row["competitive"] and "competitive",
+        row["standing"] != "worse" and (row["standing"] or (row["competitive"] and "competitive")),
         row["public"] and f"takes the {row['public']} as public",
         row["unranked"] and f"not ranked: {row['unranked']}",
     ]

@@ -13,6 +13,14 @@ OTHER_COMMANDS = {
     "recommend": "dpcomp.tasks.ranges.advice.command:recommend",
     "reproduce": "dpcomp.tasks.reproduce:reproduce",
 }
+COMMAND_SUMMARIES = {
+    "run": "Count records in ranges of one or two columns.",
+    "classify": "Publish a table from which others learn a class.",
+    "kde": "Pool made-up records from several sites.",
+    "recommend": "Find the smallest epsilon for an error, and the algorithm.",
+    "reproduce": "Run a paper's experiments, and print its figures beside ours.",
+}
+"""For the list of commands, which loads none of them."""
 TAKEN_COMMANDS = {
     *("run", "classify", "kde", "recommend", "reproduce", "audit", "submit", "replay", "inspect"),
     *("datasets", "serve", "worker", "supervise", "token", "backup", "restore", "schema"),

@@ -11,7 +11,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 
 from dpcomp.bench.setting import LimitError, TrialError
 from dpcomp.errors import one_line
-from dpcomp.experiments import fairness, queue, reviews
+from dpcomp.experiments import fairness, queue, reviews, settling
 from dpcomp.experiments.models import Batch, Setting
 from dpcomp.workers.advice import answer
 from dpcomp.workers.review import run_review
@@ -39,7 +39,9 @@ def run_next(pool: int | None = None, lane: str = "") -> bool:
     patiently(lambda: _store(claim, outcomes, misjudged))
     logger.debug("Ran %d of %d claimed batches.", len(outcomes), len(claim.batches))
     if not pool:
-        reviews.follow_benchmarks()  # Otherwise the supervisor does.
+        # Otherwise the supervisor does.
+        reviews.follow_benchmarks()
+        settling.follow_settling()
     return True
 
 

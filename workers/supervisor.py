@@ -17,7 +17,7 @@ from kombu.exceptions import OperationalError
 
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.errors import UnavailableError, one_line
-from dpcomp.experiments import leases, queue, recovery, reviews
+from dpcomp.experiments import leases, queue, recovery, reviews, settling
 from dpcomp.experiments.models import Lease, Pool
 from dpcomp.experiments.queue import QUICK, SLOW
 from dpcomp.experiments.requirements import SANDBOX
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.2
 _HEARTBEAT_SECONDS = 2
-_FOLLOWING_SECONDS = 1
+_FOLLOWING_SECONDS = 0.5
 _RETRY_SECONDS = 2
 # Each process has a core of its own, so library threads would only fight over it.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -79,6 +79,7 @@ class Supervisor:
                 self._tend(lane, self._workers - busy[lane])
             if time.monotonic() > self._next_following:
                 reviews.follow_benchmarks()
+                settling.follow_settling()
                 self._next_following = time.monotonic() + _FOLLOWING_SECONDS
         except (Error, OperationalError, OSError) as error:
             logger.warning("Waiting for DATABASE_URL, REDIS_URL or the disk: %s", one_line(error))

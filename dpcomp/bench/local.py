@@ -1,16 +1,20 @@
 """Running a plan on this machine, with no database or queue."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Measured, Row, summarise
 from dpcomp.bench.setting import LimitError, Setting, TrialError, versions
+from dpcomp.bench.settling import most_trials, next_round
 from dpcomp.bench.task import Scores
 
 # Below this much work, starting processes costs more than it saves.
 _WORTH_PROCESSES_SECONDS = 5
+# Settling usually adds this many times the first trials' work.
+_SETTLING = 4
 
 _Outcome = Scores | TrialError
 # One algorithm's settings meet a sample together, so that what it prepares serves every epsilon.
@@ -23,41 +27,55 @@ def run_plan(
     """Run every trial in `jobs` processes: by default one, or all cores for a long plan."""
     # Here, or every process would compile the same code.
     plan.warm_up()
-    groups = [
-        (label, [setting for _, setting in group])
-        for (label, _), group in itertools.groupby(
-            plan.settings(), key=lambda pair: (pair[0], pair[1].conditions)
-        )
-    ]
+    settings, problem = {each.key: each for _, each in plan.settings()}, plan.problem
     measured = {
-        setting.key: Measured(
-            label, setting.algorithm, setting.epsilon, setting.conditions, versions={versions()}
+        each.key: Measured(
+            label, each.algorithm, each.epsilon, each.conditions, versions={versions()}
         )
-        for label, settings in groups
-        for setting in settings
+        for label, each in plan.settings()
     }
-    parts = [
-        (settings, sample, runs)
-        for _, settings in groups
-        for sample, runs in enumerate(plan.batch_sizes)
-    ]
+    most = {key: most_trials(each) for key, each in settings.items() if plan.settles}
+    wanted, jobs = (
+        dict.fromkeys(settings, plan.trials),
+        processes_for(plan.seconds * (1 + _SETTLING * plan.settles), jobs),
+    )
+    while wanted:
+        _run_round(
+            [(settings[key], measured[key], n) for key, n in wanted.items()], jobs, on_trials
+        )
+        wanted = (
+            next_round(problem.task, measured, most, problem.samples, plan.target) if most else {}
+        )
+    rows = list(measured.values())
+    return summarise(problem.task, rows, problem.samples, plan.headings, plan.target)
+
+
+def _run_round(
+    wanted: Sequence[tuple[Setting, Measured, int]], jobs: int, on_trials: Callable[[int], object]
+) -> None:
+    """Run the batches that each setting lacks of so many trials."""
+    owed: dict[tuple[Hashable, int, int], list[tuple[Setting, Measured]]] = defaultdict(list)
+    for setting, measured, trials in wanted:
+        for sample, runs in enumerate(setting.problem.task.batch_sizes(trials)):
+            if sample not in measured.batches:
+                owed[(measured.label, measured.venue), sample, runs].append((setting, measured))
     stopped: dict[Algorithm, LimitError] = {}
     # Lazily, so that a part learns of the limits passed before it.
-    asked = ((*part, stopped.get(part[0][0].algorithm)) for part in parts)
-    finished = run_parts(asked, processes_for(plan.seconds, jobs))
-    for (settings, sample, runs), outcomes in zip(parts, finished, strict=True):
-        for setting, outcome in zip(settings, outcomes, strict=True):
+    asked = (
+        ([setting for setting, _ in pairs], sample, runs, stopped.get(pairs[0][0].algorithm))
+        for (_, sample, runs), pairs in owed.items()
+    )
+    for ((_, sample, runs), pairs), outcomes in zip(
+        owed.items(), run_parts(asked, jobs), strict=True
+    ):
+        for (setting, measured), outcome in zip(pairs, outcomes, strict=True):
             if isinstance(outcome, LimitError):
                 stopped[setting.algorithm] = outcome
             if isinstance(outcome, TrialError):
-                measured[setting.key].failure = str(outcome)
+                measured.failure = str(outcome)
             else:
-                measured[setting.key].batches[sample] = outcome
-        on_trials(runs * len(settings))
-    problem = plan.problem
-    return summarise(
-        problem.task, list(measured.values()), problem.samples, plan.headings, plan.target
-    )
+                measured.batches[sample] = outcome
+        on_trials(runs * len(pairs))
 
 
 def processes_for(seconds: float, jobs: int | None) -> int:

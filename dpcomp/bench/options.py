@@ -40,6 +40,8 @@ class Option:
     """What a form offers, where the type does not decide it."""
     is_essential: bool = False
     """A form shows it at once, and not among the further options."""
+    may_be_blank: bool = False
+    """Of a list to choose from: a form with no box ticked takes the default."""
     is_local: bool = False
     """Only commands and Python take it, because it may name a program of this machine."""
     parse: Callable[[Any], Any] | None = None
@@ -238,7 +240,7 @@ RESERVED = {
     *("decimal", "dates", "missing", "types", "totals"),
 }
 """The ways in have arguments of these names themselves."""
-_LAST = {"algorithms": 1, "epsilons": 2, "delta": 3, "rhos": 4, "trials": 5, "seed": 6}
+_LAST = {"algorithms": 1, "epsilons": 2, "delta": 3, "rhos": 4, "trials": 5, "settle": 6, "seed": 7}
 
 
 def _declared(name: str, field: Any) -> Option:

@@ -35,6 +35,8 @@ class Plan:
     has_typed_labels: bool = True
     """Labels that were put together from lists of options mean nothing in a message."""
     target: Target = PURE
+    settles: bool = False
+    """Whether further trials go to the algorithms that are still undecided."""
 
     def settings(self) -> Sequence[tuple[str, Setting]]:
         return self._settings
@@ -53,6 +55,10 @@ class Plan:
                 if label in self.declined and self.problem.under(conditions).declined_by(algorithm):
                     continue
                 yield conditions, label, algorithm
+
+    @property
+    def condition_names(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.conditions for name in each))
 
     @property
     def batch_sizes(self) -> list[int]:
@@ -92,7 +98,7 @@ class Plan:
             notes.append("Good accuracy never shows privacy. Test a program with dpcomp audit.")
         runs = 1 if self.problem.samples == 1 else self.problem.task.runs_per_sample
         enough = _UNITS_TO_COMPARE * runs
-        if len(self.algorithms) > 1 and self.trials < enough:
+        if len(self.algorithms) > 1 and self.trials < enough and not self.settles:
             notes.append(
                 "These are too few trials to tell algorithms apart, so poor ones may count as "
                 f"competitive. Ask for {enough} or more."

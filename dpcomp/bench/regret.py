@@ -5,9 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
-from dpcomp.bench.statistics import SIGNIFICANCE, Key, competitive_set, margin_over_cases
+from dpcomp.bench.standing import BEST, FIRST_LOOK, WITHIN, risk, standing_of
+from dpcomp.bench.statistics import (
+    SIGNIFICANCE,
+    Key,
+    competitive_set,
+    margin_over_cases,
+    t_quantile,
+)
 from dpcomp.privacy.noise import Floats
 
 # No error at all would make every other entry's regret infinite.
@@ -25,6 +31,7 @@ class Regret:
     ratios: list[float]
     competitive: list[bool]
     """Like `ratios`, for each case."""
+    standing: str
 
 
 def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
@@ -52,6 +59,10 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
     for entry, rank in zip(order, ranks, strict=True):
         regret = math.exp(log_regrets[entry])
         spread = math.exp(margin_over_cases(relative[entry] - relative[winners, cases]))
+        behind = log_regrets[entry] - log_regrets[order[0]]
+        margin = margin_over_cases(
+            relative[entry] - relative[order[0]], 2 * risk(len(keys) - 1, FIRST_LOOK)
+        )
         standings[keys[entry]] = Regret(
             rank,
             ranks.count(rank) > 1,
@@ -60,6 +71,7 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
             regret * spread,
             ratios[entry].tolist(),
             [entry in each for each in competitive],
+            BEST if entry == order[0] else standing_of(behind, margin, math.log1p(WITHIN)),
         )
     return standings
 
@@ -69,7 +81,7 @@ def _ranks(log_regrets: Floats, relative: Floats, level: float) -> list[int]:
     cases, samples = relative.shape[1:]
     errors = np.sqrt(relative.var(axis=2, ddof=1).sum(axis=1) / samples) / cases
     # No pair's margin is wider, so entries further apart need no test.
-    widest = 2 * errors.max() * stdtrit(samples - 1, 1 - level / 2)
+    widest = 2 * errors.max() * t_quantile(samples - 1, level / 2)
     ranks: list[int] = []
     last_level = -1
     for entry, own in enumerate(log_regrets):

@@ -1,5 +1,6 @@
 """From batches of scores to the rows that every way in reports."""
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -9,7 +10,21 @@ from typing import Any, Protocol
 import numpy as np
 
 from dpcomp.bench.setting import NOT_FINITE, all_finite
-from dpcomp.bench.statistics import Units, competitive_set, margin, p_value, pareto_set
+from dpcomp.bench.standing import (
+    WORSE,
+    Gap,
+    Mean,
+    as_error,
+    standings,
+)
+from dpcomp.bench.statistics import (
+    Units,
+    competitive_set,
+    margin,
+    p_value,
+    pareto_set,
+    standard_error,
+)
 from dpcomp.bench.task import Conditions, Scores, Task
 from dpcomp.privacy.guarantees import Guarantee, Rho
 from dpcomp.privacy.noise import Floats
@@ -47,6 +62,10 @@ class Measured:
         """The conditions, in an order that no database changes."""
         return tuple(sorted(self.conditions.items()))
 
+    def contest_in(self, task: Task) -> Hashable:
+        """Settings that agree in this compete with each other."""
+        return tuple(pair for pair in self.venue if pair[0] not in task.choices), self.epsilon
+
 
 def summarise(
     task: Task,
@@ -69,15 +88,17 @@ def summarise(
         units = units_of(setting, task.ranked_by, samples)
         unranked = _unranked(task, setting, target, failures.get((setting.label, setting.venue)))
         row = _row(task, setting, units, unranked) | _privacy(task, setting, target)
-        row |= {name: row.get(name) for name in task.choices}
+        row |= {"standing": None, "observations": len(units)}
+        row |= {name: row.get(name, unset) for name, unset in task.choices.items()}
         if headings:
             row = {headings.get(key, key): value for key, value in row.items()}
         rows.append(row)
         if not unranked:
-            given = tuple(pair for pair in setting.venue if pair[0] not in task.choices)
-            contests[given, setting.epsilon].append((row, units))
+            contests[setting.contest_in(task)].append((row, units))
     for contest in contests.values():
         _judge(task, contest, paired=samples != 1)
+        if not task.traded_against:
+            _place(task, contest, is_on_folds=samples not in (None, 1))
     # A figure that only some settings have is undefined in the others.
     keys = dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row)
     return [keys | row for row in rows]
@@ -99,6 +120,29 @@ def _judge(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) ->
         # Two entries that differ from the best in different ways need not differ from each other.
         if task.rival_of and (rival := task.rival_of(row["algorithm"])) in by_label:
             row["rival_p_value"] = p_value(units, by_label[rival], paired=paired)
+
+
+def _place(task: Task, contest: Sequence[tuple[Row, Units]], *, is_on_folds: bool) -> None:
+    """Folds differ much, and all meet the same ones, so they are compared fold by fold."""
+    error_of = functools.partial(as_error, higher_is_better=task.higher_is_better)
+    means = [
+        Mean(error_of(row[f"{task.ranked_by}_mean"]), standard_error(units), len(units))
+        for row, units in contest
+    ]
+    leader = min(range(len(means)), key=lambda place: means[place].error)
+    gaps = {place: mean.less(means[leader]) for place, mean in enumerate(means) if place != leader}
+    for place in gaps if is_on_folds else ():
+        own, leaders = contest[place][1], contest[leader][1]
+        by_fold = {fold: own[fold] - leaders[fold] for fold in own.keys() & leaders.keys()}
+        gaps[place] = Gap(gaps[place].size, standard_error(by_fold), max(1, len(by_fold) - 1))
+    trials = {place: contest[place][0]["trials"] for place in gaps}
+    for place, standing in standings(leader, means[leader].error, gaps, trials).items():
+        contest[place][0]["standing"] = standing
+
+
+def is_contender(row: Row) -> bool:
+    """Whether it is ranked, and not shown to be worse than another."""
+    return row["standing"] != WORSE if row["standing"] else bool(row["competitive"])
 
 
 def _without_invalid_batches(setting: Measured) -> Measured:

@@ -62,9 +62,16 @@ class Setting:
     @functools.cached_property
     def key(self) -> str:
         """Equal keys mean equal trials, so work is shared and any trial can be replayed."""
+        return self._key_with(self.posed.key)
+
+    @functools.cached_property
+    def _noise_key(self) -> str:
+        return self._key_with(self.posed.noise_key)
+
+    def _key_with(self, problem_key: str) -> str:
         algorithm = self.algorithm
         identity = [algorithm.name, algorithm.version, algorithm.parameters]
-        problem = [self.problem.task_name, self.posed.key]
+        problem = [self.problem.task_name, problem_key]
         level = self.epsilon and float(self.epsilon)
         relaxed = [] if self.target == PURE else [self.target.to_json()]
         return content_key(problem, identity, level, int(self.seed), *relaxed)
@@ -74,7 +81,7 @@ class Setting:
         return self.posed.seconds_per_trial(self.algorithm)
 
     def noise(self, trials: Iterable[int]) -> Noise:
-        return Noise(Stream(seeded(self.key, trial)) for trial in trials)
+        return Noise(Stream(seeded(self._noise_key, trial)) for trial in trials)
 
     def run_batch(self, sample: int, runs: int) -> Scores:
         """Score the first `runs` trials on a sample."""

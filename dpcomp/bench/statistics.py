@@ -20,8 +20,15 @@ def margin(units: Units) -> float | None:
     """Half the width of the mean's 95% t interval, or None with fewer than two units."""
     if len(units) < 2:
         return None
-    quantile = stdtrit(len(units) - 1, 1 - SIGNIFICANCE / 2)
-    return float(quantile * math.sqrt(_variance_of_mean(_values(units))))
+    return t_quantile(len(units) - 1) * standard_error(units)
+
+
+def standard_error(units: Units) -> float:
+    return math.sqrt(_variance_of_mean(_values(units))) if len(units) > 1 else math.inf
+
+
+def t_quantile(freedom: float, tail: float = SIGNIFICANCE / 2) -> float:
+    return float(stdtrit(freedom, 1 - tail))
 
 
 def margin_over_cases(values: Floats, level: float = SIGNIFICANCE) -> float:
@@ -31,7 +38,7 @@ def margin_over_cases(values: Floats, level: float = SIGNIFICANCE) -> float:
     if not (total := float(variances.sum())):
         return 0.0
     freedom = (samples - 1) / float(np.square(variances / total).sum())
-    return float(stdtrit(freedom, 1 - level / 2) * math.sqrt(total) / cases)
+    return float(t_quantile(freedom, level / 2) * math.sqrt(total) / cases)
 
 
 def competitive_set(entries: Mapping[Key, Units], best: Key, *, paired: bool) -> set[Key]:

@@ -14,12 +14,12 @@ import numpy as np
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.options import RESERVED, Options
-from dpcomp.entry_points import load_or_report
+from dpcomp.entry_points import TASKS, load_or_report, task_names
 from dpcomp.errors import InputError
 from dpcomp.privacy.guarantees import Allowance, Guarantee
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.noise import Floats, Ints, Noise
-from dpcomp.released import TAKEN_COMMANDS, TASK_COMMANDS, command_of
+from dpcomp.released import TAKEN_COMMANDS, command_of
 
 Scores = Mapping[str, Floats]
 """Named scores, each with one value per trial."""
@@ -28,8 +28,6 @@ Figures = dict[str, float | None]
 
 Conditions = Mapping[str, int | str]
 """What the referee varies about a problem, such as the number of sites."""
-
-_TASKS = "dpcomp.tasks"
 
 
 def content_key(*parts: object) -> str:
@@ -85,8 +83,11 @@ class Task:
     """Those that its algorithms may declare."""
     further_guarantees: tuple[Guarantee, ...] = ()
     """Weaker ones that its algorithms may declare. Its options then take a δ or a ρ."""
-    choices: tuple[str, ...] = ()
-    """Conditions that a data owner is free to choose, so that their values compete."""
+    choices: Mapping[str, str | None] = field(default_factory=dict, hash=False)
+    """Conditions that a data owner is free to choose, so that their values compete.
+
+    Each comes with what rows say where it is not set.
+    """
     score: ScoreWords | None = None
     headline_epsilon: float = 1.0
     """A card on the home page speaks of the nearest one that was run."""
@@ -123,7 +124,7 @@ class Task:
         """None if it has none, or if that fails to load."""
         if not isinstance(given := getattr(self, name), str):
             return given
-        return _load_part(EntryPoint(f"{self.name}.{name}", given, _TASKS))
+        return _load_part(EntryPoint(f"{self.name}.{name}", given, TASKS))
 
     @property
     def score_words(self) -> ScoreWords:
@@ -131,8 +132,12 @@ class Task:
 
     def batch_sizes(self, trials: int) -> list[int]:
         """The number of runs on each sample."""
-        runs = self.runs_per_sample
-        return [min(runs, trials - first) for first in range(0, trials, runs)]
+        return [
+            self.runs_on(sample, trials) for sample in range(-(-trials // self.runs_per_sample))
+        ]
+
+    def runs_on(self, sample: int, trials: int) -> int:
+        return max(0, min(self.runs_per_sample, trials - sample * self.runs_per_sample))
 
 
 class Problem(ABC):
@@ -144,6 +149,11 @@ class Problem(ABC):
     @abstractmethod
     def key(self) -> str:
         """A hash of everything here that can change a score."""
+
+    @property
+    def noise_key(self) -> str:
+        """Problems that agree in this get the same noise."""
+        return self.key
 
     @property
     @abstractmethod
@@ -176,6 +186,10 @@ class Problem(ABC):
     @abstractmethod
     def seconds_per_trial(self, algorithm: Algorithm) -> float:
         """A rough estimate, for scheduling."""
+
+    def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
+        """The same, once the first has prepared for the others."""
+        return self.seconds_per_trial(algorithm)
 
     @abstractmethod
     def score(
@@ -229,13 +243,6 @@ def warm_up_installed() -> None:
             algorithm.warm_up()
 
 
-@functools.cache
-def task_names() -> list[str]:
-    """Without loading any. Tasks, the built-in ones too, are entry points."""
-    names = entry_points(group=_TASKS).names
-    return [*(name for name in TASK_COMMANDS if name in names), *sorted(names - {*TASK_COMMANDS})]
-
-
 def installed_tasks() -> dict[str, Task]:
     """Without any that fails to load."""
     return {name: task for name in task_names() if (task := _load(name))}
@@ -251,7 +258,7 @@ def get_task(name: str) -> Task:
 
 @functools.cache
 def _load(name: str) -> Task | None:
-    entry = entry_points(group=_TASKS)[name]
+    entry = entry_points(group=TASKS)[name]
     loaded = load_or_report(entry, lambda task: isinstance(task, Task) and task.name == name)
     return cast(Task | None, loaded)
 

@@ -2,8 +2,8 @@
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Count, Sum
-from django.db.models.functions import Length
+from django.db.models import Sum
+from django.db.models.functions import Coalesce, Length
 
 from dpcomp.errors import QuotaError
 
@@ -35,8 +35,9 @@ def stored_bytes(owner: User) -> int:
         (owner.experiments.filter(lead=None), "problem__content"),
     )
     sizes = (rows.aggregate(size=Sum(Length(field), default=0))["size"] for rows, field in files)
-    counts = owner.experiments.values_list("trials").annotate(Count("entries"))
-    return int(sum(sizes) + _BYTES_PER_TRIAL * sum(trials * count for trials, count in counts))
+    each_entry = Coalesce("entries__trials", "trials")
+    trials = owner.experiments.aggregate(all=Sum(each_entry, default=0))["all"]
+    return int(sum(sizes) + _BYTES_PER_TRIAL * trials)
 
 
 def check_queue(owner: User, more_seconds: float = 0, more_trials: int = 0) -> None:

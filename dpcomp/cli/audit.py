@@ -11,7 +11,7 @@ from dpcomp.cli.running import flags_of
 from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
 
 
-@click.command(short_help="Look for a privacy violation in an algorithm.")
+@click.command()
 @click.argument("algorithm")
 @flags_of(AuditOptions)
 @format_option

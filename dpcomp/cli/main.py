@@ -6,22 +6,42 @@ from typing import Any, cast
 
 import click
 
-from dpcomp.bench.task import get_task, installed_tasks, task_names
-from dpcomp.cli.site import django_command
-from dpcomp.cli.task_command import task_command
+from dpcomp.entry_points import task_names
 from dpcomp.errors import InputError, NoResultError, printable
-from dpcomp.released import OTHER_COMMANDS, TAKEN_COMMANDS, TASK_COMMANDS, command_of, task_of
+from dpcomp.released import (
+    COMMAND_SUMMARIES,
+    OTHER_COMMANDS,
+    TAKEN_COMMANDS,
+    TASK_COMMANDS,
+    task_of,
+)
 
-_COMMANDS = OTHER_COMMANDS | {
-    name: f"dpcomp.cli.{module}:{name}"
-    for module, names in {
-        "site": ("serve", "worker", "supervise", "token"),
-        "backups": ("backup", "restore"),
-        "reading": ("inspect",),
-        **{name: (name,) for name in ("audit", "datasets", "replay", "schema", "submit")},
-    }.items()
-    for name in names
+_OWN = {
+    "audit": ("audit", "Look for a privacy violation in an algorithm."),
+    "backup": ("backups", "Write everything that the site stores to a file."),
+    "datasets": ("datasets", "Bring in published datasets."),
+    "inspect": ("reading", "Show how a file is read."),
+    "replay": ("replay", "Run a downloaded experiment again, or on your own file."),
+    "restore": ("backups", "Load a backup into an empty database."),
+    "schema": ("schema", "Draft a table's schema: its categories and bins."),
+    "serve": ("site", "Start the site and its workers, and print a sign-in link."),
+    "submit": ("submit", "Submit a program to be audited and ranked."),
+    "supervise": ("site", "Queue background work for a site that runs alone."),
+    "token": ("site", "Print a new API token for the local owner."),
+    "worker": ("site", "Run trials for a site that was started elsewhere."),
 }
+_COMMANDS = OTHER_COMMANDS | {name: f"dpcomp.cli.{x}:{name}" for name, (x, _) in _OWN.items()}
+_SUMMARIES = COMMAND_SUMMARIES | {name: summary for name, (_, summary) in _OWN.items()}
+
+
+def _summaries() -> dict[str, str]:
+    """Only another package's task is loaded for this, so that the help needs no NumPy."""
+    if not (added := {*task_names()} - {*TASK_COMMANDS} - TAKEN_COMMANDS):
+        return _SUMMARIES
+    from dpcomp.bench.task import installed_tasks
+
+    tasks = (task for name, task in installed_tasks().items() if name in added)
+    return _SUMMARIES | {task.name: f"{task.purpose or task.title}." for task in tasks}
 
 
 class _BadInput(click.ClickException):
@@ -30,13 +50,22 @@ class _BadInput(click.ClickException):
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({*_COMMANDS, *map(command_of, installed_tasks())})
+        return sorted(_summaries())
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(sorted(_summaries().items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _COMMANDS:
             return cast(click.Command, pkgutil.resolve_name(_COMMANDS[cmd_name]))
         if task_of(cmd_name) in {*task_names()} - TAKEN_COMMANDS and cmd_name not in TASK_COMMANDS:
+            from dpcomp.bench.task import get_task
+            from dpcomp.cli.task_command import task_command
+
             return task_command(get_task(task_of(cmd_name)))
+        from dpcomp.cli.site import django_command
+
         return django_command(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -18,7 +18,7 @@ from dpcomp.spelling import flag
 DIFFERS = 1
 
 
-@click.command(short_help="Run a downloaded experiment again, or on your own file.")
+@click.command()
 @click.argument("bundle", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--on", "own", metavar="FILE", help="Use your own data. It stays on this machine.")
 @click.option("--columns", metavar="A[,B]", help="With --on, where yours have other names.")

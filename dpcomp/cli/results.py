@@ -10,9 +10,11 @@ import click
 
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, best_at_each_cap, best_choices, best_first
+from dpcomp.bench.standing import CLOSE, UNDECIDED
 from dpcomp.cli.output import print_notes, print_rows, print_table
 from dpcomp.errors import InputError
 from dpcomp.export import figure_text, remarks_on, score_texts
+from dpcomp.planning.common_options import SettleOptions
 from dpcomp.planning.runs import PlannedRun
 
 
@@ -52,9 +54,9 @@ def print_results(planned: PlannedRun, rows: Sequence[Row], output_format: str) 
         return
     plan, task = planned.plan, planned.plan.problem.task
     score = task.score_words
-    given = [name for name in plan.conditions[0] if name not in task.choices]
+    given = [name for name in plan.condition_names if name not in task.choices]
     varied = [name for name in given if len({row[name] for row in rows}) > 1]
-    chosen = [name for name in task.choices if name in plan.conditions[0]]
+    chosen = [name for name in task.choices if name in plan.condition_names]
     level = "rho" if plan.target.is_rho else "epsilon"
     header = [level, *varied, "algorithm", *chosen, score.heading, "±95%", "95th pct", "trials", ""]
 
@@ -69,6 +71,21 @@ def print_results(planned: PlannedRun, rows: Sequence[Row], output_format: str) 
     if len(shown) < len(rows):
         _print_caps(plan, rows)
     print_notes(["", " ".join(filter(None, [score.meaning, plan.protection]))])
+    print_notes(
+        standing_notes(
+            rows, can_settle=isinstance(planned.options, SettleOptions) and not plan.settles
+        )
+    )
+
+
+def standing_notes(rows: Sequence[Row], *, can_settle: bool = False) -> list[str]:
+    found = {row["standing"] for row in rows}
+    meanings = {
+        CLOSE: "Close: shown to be within 5% of the best.",
+        UNDECIDED: "Undecided: shown neither close nor worse."
+        + " --settle runs more trials." * can_settle,
+    }
+    return [meaning for standing, meaning in meanings.items() if standing in found]
 
 
 def _print_caps(plan: Plan, rows: Sequence[Row]) -> None:

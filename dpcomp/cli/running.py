@@ -41,7 +41,9 @@ def flags_of(options: type[Options]) -> Callable[[Callable[..., Any]], Callable[
 def run_with_bar(plan: Plan, processes: int | None) -> list[Row]:
     # Before the bar, which would write over the notes on compiling.
     plan.warm_up()
-    with tqdm(total=plan.total_trials, unit=" trials", leave=False, disable=None) as bar:
+    with tqdm(
+        total=None if plan.settles else plan.total_trials, unit=" trials", leave=False, disable=None
+    ) as bar:
         return run_plan(plan, processes, bar.update)
 
 

@@ -8,7 +8,7 @@ from dpcomp.planning.overrides import Overrides
 from dpcomp.planning.schemas import drafted
 
 
-@click.command(short_help="Draft a table's schema: its categories and bins.")
+@click.command()
 @click.argument("source")
 @click.option("--columns", metavar="A,B,...", help="Default: all that can be counted.")
 @click.option("--bins", metavar="N", help="The most bins of a number or a date. Default: 100.")

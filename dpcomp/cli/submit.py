@@ -70,7 +70,7 @@ class _RemoteSite:
         return answer
 
 
-@click.command(short_help="Submit a program to be audited and ranked.")
+@click.command()
 @click.argument("program")
 @click.option("--name", help="Default: the file's. A name used before gets a new version.")
 @click.option("--draft", is_flag=True, help="Keep it private until you publish it.")

@@ -40,7 +40,7 @@ def task_command(own: Task) -> click.Command:
 
     purpose = f"{own.purpose or own.title}."
     described = (own.options and own.options.__doc__) or purpose
-    command = click.command(command_of(own.name), help=described, short_help=purpose)(run)
+    command = click.command(command_of(own.name), help=described)(run)
     if own.name == DEFAULT_TASK:
         other = "Run another task with these options. Each also has a command of its own."
         click.option("--task", metavar="NAME", help=other)(command)

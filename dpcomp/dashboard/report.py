@@ -9,8 +9,9 @@ from string import Template
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, best_choices, best_first
 from dpcomp.bench.setting import versions
+from dpcomp.bench.standing import BEST, CLOSE
 from dpcomp.dashboard.figures.frontier import frontier_figure
-from dpcomp.export import remarks_on, score_texts
+from dpcomp.export import entry_name, remarks_on, score_texts
 
 
 def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row]) -> str:
@@ -34,7 +35,7 @@ def report_page(title: str, plan: Plan, notes: Sequence[str], rows: Sequence[Row
 
 
 def _given_conditions(plan: Plan) -> list[str]:
-    return [name for name in plan.conditions[0] if name not in plan.problem.task.choices]
+    return [name for name in plan.condition_names if name not in plan.problem.task.choices]
 
 
 def _line_name(plan: Plan, row: Row) -> str:
@@ -44,10 +45,11 @@ def _line_name(plan: Plan, row: Row) -> str:
 
 def _table_row(row: Row, plan: Plan) -> str:
     epsilon, *numbers = score_texts(row, plan.problem.task.ranked_by, is_rho=plan.target.is_rho)
-    name = row["algorithm"] + (f", cap {row['cap']:,}" if row.get("cap") else "")
+    name = entry_name(row) + (f", cap {row['cap']:,}" if row.get("cap") else "")
     cells = "".join(f'<td class="number">{text}</td>' for text in numbers)
     return (
-        f'<tr class="{"competitive" if row["competitive"] else ""}"><td>{epsilon}</td>'
+        f'<tr class="{"competitive" if row["standing"] in (BEST, CLOSE) else ""}">'
+        f"<td>{epsilon}</td>"
         f'<th scope="row">{escape(name)}</th>{cells}'
         f"<td>{escape(remarks_on(row))}</td></tr>"
     )

@@ -62,7 +62,8 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
             "Submitted code runs only on the workers, so its releases are not shown. The "
             "experiment's bundle runs it on your own machine."
         )
-    number = number_in(asked, "trial", entry.experiment.trials) or 1
+    among = entry.trials or entry.experiment.trials
+    number = number_in(asked, "trial", among) or 1
     with shown_or_refused():
         setting = entry.setting.runnable()
     sample, run = divmod(number - 1, setting.problem.task.runs_per_sample)
@@ -75,7 +76,6 @@ def find_trial(experiment: Experiment, asked: Mapping[str, str]) -> Trial:
             f"This trial takes {scores['cpu_seconds']:,.0f} s, which is too long to run again for "
             "a page. The experiment's bundle runs it on your own machine."
         )
-    among = entry.experiment.trials
     return Trial(entry.label, setting.key, number, among, entry.conditions, setting, scores)
 
 

@@ -20,6 +20,7 @@ _FAR_SLOWER = 10
 _BULK_SETTINGS, _BULK_SECONDS = 2000, 600
 
 Wave = Batch.Wave
+BLANK_BATCH = {"crashes": 0, "scored": 0, "scores": "{}", "versions": "", "failure": ""}
 
 
 def lock_problem(plan: Plan) -> Problem:
@@ -100,9 +101,8 @@ def add_batches(plan: Plan, owner: User | None, first_wave: int, *, defer: bool 
             state = Batch.State.DEFERRED if defer and not is_due else Batch.State.QUEUED
             cost = each.seconds_per_trial * runs
             rows.append((each.key, sample, runs, state.value, int(wave), cost, needs[label]))
-    blank = {"crashes": 0, "scored": 0, "scores": "{}", "versions": "", "failure": ""}
     names = ["setting", "sample", "runs", "state", "wave", "seconds", "needs"]
-    insert_missing(Batch, names, rows, owner=owner and owner.pk, **blank)
+    insert_missing(Batch, names, rows, owner=owner and owner.pk, **BLANK_BATCH)
 
 
 def _is_bulk(plan: Plan) -> bool:

@@ -9,27 +9,39 @@ from django.db.models.functions import Coalesce
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.quotas import check_queue
 from dpcomp.errors import InputError
-from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Review, ReviewCase
+from dpcomp.experiments.models import (
+    Batch,
+    Entry,
+    Experiment,
+    Problem,
+    Review,
+    ReviewCase,
+    trials_of_entry,
+)
+from dpcomp.experiments.progress import batches_of
 from dpcomp.experiments.queue import AGAIN, STOPPED, UNFINISHED, update_batches, wake
 
 
 @transaction.atomic
 def cancel(experiment: Experiment) -> None:
     """Finished trials stay, and so does work that another experiment waits for."""
-    family = _lock_family(experiment)
-    if not any(_batches(each).filter(state__in=UNFINISHED).exists() for each in family):
+    family = lock_family(experiment)
+    if not any(
+        (x.settling and not x.cancelled) or batches_of(x).filter(state__in=UNFINISHED).exists()
+        for x in family
+    ):
         raise InputError("This experiment has ended, so there is nothing to cancel.")
     family.update(cancelled=True)
     for each in family:
-        drop_unwanted(_batches(each), experiment.task)
+        drop_unwanted(batches_of(each), experiment.task)
 
 
 def drop_unwanted(batches: QuerySet[Batch], task: str) -> None:
     """Those that someone else still wants pass to them. A supervisor stops those that run."""
-    wanting = Entry.objects.filter(
+    wanting = Entry.objects.alias(wanted=trials_of_entry()).filter(
         setting=OuterRef("setting"),
         experiment__cancelled=False,
-        experiment__trials__gt=OuterRef("sample") * get_task(task).runs_per_sample,
+        wanted__gt=OuterRef("sample") * get_task(task).runs_per_sample,
     )
     reviewing = ReviewCase.objects.filter(
         setting=OuterRef("setting"), review__status__in=Review.LIVE
@@ -61,25 +73,18 @@ def cancel_all(experiments: QuerySet[Experiment]) -> None:
 @transaction.atomic
 def retry(experiment: Experiment) -> None:
     """Queue what failed or was cancelled, and nothing that has a result."""
-    family = _lock_family(experiment)
+    family = lock_family(experiment)
     family.update(cancelled=False)
     for each in family:
-        update_batches(_batches(each).filter(state__in=STOPPED), **AGAIN)
-        update_batches(_batches(each).filter(state=Batch.State.QUEUED), owner=experiment.owner)
+        update_batches(batches_of(each).filter(state__in=STOPPED), **AGAIN)
+        update_batches(batches_of(each).filter(state=Batch.State.QUEUED), owner=experiment.owner)
     if experiment.owner:
         check_queue(experiment.owner)
 
 
-def _lock_family(experiment: Experiment) -> QuerySet[Experiment]:
+def lock_family(experiment: Experiment) -> QuerySet[Experiment]:
     """The experiment and its companions. Their problems' rows make requests take turns."""
     family = experiment.family
     problems = Problem.objects.filter(key__in=family.values("problem")).order_by("key")
     list(problems.select_for_update(no_key=True).values_list("key"))
     return family
-
-
-def _batches(experiment: Experiment) -> QuerySet[Batch]:
-    samples = len(get_task(experiment.task).batch_sizes(experiment.trials))
-    return Batch.objects.filter(
-        setting__in=experiment.entries.values("setting"), sample__lt=samples
-    )

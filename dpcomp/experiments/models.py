@@ -3,7 +3,7 @@ from typing import Self
 
 from django.contrib.auth.models import User
 from django.db import models
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.urls import reverse
 
 from dpcomp.bench import setting, task
@@ -215,6 +215,9 @@ class Experiment(models.Model):
     )
     explored = models.BooleanField(db_default=False, help_text="It fills gaps in the explorer.")
     cancelled = models.BooleanField(db_default=False)
+    settling = models.BooleanField(
+        db_default=False, db_index=True, help_text="Its contenders may still get further trials."
+    )
     created = models.DateTimeField(auto_now_add=True)
 
     objects = ExperimentQuerySet.as_manager()
@@ -271,6 +274,11 @@ class Experiment(models.Model):
         }
 
 
+def trials_of_entry(path: str = "") -> Coalesce:
+    """For a query that reaches entries by this path."""
+    return Coalesce(f"{path}trials", f"{path}experiment__trials")
+
+
 class Entry(models.Model):
     """A setting in an experiment, with its algorithm and conditions as the user gave them."""
 
@@ -278,6 +286,8 @@ class Entry(models.Model):
     setting = models.ForeignKey(Setting, on_delete=models.PROTECT, related_name="entries")
     label = models.TextField()
     conditions = models.JSONField(default=dict, help_text="The setting's may be spelt otherwise.")
+    trials = models.PositiveIntegerField(null=True, help_text="If more than the experiment's.")
+    most_trials = models.PositiveIntegerField(null=True, help_text="That settling may give it.")
 
     def __str__(self) -> str:
         return self.label

@@ -10,7 +10,15 @@ from django.db.models.functions import Least
 
 from dpcomp.bench.task import installed_tasks
 from dpcomp.catalog.models import Viewer
-from dpcomp.experiments.models import Advice, Batch, Entry, Experiment, Lease, Review
+from dpcomp.experiments.models import (
+    Advice,
+    Batch,
+    Entry,
+    Experiment,
+    Lease,
+    Review,
+    trials_of_entry,
+)
 from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.experiments.requirements import SANDBOX
 from dpcomp.experiments.worker_status import BACKGROUND, broker_state, live_pools, live_workers
@@ -47,7 +55,7 @@ def states_of(experiments: Sequence[Experiment], *, alone: bool = False) -> list
     )
     keys = [experiment.pk for experiment in experiments]
     family = Experiment.objects.filter(Q(pk__in=keys) | Q(lead__in=[] if alone else keys))
-    left = F("experiment__trials") - F("setting__batches__sample") * runs
+    left = trials_of_entry() - F("setting__batches__sample") * runs
     whole: IntegerField[int, int] = IntegerField()
     groups = (
         Entry.objects.filter(experiment__in=family)
@@ -80,7 +88,7 @@ def states_of(experiments: Sequence[Experiment], *, alone: bool = False) -> list
 
 def status_of(experiment: Experiment, trials_done: int, owed: Collection[str]) -> Status:
     """`owed` holds the states of the batches that it still waits for."""
-    if not owed:
+    if not owed and not experiment.settling:
         return "done" if trials_done else "failed"
     if experiment.cancelled:
         return "cancelled"

@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import Self
 
 import numpy as np
-from django.db.models import QuerySet, Sum
+from django.db.models import Exists, OuterRef, QuerySet, Sum
 
-from dpcomp.bench.results import Measured, Row, summarise
-from dpcomp.bench.task import Conditions, get_task
-from dpcomp.experiments.models import Batch, Entry, Experiment, Problem
+from dpcomp.bench.results import Measured, Row, is_contender, summarise
+from dpcomp.bench.task import Conditions, Task, get_task
+from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, trials_of_entry
 from dpcomp.experiments.overview import Status, states_of, status_of
 
 _MOST_SHOWN = 1000
@@ -60,7 +60,7 @@ class Progress:
             return self
         wins = Counter[str]()
         for row in self.results:
-            wins[row["algorithm"]] += row["competitive"]
+            wins[row["algorithm"]] += is_contender(row)
         kept = dict(wins.most_common(max(1, _MOST_SHOWN * len(wins) // len(self.results))))
         rows = [row for row in self.results if row["algorithm"] in kept]
         return replace(self, results=rows, left_out=len(wins) - len(kept))
@@ -78,9 +78,13 @@ def combined(parts: Sequence[Progress]) -> Progress:
     return replace(parts[0], status=status, trials_done=done, trials_total=total)
 
 
+def _has_settled_long(experiment: Experiment) -> bool:
+    return experiment.entries.filter(trials__gt=_MOST_SHOWN).exists()
+
+
 def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progress:
     """A huge experiment's results are kept. While it runs, they lag behind its counts."""
-    if epsilon is not None or not is_huge(experiment.pk):
+    if epsilon is not None or not (is_huge(experiment.pk) or _has_settled_long(experiment)):
         return _progress(experiment, epsilon)
     revision = experiment.entries.aggregate(all=Sum("setting__revision"))["all"]
     (state,), kept = states_of([experiment], alone=True), _kept(experiment.key, experiment.created)
@@ -93,38 +97,58 @@ def progress_of(experiment: Experiment, epsilon: float | None = None) -> Progres
 
 def _progress(experiment: Experiment, epsilon: float | None) -> Progress:
     """An experiment has failed only if nothing is owed and no algorithm gave a result."""
-    samples = Problem.objects.values_list("samples", flat=True).get(pk=experiment.problem_id)
-    task = get_task(experiment.task)
-    sizes = task.batch_sizes(experiment.trials)
+    measured, trials = measured_of(experiment, epsilon)
+    task, batches = get_task(experiment.task), batches_of(experiment)
+    if epsilon is not None:
+        batches = batches.filter(setting__epsilon=epsilon)
+    done, owed = add_scores(task, measured, batches, trials)
+    samples, target = samples_of(experiment), experiment.privacy_target
+    rows = summarise(task, list(measured.values()), samples, experiment.headings, target)
+    status, total = status_of(experiment, done, owed), sum(trials.values())
+    return Progress(status, done, total, rows, owed == {Batch.State.DEFERRED})
+
+
+def samples_of(experiment: Experiment) -> int | None:
+    return Problem.objects.values_list("samples", flat=True).get(pk=experiment.problem_id)
+
+
+def batches_of(experiment: Experiment) -> QuerySet[Batch]:
+    """Those that hold its trials."""
+    first_trial = OuterRef("sample") * get_task(experiment.task).runs_per_sample
+    wanting = experiment.entries.alias(wanted=trials_of_entry()).filter(
+        setting=OuterRef("setting"), wanted__gt=first_trial
+    )
+    return Batch.objects.filter(Exists(wanting), setting__in=experiment.entries.values("setting"))
+
+
+def measured_of(
+    experiment: Experiment, epsilon: float | None = None
+) -> tuple[dict[int, Measured], dict[int, int]]:
+    """By setting, and without scores yet. Also the trials that it wants of each."""
     entries = experiment.entries.select_related("setting").order_by("pk")
     failures: dict[Hashable, str] = {}
     if epsilon is not None:
         entries = entries.filter(setting__epsilon=epsilon)
         # A failure at any other epsilon unranks an algorithm at this one too.
-        failures = _failures(experiment, sizes)
+        failures = _failures(experiment)
     measured = {
-        e.setting_id: Measured(
-            e.label,
-            e.setting,
-            e.setting.epsilon,
-            e.conditions,
-            failure=failures.get(_line(e.label, e.conditions)),
+        each.setting_id: Measured(
+            each.label,
+            each.setting,
+            each.setting.epsilon,
+            each.conditions,
+            failure=failures.get(_line(each.label, each.conditions)),
         )
-        for e in entries
+        for each in entries
     }
-    batches = Batch.objects.filter(setting__in=entries.values("setting"), sample__lt=len(sizes))
-    done, owed = add_scores(measured, batches, sizes)
-    rows = summarise(
-        task, list(measured.values()), samples, experiment.headings, experiment.privacy_target
-    )
-    total = len(measured) * experiment.trials
-    return Progress(
-        status_of(experiment, done, owed), done, total, rows, owed == {Batch.State.DEFERRED}
-    )
+    return measured, {each.setting_id: each.trials or experiment.trials for each in entries}
 
 
 def add_scores(
-    measured: Mapping[int, Measured], batches: QuerySet[Batch], sizes: Sequence[int]
+    task: Task,
+    measured: Mapping[int, Measured],
+    batches: QuerySet[Batch],
+    trials: Mapping[int, int],
 ) -> tuple[int, set[str]]:
     """By setting. Returns the number of trials, and the states of the batches that are owed."""
     done = 0
@@ -132,7 +156,7 @@ def add_scores(
     for batch in batches.values_list(
         "setting", "sample", "state", "scored", "scores", "versions", "failure", named=True
     ):
-        setting, runs = measured[batch.setting], sizes[batch.sample]
+        setting, runs = measured[batch.setting], task.runs_on(batch.sample, trials[batch.setting])
         # Another experiment may have asked for more runs on this sample.
         if scored := min(batch.scored, runs):
             scores = {name: np.array(each[:runs], float) for name, each in batch.scores.items()}
@@ -147,16 +171,18 @@ def add_scores(
     return done, owed
 
 
-def _failures(experiment: Experiment, sizes: list[int]) -> dict[Hashable, str]:
-    failed = Batch.objects.filter(
-        setting__entries__experiment=experiment, state=Batch.State.FAILED, sample__lt=len(sizes)
-    ).values_list(
-        "setting__entries__label", "setting__entries__conditions", "sample", "scored", "failure"
+def _failures(experiment: Experiment) -> dict[Hashable, str]:
+    task = get_task(experiment.task)
+    failed = experiment.entries.filter(setting__batches__state=Batch.State.FAILED).values_list(
+        "label",
+        "conditions",
+        trials_of_entry(),
+        *(f"setting__batches__{name}" for name in ("sample", "scored", "failure")),
     )
     return {
         _line(label, conditions): why
-        for label, conditions, sample, scored, why in failed
-        if scored < sizes[sample]
+        for label, conditions, trials, sample, scored, why in failed
+        if scored < task.runs_on(sample, trials)
     }
 
 

@@ -96,7 +96,7 @@ def _follow(review: Review) -> None:
         stored = settings.in_bulk(keys)
         measured = {key: Measured(x.algorithm, x, x.epsilon) for key, x in stored.items()}
         batches = Batch.objects.filter(setting__in=keys, sample__lt=len(sizes))
-        more, owed = add_scores(measured, batches, sizes)
+        more, owed = add_scores(task, measured, batches, dict.fromkeys(keys, benchmark.trials))
         done, total, is_owed = (
             done + more,
             total + len(stored) * benchmark.trials,

@@ -101,6 +101,7 @@ def _regret_figures(standing: Standing) -> dict[str, Any]:
         "regret_low": regret and regret.low,
         "regret_high": regret and regret.high,
         "competitive_cases": standing.competitive_cases,
+        "standing": regret and regret.standing,
     }
 
 

@@ -10,11 +10,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from dpcomp.bench.plan import Plan
+from dpcomp.bench.settling import most_trials
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset
 from dpcomp.catalog.quotas import check_queue, check_storage, take_turn
 from dpcomp.errors import InputError
 from dpcomp.experiments.batches import add_batches, ask_again, lock_problem, store_settings
+from dpcomp.experiments.control import retry
 from dpcomp.experiments.inserting import insert_missing
 from dpcomp.experiments.models import Batch, Entry, Experiment, Problem, Setting
 from dpcomp.planning.runs import PlannedRun
@@ -93,6 +95,7 @@ def submit(
             "public_notes": [note for note in notes if isinstance(note, PublicNote)],
             "public": lead.public if lead else not (owner or explored),
             "explored": explored,
+            "settling": plan.settles,
         },
     )
     is_example = not owner and not explored
@@ -101,15 +104,24 @@ def submit(
             check_queue(owner, plan.seconds, plan.total_trials)
             check_storage(owner, more_trials=plan.total_trials)
         store_settings(plan, problem)
-        rows = [(each.key, label, json.dumps(each.conditions)) for label, each in plan.settings()]
-        insert_missing(Entry, ["setting", "label", "conditions"], rows, experiment=experiment.pk)
+        rows = [
+            (
+                each.key,
+                label,
+                json.dumps(each.conditions),
+                most_trials(each) if plan.settles else None,
+            )
+            for label, each in plan.settings()
+        ]
+        names = ["setting", "label", "conditions", "most_trials"]
+        insert_missing(Entry, names, rows, experiment=experiment.pk)
     Experiment.objects.filter(pk=experiment.pk, cancelled=True).update(cancelled=False)
     ask_again(plan, experiment.entries.values("setting"), owner, defer=is_example)
     if is_new:
         first_wave = Batch.Wave.COMPANIONS_FIRST if lead else Batch.Wave.FIRST
         add_batches(plan, owner, first_wave, defer=is_example)
     elif owner and experiment.cancelled:
-        check_queue(owner)
+        retry(experiment)
     return experiment
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dpcomp.bench.results import Row
+from dpcomp.bench.standing import Mean, as_error
+from dpcomp.bench.statistics import t_quantile
 
 
 class Score(NamedTuple):
@@ -12,7 +14,7 @@ class Score(NamedTuple):
     margin: float
 
     def is_clearly_below(self, other: "Score") -> bool:
-        """Their 95% intervals do not meet. The explorer calls nothing else a difference."""
+        """Their 95% intervals do not meet."""
         return self.error + self.margin < other.error - other.margin
 
 
@@ -47,6 +49,16 @@ class Metric:
 
     def _own_margin(self, row: Row) -> float | None:
         return row.get(f"{self.column.removesuffix('_mean')}_margin")
+
+    def mean_of(self, row: Row) -> Mean:
+        # Summaries that were stored without the number have at least this many.
+        observations = row.get("observations") or max(2, row["trials"] // 5)
+        error, margin = (
+            as_error(self.of(row) or 0, higher_is_better=self.higher_is_better),
+            self.margin_of(row),
+        )
+        spread = math.inf if margin is None else margin / t_quantile(observations - 1)
+        return Mean(error, spread, observations)
 
     def score_of(self, row: Row) -> Score | None:
         value, margin = self.of(row), self.margin_of(row)

@@ -1,5 +1,6 @@
 """What the explorer shows for any task: three panels, and a ranking at the held values."""
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Model
 
+from dpcomp.bench.standing import UNDECIDED, standings
 from dpcomp.explorer.metrics import Metric
 from dpcomp.explorer.summaries import Result
 
@@ -49,7 +51,7 @@ class Reign:
     label: str
     places: Sequence[Place]
     is_clear: bool
-    """At one of them or more, it is clearly better than all others."""
+    """At one of them or more, no other is undecided."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,8 @@ class Scene:
     metric: Metric
     address: Mapping[str, str]
     panels: Sequence[Panel]
-    competitive: set[str]
-    """At the held values, by the task's ranking score."""
+    ranked_by: Metric | None
+    """The task's ranking score, if it has a single winner."""
     notes: Sequence[str] = ()
     baselines: Collection[str] = ()
     """With these algorithms, only they and the leaders are coloured."""
@@ -81,6 +83,26 @@ class Scene:
     @property
     def held(self) -> Place | None:
         return next((place for place in self.panels[0].places if place.is_held), None)
+
+    @functools.cached_property
+    def standings(self) -> dict[str, str]:
+        """At the held values."""
+        return (
+            standings_of(self.held.results, self.ranked_by) if self.held and self.ranked_by else {}
+        )
+
+    @property
+    def undecided(self) -> list[str]:
+        return [label for label, standing in self.standings.items() if standing == UNDECIDED]
+
+    @functools.cached_property
+    def competitive(self) -> set[str]:
+        """At the held values: the best, and those whose interval meets the best's."""
+        return (
+            too_close_to_call(self.held.results, self.ranked_by)
+            if self.held and self.ranked_by
+            else set()
+        )
 
     @property
     def ranking(self) -> list[Result]:
@@ -101,7 +123,7 @@ class Scene:
         for label, run in itertools.groupby(self.panels[0].places, first_at):
             if label:
                 places = list(run)
-                is_clear = any(too_close_to_call(x.results, self.metric) == {label} for x in places)
+                is_clear = any(_is_decided(place.results, self.metric) for place in places)
                 reigns.append(Reign(label, places, is_clear))
         return reigns
 
@@ -120,6 +142,7 @@ class Scene:
                 "trials": result.trials,
                 "competitive": result.label in self.competitive if place.is_held else None,
                 "unranked": result.unranked,
+                "standing": self.standings.get(result.label) if place.is_held else None,
                 **{name: place.baselines.get(name) for name in ("sampling_error", "lower_bound")},
             }
             for panel in self.panels
@@ -135,6 +158,21 @@ def in_order(results: Sequence[Result], metric: Metric) -> list[Result]:
     return sorted(
         ranked, key=lambda each: metric.of(each.row) or 0, reverse=metric.higher_is_better
     )
+
+
+def standings_of(results: Sequence[Result], by: Metric) -> dict[str, str]:
+    """Best first. Nobody, until the best has an interval."""
+    ranked = in_order(results, by)
+    if not ranked or by.margin_of(ranked[0].row) is None:
+        return {}
+    leader, *rivals = (by.mean_of(each.row) for each in ranked)
+    gaps = {each.label: mean.less(leader) for each, mean in zip(ranked[1:], rivals, strict=True)}
+    return standings(ranked[0].label, leader.error, gaps, {x.label: x.trials for x in ranked})
+
+
+def _is_decided(results: Sequence[Result], by: Metric) -> bool:
+    found = standings_of(results, by)
+    return bool(found) and UNDECIDED not in found.values()
 
 
 def is_clearly_better(one: Result, other: Result, by: Metric) -> bool:

@@ -25,7 +25,7 @@ from dpcomp.explorer.address import (
 from dpcomp.explorer.controls import Control, as_named, drawing_menus, single_choice, titles_by_id
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.metrics import Metric
-from dpcomp.explorer.scene import Backlog, Panel, Place, Scene, distinct_titles, too_close_to_call
+from dpcomp.explorer.scene import Backlog, Panel, Place, Scene, distinct_titles
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.planning.common_options import GREATEST_EPSILON, LEAST_EPSILON
 from dpcomp.spelling import as_bounded, number_text, option_text
@@ -90,11 +90,10 @@ class StoredExperiments:
             "pick": asked.get("pick") if asked.get("pick") in self.labels else "",
         }
         given = {name: value for name, value in address.items() if value}
-        scene = Scene(metrics, metric, given, self._panels(), set(), notes)
         # A task that trades two figures has no single winner.
-        if scene.held and not task.traded_against:
-            scene = replace(scene, competitive=too_close_to_call(scene.held.results, metric))
-        self.scene = scene
+        self.scene = Scene(
+            metrics, metric, given, self._panels(), None if task.traded_against else metric, notes
+        )
 
     def _stored(self, task: str) -> list[Placed]:
         swept = Q(experiment__lead=self.focus, experiment__options__varies=self.companion)

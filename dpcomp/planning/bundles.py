@@ -93,13 +93,19 @@ class Bundle:
 
         def place(row: Row) -> tuple[Any, ...]:
             level = row.get("epsilon") or row.get("privacy_rho")
-            return row.get("algorithm"), level, *map(row.get, plan.conditions[0])
+            return row.get("algorithm"), level, *map(row.get, plan.condition_names)
+
+        def is_finished(row: Row) -> bool:
+            if not plan.settles:
+                return row.get("trials") == plan.trials
+            return row.get("trials") == trials.get(place(row))
 
         found = {place(row): row[score] for row in rows}
+        trials = {place(row): row["trials"] for row in rows}
         pairs = [
             (row[score], found.get(place(row)))
             for row in self.results
-            if row.get("trials") == plan.trials and isinstance(row.get(score), float)
+            if is_finished(row) and isinstance(row.get(score), float)
         ]
         same = (
             new is not None and math.isclose(old, new, rel_tol=_SAME_WITHIN) for old, new in pairs

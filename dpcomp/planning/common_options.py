@@ -155,6 +155,15 @@ class TargetOptions(DeltaOptions, TaskOptions):
         return super().texts | ({"epsilons": ""} if self.rhos else {})
 
 
+class SettleOptions(Options):
+    settle: bool = option(
+        False,
+        "Give further trials to the contenders, until each is shown worse than the best or within "
+        "5% of it.",
+        label="Settle close contests",
+    )
+
+
 def target_of(options: Options) -> Target:
     return options.privacy_target if isinstance(options, DeltaOptions) else PURE
 

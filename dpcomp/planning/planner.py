@@ -11,7 +11,7 @@ from dpcomp.bench.plan import Plan, default_labels, make_plan
 from dpcomp.bench.programs.submitted import resolve_local
 from dpcomp.bench.task import Conditions, Problem, Task, get_task
 from dpcomp.errors import InputError, blame
-from dpcomp.planning.common_options import TaskOptions, levels_of, target_of
+from dpcomp.planning.common_options import SettleOptions, TaskOptions, levels_of, target_of
 from dpcomp.planning.histogram_options import BinningOptions, HistogramOptions
 from dpcomp.planning.histograms import HistogramRun, bin_data
 from dpcomp.planning.runs import PlannedRun, RunContext
@@ -80,11 +80,15 @@ def plan_trials(
 ) -> Plan:
     epsilons = None if problem.task.guarantee is Guarantee.NONE else levels_of(options)
     target, trials, seed = target_of(options), options.trials, options.seed
+    if settles := isinstance(options, SettleOptions) and options.settle:
+        # Whole batches, so that further trials only add to them.
+        trials += -trials % problem.task.runs_per_sample
     with blame("algorithms"):
         labels = options.algorithms or default_labels(problem.task_name, target)
-        return make_plan(
+        plan = make_plan(
             problem, labels, epsilons, trials, seed, conditions, context.resolve, target=target
         )
+    return replace(plan, settles=settles)
 
 
 class TableReader:

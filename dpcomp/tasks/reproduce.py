@@ -19,7 +19,7 @@ from dpcomp.spelling import as_items
 from dpcomp.tasks.ranges.dpbench.command import reproduce_grid
 
 
-@click.command(short_help="Run a paper's experiments, and print its figures beside ours.")
+@click.command()
 @click.argument("study", type=click.Choice(["dpbench", "ensembles", "kde"], case_sensitive=False))
 @click.option(
     "--from",

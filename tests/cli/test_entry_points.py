@@ -46,3 +46,10 @@ def test_a_linked_folder_is_imported_only_under_dpcomp(tmp_path, module):
     result = python(tmp_path, "-c", f"import {module}")
     package = module.partition(".")[0]
     assert f"ImportError: Import dpcomp.{package}, not {package}," in result.stderr
+
+
+def test_the_help_needs_no_numpy_and_lists_every_command(tmp_path):
+    result = python(tmp_path, "-X", "importtime", "-m", "dpcomp", "--help")
+    assert " numpy\n" not in result.stderr
+    listed = {line.split()[0] for line in result.stdout.split("Commands:")[1].splitlines() if line}
+    assert listed >= {"run", "classify", "kde", "recommend", "reproduce", "audit", "serve"}

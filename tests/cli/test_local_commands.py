@@ -40,8 +40,8 @@ def test_an_undefined_figure_is_null():
 
 def test_results_and_notes_go_to_separate_streams():
     result = dpcomp(RUN)
-    assert "competitive" in result.stdout
-    assert "competitive" not in result.stderr
+    assert "partition:width=2" in result.stdout
+    assert "partition:width=2" not in result.stderr
     assert "not private" in result.stderr
     assert "not private" not in result.stdout
 

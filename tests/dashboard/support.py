@@ -23,7 +23,8 @@ def entered(response):
     values = {each["name"]: each.get("value", "") for each in form.select("input[type=text]")}
     for menu in form.select("select"):
         values[menu["name"]] = (menu.select_one("[selected]") or menu.option)["value"]
-    return values | {"algorithms": [box["value"] for box in form.select("[checked]")]}
+    values |= {"settle": "on"} if form.select("[name=settle][checked]") else {}
+    return values | {"algorithms": [x["value"] for x in form.select("[name=algorithms][checked]")]}
 
 
 def sent(form):

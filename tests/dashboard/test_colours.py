@@ -21,11 +21,11 @@ XYZ_OVER_WHITE = np.array([[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018,
 CLEARLY_APART = 15
 
 # Those that are coloured most often on the bundled examples, and the two baselines.
-EVERYWHERE = ["identity", "uniform", "hdmm", "hb", "dawa", "dawa-penalised", "privtree"]
+EVERYWHERE = ["identity", "uniform", "auto", "hdmm", "hb", "dawa", "dawa-penalised", "privtree"]
 GROUPS = {
     "1D": [*EVERYWHERE, "greedyh", "partition"],
     "2D": [*EVERYWHERE, "agrid", "ugrid"],
-    "schemes": ["clientens", "curatorens", "noens"],
+    "schemes": ["clientens", "curatorens", "noens", "naive-bayes", "logistic"],
     "learners": ["knn", "nb", "mlp"],
 }
 

@@ -57,6 +57,7 @@ def test_an_upload_leads_to_a_form_whose_defaults_work(as_owner, people):
     as_owner.post(f"{page}evaluate", entered(as_owner.get(page)))
     experiment = Experiment.objects.get()
     assert (experiment.options["columns"], experiment.trials) == (["Age"], 25)
+    assert experiment.settling
     assert "identity" in experiment.options["algorithms"]
     assert set(experiment.options["algorithms"]) <= set(default_algorithms(1))
 
@@ -122,7 +123,8 @@ def test_another_users_workload_cannot_be_chosen(evaluate, outsider):
 def test_change_the_options_refills_the_form(evaluate, change_options, changes):
     page = evaluate(**changes).url
     refilled = change_options(page)
-    assert refilled | {"algorithms": FORM["algorithms"]} == FORM | changes
+    filled = {name: value for name, value in refilled.items() if value or name in FORM}
+    assert filled | {"algorithms": FORM["algorithms"]} == FORM | changes
     assert evaluate(**refilled).url == page
 
 

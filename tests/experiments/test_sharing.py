@@ -120,9 +120,7 @@ def test_too_much_work_is_refused_before_anything_is_stored(submit, dataset, mon
 def test_examples_are_queued_once_and_in_the_background(db, client, monkeypatch):
     two = {name: examples()[name] for name in ("adult-age", "us-airports")}
     monkeypatch.setattr("dpcomp.experiments.examples.examples", lambda: two)
-    monkeypatch.setattr(
-        "dpcomp.tasks.ranges.plan.default_algorithms", lambda dimensions: ["identity"]
-    )
+    monkeypatch.setattr("dpcomp.tasks.ranges.plan.default_algorithms", lambda *_: ["identity"])
     evaluate_examples()
     queued = Batch.objects.count()
     evaluate_examples()
@@ -134,7 +132,7 @@ def test_examples_are_queued_once_and_in_the_background(db, client, monkeypatch)
 def test_an_example_gets_its_headline_and_the_rest_once_it_is_opened(client, work, monkeypatch):
     one = {"adult-age": examples()["adult-age"]}
     monkeypatch.setattr("dpcomp.experiments.examples.examples", lambda: one)
-    monkeypatch.setattr("dpcomp.tasks.ranges.plan.default_algorithms", lambda _: ["identity"])
+    monkeypatch.setattr("dpcomp.tasks.ranges.plan.default_algorithms", lambda *_: ["identity"])
     evaluate_examples()
     assert work() == {"identity": 5}
     evaluate_examples()

@@ -110,13 +110,12 @@ def test_a_close_call_gets_more_trials_of_the_leaders_alone(ramp, as_owner, drai
     address = {"algorithms": "partition:width=1", "epsilon": "10", "workload": "identity"}
     ask(as_owner, **address)
     drain()
-    assert (
-        parse(as_owner.get("/explore/", address)).select_one("#settle").text.startswith("Run 100")
-    )
+    assert "one undecided" in parse(as_owner.get("/explore/", address)).select_one("#settle").text
     ask(as_owner, "settle", **address)
     drain()
     trials = {label: each.trials for label, each in ranking(**address).items()}
-    assert trials == {"identity": 100, "partition:width=1": 100, "uniform": 25}
+    assert trials["identity"] == trials["partition:width=1"] > trials["uniform"] == 25
+    assert not parse(as_owner.get("/explore/", address)).select("#settle")
 
 
 def test_chance_is_neither_a_bias_nor_a_clear_change_of_leader(ramp, as_owner, drain):

@@ -105,7 +105,7 @@ def test_an_example_has_the_noise_that_it_claims_in_the_sandbox(sandbox, name, t
 def test_the_example_publisher_serves_every_scheme():
     path = f"{EXAMPLES / 'publisher.py'}:halved=4"
     rows = dpcomp.classify("iris", publisher=[path, "grid"], epsilons=100, trials=5)
-    own = rows[rows.publisher != "grid"]
+    own = rows[rows.publisher.notna() & (rows.publisher != "grid")]
     assert own.scheme.tolist() == ["clientens", "curatorens", "noens"]
     assert set(own.cells) == {16}
     assert (own.accuracy_mean > 0.7).all()

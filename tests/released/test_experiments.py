@@ -60,7 +60,11 @@ def answers_about(api, started):
 
 @pytest.mark.parametrize("name", CASES)
 def test_an_experiment_keeps_its_setting_keys_and_options(name, api):
-    assert_holds(recorded("experiments")["stored"][name], stored_by(api, name))
+    released, today = recorded("experiments")["stored"][name], stored_by(api, name)
+    if "algorithms" in released["options"] and "algorithms" not in CASES[name]:
+        for each in (released, today):  # New algorithms may join the defaults.
+            each["options"]["algorithms"] = as_set(each["options"]["algorithms"])
+    assert_holds(released, today)
 
 
 @pytest.mark.parametrize("task", SMALL)

@@ -31,7 +31,7 @@ def members_of(kind):
     members = {}
     for name in dir(kind):
         if not name.startswith("_") or name in ("__iter__", "__len__"):
-            member = getattr(kind, name)
+            member = getattr(kind, name, None)
             members[name] = signature_of(member) if inspect.isroutine(member) else {}
     return members | {field.name: {} for field in fields}
 

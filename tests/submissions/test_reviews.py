@@ -130,6 +130,8 @@ def test_a_benchmarks_name_keeps_its_meaning():
     }
     assert keys == {
         "ranges-1d-v1": "41ffb7e111bf",
+        "ranges-1d-delta-v1": "41ffb7e111bf",
+        "ranges-2d-delta-v1": "74c262fbf530",
         "ranges-2d-v1": "74c262fbf530",
         "ensembles-v1": "c50cc740d5c3",
         "resampling-v1": "65448aeaea9a",

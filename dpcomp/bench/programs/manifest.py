@@ -12,7 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from dpcomp.bench.task import get_task, task_names
+from dpcomp.bench.task import get_task
+from dpcomp.entry_points import task_names
 from dpcomp.errors import InputError, refusing
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.neighbours import Neighbours

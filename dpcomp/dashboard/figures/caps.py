@@ -6,7 +6,7 @@ from dpcomp.bench.results import Row, best_at_each_cap
 from dpcomp.bench.task import Task
 from dpcomp.dashboard.figures.theme import INK, Figure, Trace, as_text, axis, figure, scatter
 from dpcomp.dashboard.links import link_to
-from dpcomp.export import figure_text
+from dpcomp.export import entry_name, figure_text
 from dpcomp.privacy.targets import Target
 
 # Viridis, without its palest end.
@@ -63,7 +63,7 @@ def _hover(row: Row, task: Task, level: str) -> str:
     score = task.ranked_by
     total, lost, noise = (row[x] for x in (f"{score}_mean", f"lost_{score}", f"noise_{score}"))
     return (
-        f"<b>{as_text(row['algorithm'])}</b> at {level}, cap {row['cap']:,}<br>"
+        f"<b>{as_text(entry_name(row))}</b> at {level}, cap {row['cap']:,}<br>"
         f"{task.score_words.heading} {figure_text(total)}<br>"
         f"{row['lost_rows']:,.0f} lost rows alone: {figure_text(lost)}<br>"
         f"Noise alone: {figure_text(noise)}"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from dpcomp.bench.results import Row, best_choices, epsilon_of
+from dpcomp.bench.results import Row, best_choices, epsilon_of, is_contender
 from dpcomp.bench.task import Task
 from dpcomp.dashboard.figures.theme import (
     GREY,
@@ -17,7 +17,7 @@ from dpcomp.dashboard.figures.theme import (
     scatter,
 )
 from dpcomp.dashboard.links import link_to
-from dpcomp.export import figure_text
+from dpcomp.export import entry_name, figure_text
 from dpcomp.privacy.targets import PURE, Target
 
 _MOST_LABELLED_EPSILONS = 10
@@ -32,9 +32,9 @@ def frontier_figure(
     lines: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if not row["unranked"]:
-            lines[row["algorithm"]].append(row)
+            lines[entry_name(row)].append(row)
     # Grey lines first, so that coloured ones are drawn over them.
-    ordered = sorted(lines.values(), key=_is_ever_competitive)
+    ordered = sorted(lines.values(), key=_ever_contends)
     epsilons = sorted({target.level(epsilon_of(row)) for row in rows} - {0})
     score = task.score_words
     ticks = {"tickvals": epsilons, "ticktext": [f"{each:g}" for each in epsilons]}
@@ -52,26 +52,30 @@ def frontier_figure(
     )
 
 
-def _is_ever_competitive(points: list[Row]) -> bool:
-    return any(point["competitive"] for point in points)
+def _ever_contends(points: list[Row]) -> bool:
+    return any(map(is_contender, points))
 
 
 def _line(points: list[Row], task: Task, target: Target, has_links: bool) -> dict[str, Any]:
     points = sorted(points, key=epsilon_of)
     levels = [target.level(epsilon_of(point)) or None for point in points]
     label = points[0]["algorithm"]
-    mark, leads = mark_of(label), _is_ever_competitive(points)
+    mark, leads = mark_of(label), _ever_contends(points)
     colour = mark.colour if leads else GREY
     means = [point[f"{task.ranked_by}_mean"] for point in points]
     margins = [point[f"{task.ranked_by}_margin"] or 0 for point in points]
     bars = error_bars(means, margins, is_log=task.score_words.is_logarithmic)
     return scatter("lines+markers", levels, means) | {
-        "name": as_text(label) + ("*" if points[0]["public"] else ""),
+        "name": as_text(name := entry_name(points[0])) + ("*" if points[0]["public"] else ""),
         "legendrank": 1 if leads else 2,
         # Read by plots.js.
         "meta": {"inWideLegendOnly": not leads},
         "error_y": bars | {"color": colour},
-        "line": {"color": colour, "width": 2.25 if leads else 1},
+        "line": {
+            "color": colour,
+            "width": 2.25 if leads else 1,
+            "dash": "solid" if name == label else "dash",
+        },
         "marker": {"color": colour, "symbol": mark.symbol, "size": 9 if leads else 6},
         "hoverinfo": "text",
         "hovertext": [
@@ -85,6 +89,6 @@ def _hover(point: Row, task: Task, target: Target) -> str:
     mean, margin = (figure_text(point[f"{task.ranked_by}_{x}"]) for x in ("mean", "margin"))
     score = task.score_words
     amount = as_text(f"{score.heading} {mean} ± {margin} {score.unit}").rstrip()
-    where = f"<b>{as_text(point['algorithm'])}</b> at {target.words(epsilon_of(point))}"
+    where = f"<b>{as_text(entry_name(point))}</b> at {target.words(epsilon_of(point))}"
     where += f", cap {point['cap']:,}" if point.get("cap") else ""
     return f"{where}<br>{amount}<br>{point['trials']:,} trials."

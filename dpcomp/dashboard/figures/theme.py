@@ -18,11 +18,13 @@ _GRID = "#e9ecf0"
 # colour-blind reader. They go to the baselines, and to the algorithms that lead most often.
 _BLUE, _RED, _GREEN, _AMBER = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 _SKY, _INDIGO, _VIOLET, _FOREST = "#56b4e9", "#332288", "#785ef0", "#225522"
+_ULTRAMARINE = "#2222ee"
 # No palette has twenty safe colours. Where one of these looks like another, the markers differ.
 _PINK, _WINE, _OLIVE, _TEAL, _ROSE = "#cc79a7", "#882255", "#807a1f", "#44aa99", "#cc6677"
 _PURPLE, _BROWN, _SAND, _MOSS, _UMBER = "#aa4499", "#8c510a", "#ddcc77", "#117733", "#663333"
 _MARKS = {
     "identity": (INK, "circle"),
+    "auto": (_ULTRAMARINE, "star-square"),
     "uniform": (_AMBER, "square"),
     "partition": (_SKY, "diamond"),
     "h": (_SAND, "triangle-down"),
@@ -48,6 +50,8 @@ _MARKS = {
     "clientens": (_BLUE, "circle"),
     "curatorens": (_RED, "square"),
     "noens": (_GREEN, "diamond"),
+    "naive-bayes": (_AMBER, "triangle-up"),
+    "logistic": (_VIOLET, "triangle-down"),
     "knn": (_BLUE, "circle"),
     "nb": (_RED, "square"),
     "mlp": (_GREEN, "diamond"),

@@ -116,7 +116,7 @@ class OptionsForm(PlainForm):
         if each.among and each.is_list:
             return _boxes(
                 self._in_ticked_order(each),
-                **about | {"required": bool(each.default or each.unset)},
+                **about | {"required": bool(each.default or each.unset) and not each.may_be_blank},
             )
         if each.among:
             choices = [("", unset)] * (each.default is None) + [(x, x) for x in each.choices]

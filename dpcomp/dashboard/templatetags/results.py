@@ -17,9 +17,10 @@ from dpcomp.dashboard.figures.standings import contestant_mark
 from dpcomp.dashboard.figures.theme import mark_of
 from dpcomp.dashboard.links import link_to, view_query
 from dpcomp.experiments.models import Experiment
-from dpcomp.export import figure_text, share_text
+from dpcomp.export import entry_name, figure_text, share_text
 
 register = template.Library()
+register.filter("entry_name", entry_name)
 register.filter("figure", figure_text)
 register.filter("release_link", link_to)
 register.filter("view_query", view_query)

@@ -11,12 +11,13 @@ from django.views.decorators.http import require_safe
 
 from dpcomp.accounts.limits import unlimited
 from dpcomp.bench.audit import Evidence, Report
-from dpcomp.bench.task import get_task, task_names
+from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.evidence import evidence_figure
 from dpcomp.dashboard.figures.panels import parameter_figure
 from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.views.common import PAGE_SIZE
+from dpcomp.entry_points import task_names
 from dpcomp.experiments.code_downloads import file_stem, source_of, source_response
 from dpcomp.experiments.requirements import SANDBOX, TRIALS
 from dpcomp.experiments.review_state import leaderboards_of, own_benchmarks, stages_of

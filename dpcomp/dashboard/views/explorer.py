@@ -131,6 +131,7 @@ def _ranking(scene: Scene) -> list[dict[str, Any]]:
                 "margin": scene.metric.margin_of(row),
                 "bias_share": bias**2 / whole if whole and bias is not None else None,
                 "is_picked": is_picked,
+                "standing": scene.standings.get(result.label),
                 "link": view_query(scene.address, pick="" if is_picked else result.label),
             }
         )

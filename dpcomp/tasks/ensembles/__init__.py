@@ -23,6 +23,8 @@ TASK = Task(
         "clientens": "ClientEns",
         "curatorens": "CuratorEns",
         "noens": "NoEns",
+        "naive-bayes": "Naive Bayes",
+        "logistic": "Logistic regression",
         "diffgen": "DiffGen",
         "grid": "noisy grid",
         "svm": "linear SVM",

@@ -55,7 +55,7 @@ def _part(keeping: str, least: int, label: str = "") -> Any:
 
 
 class EnsembleOptions(LabelledOptions):
-    """Compare ClientEns, CuratorEns and NoEns on SOURCE: a table or a labelled example's name.
+    """Compare ways to learn a classifier privately on SOURCE: a table or a labelled example's name.
 
     Options from --schemes to --epsilons take lists, and every combination is run. Trials are
     spread over the folds.
@@ -82,7 +82,10 @@ class EnsembleOptions(LabelledOptions):
         open_file=open_taxonomy,
     )
     schemes: tuple[str, ...] = option(
-        (), "Who splits the classes.", unset="all", among=lambda: registry.installed("ensembles")
+        (),
+        "The ways to learn privately.",
+        unset="all",
+        among=lambda: registry.installed("ensembles"),
     )
     publisher: tuple[str, ...] = algorithms_option(
         (DEFAULT_PUBLISHER,), "publisher", "publishing", label="Publishers"

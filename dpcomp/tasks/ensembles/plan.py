@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ensembles.common.base import CodedScheme
 from dpcomp.algorithms.ensembles.common.codes import RANDOM_CODES
+from dpcomp.algorithms.ensembles.common.direct import DirectClassifier
 from dpcomp.bench.plan import NothingRunsError, Plan, Resolve, default_labels, make_plan
 from dpcomp.bundled import synthetic
 from dpcomp.bundled.table_examples import TableExample
@@ -14,7 +15,7 @@ from dpcomp.planning.runs import RunContext
 from dpcomp.spelling import as_whole
 from dpcomp.tasks.ensembles.options import FOLDS, EnsembleOptions
 from dpcomp.tasks.ensembles.problem import EXTENT, EnsembleProblem
-from dpcomp.tasks.ensembles.sweeps import sweep_options
+from dpcomp.tasks.ensembles.sweeps import publishing_schemes, sweep_options
 from dpcomp.tasks.labelled.marked_records import MarkedRecords
 from dpcomp.tasks.labelled.options import NO_TAXONOMY
 from dpcomp.tasks.labelled.plan import (
@@ -47,7 +48,7 @@ def plan_ensembles(options: EnsembleOptions, context: RunContext) -> LabelledRun
     problem = _problem(labelled, options, example)
     plan, remarks = _plan(problem, options, resolve), _remarks(labelled, problem, options)
     sweeps = {}
-    if context.with_companions:
+    if context.with_companions and publishing_schemes(options):
         for name, changes in sweep_options(options, plan).items():
             # One that compares the ensembles has nothing to show if only NoEns can run.
             with suppress(NothingRunsError):
@@ -100,7 +101,9 @@ def _plan(problem: EnsembleProblem, options: EnsembleOptions, resolve: Resolve) 
 def _labels(scheme: str, options: EnsembleOptions) -> list[str]:
     """One for each combination of the options that mean something to this scheme."""
     publishing = {"publisher": options.publisher, "specializations": options.specializations}
-    if not issubclass(registry.installed(EnsembleProblem.task_name)[scheme], CodedScheme):
+    if issubclass(kind := registry.installed(EnsembleProblem.task_name)[scheme], DirectClassifier):
+        return [scheme]
+    if not issubclass(kind, CodedScheme):
         return [registry.join_label(scheme, each) for each in combinations(**publishing)]
     ways: list[dict[str, Any]] = []
     for code in options.code:

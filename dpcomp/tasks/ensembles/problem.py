@@ -9,6 +9,7 @@ import numpy as np
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.ensembles.common.base import Releases, Scheme
+from dpcomp.algorithms.ensembles.common.direct import DirectClassifier
 from dpcomp.algorithms.learning import learning
 from dpcomp.algorithms.prepared import prepared
 from dpcomp.algorithms.publishing.common.base import Publisher
@@ -22,12 +23,16 @@ from dpcomp.privacy.guarantees import Allowance
 from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
 from dpcomp.tasks.ensembles.baselines import (
     MOST_TREE_RECORDS,
+    boosted_accuracy,
     majority_accuracy,
-    nonprivate_accuracy,
+    tree_accuracy,
 )
 from dpcomp.tasks.labelled.marked_records import MarkedRecords, deal, spread
 
-_AVERAGED = ("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit")
+_AVERAGED = (
+    *("majority", "nonprivate", "classifiers", "delta", "cells", "met_cell_limit"),
+    *("balanced_accuracy", "nonprivate_boosted"),
+)
 _RIVALS = {"clientens": "curatorens", "curatorens": "clientens"}
 EXTENT = ("classes", "attributes", "size")
 PARAMETERS: dict[str, type] = {
@@ -93,14 +98,18 @@ class EnsembleProblem(Problem):
         return cls(source, **facts)
 
     def declined_by(self, algorithm: Algorithm) -> str | None:
-        return _as_scheme(algorithm).declines(self.extent[0])
+        is_direct = isinstance(algorithm, DirectClassifier)
+        return None if is_direct else _as_scheme(algorithm).declines(self.extent[0])
 
     def seconds_per_trial(self, algorithm: Algorithm) -> float:
-        scheme, (classes, attributes, size) = _as_scheme(algorithm), self.extent
+        classes, attributes, size = self.extent
+        # A share of the baselines, which the first trial on each fold trains for the others.
+        baseline = 4e-7 * attributes * min(size, MOST_TREE_RECORDS)
+        if isinstance(algorithm, DirectClassifier):
+            return baseline + 2e-3 + algorithm.passes() * size * (attributes + classes) * 1.5e-8
+        scheme = _as_scheme(algorithm)
         cells = min(1.8**scheme.publisher.specializations, scheme.publisher.max_cells)
         reading = 4e-8 * attributes * size * (1 + scheme.passes(classes))
-        # A share of the baseline's tree, which the first trial on each fold grows for the others.
-        baseline = 3e-7 * attributes * min(size, MOST_TREE_RECORDS)
         return reading + baseline + scheme.classifiers(classes) * (1.5e-3 + 4e-6 * cells)
 
     def split(self, seed: int, sample: int) -> tuple[Records, Records]:
@@ -132,18 +141,25 @@ class EnsembleProblem(Problem):
     ) -> Scores:
         train, test = self.split(seed, sample)
         (stream,) = noise
-        releases = self.release(algorithm, epsilon, train, stream)
+        if isinstance(algorithm, DirectClassifier):
+            weights = algorithm.train(train, Budget(epsilon), stream)
+            predicted, of_tables = algorithm.predict(weights, test.attributes, test.values), {}
+        else:
+            releases = self.release(algorithm, epsilon, train, stream)
+            with learning():
+                predicted = _as_scheme(algorithm).predict(releases, test.values, stream.coins)
+            of_tables = _figures_of(releases)
         with learning():
-            predicted = _as_scheme(algorithm).predict(releases, test.values, stream.coins)
-            majority, nonprivate = _baselines(self, seed, sample % self.samples)
+            majority, tree, boosted = _baselines(self, seed, sample % self.samples)
+        is_right, sizes = predicted == test.labels, test.class_sizes
+        found = np.bincount(test.labels, is_right, test.classes)
         scores = {
-            "accuracy": np.mean(predicted == test.labels),
+            "accuracy": is_right.mean(),
+            "balanced_accuracy": np.mean(found[sizes > 0] / sizes[sizes > 0]),
             "majority": majority,
-            "nonprivate": nonprivate,
-            "classifiers": 1 if releases.code is None else releases.code.shape[1],
-            "delta": releases.delta,
-            "cells": np.mean([table.cut.cells for table in releases.tables]),
-            "met_cell_limit": np.mean([table.met_limit for table in releases.tables]),
+            "nonprivate": tree,
+            "nonprivate_boosted": boosted,
+            **of_tables,
         }
         return {name: np.array([score], float) for name, score in scores.items()}
 
@@ -158,6 +174,15 @@ class EnsembleProblem(Problem):
             given["learner"] = "tree"
         values = {name: kind(given[name]) for name, kind in PARAMETERS.items() if name in given}
         return {"scheme": scheme, **dict.fromkeys(PARAMETERS), **values}
+
+
+def _figures_of(releases: Releases) -> dict[str, Any]:
+    return {
+        "classifiers": 1 if releases.code is None else releases.code.shape[1],
+        "delta": releases.delta,
+        "cells": np.mean([table.cut.cells for table in releases.tables]),
+        "met_cell_limit": np.mean([table.met_limit for table in releases.tables]),
+    }
 
 
 def published_numbers(
@@ -184,7 +209,8 @@ def _resized(problem: EnsembleProblem) -> MarkedRecords:
 @prepared
 def _baselines(problem: EnsembleProblem, seed: int, fold: int) -> Floats:
     train, test = problem.split(seed, fold)
-    return np.array([majority_accuracy(train, test), nonprivate_accuracy(train, test)])
+    baselines = (majority_accuracy, tree_accuracy, boosted_accuracy)
+    return np.array([accuracy(train, test) for accuracy in baselines])
 
 
 def _as_scheme(algorithm: Algorithm) -> Scheme:

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from dpcomp.algorithms import registry
+from dpcomp.algorithms.ensembles.common.base import Scheme
 from dpcomp.algorithms.ensembles.common.codes import CODES, RANDOM_CODES, code_width
 from dpcomp.algorithms.ensembles.common.decoding import LOSSES
 from dpcomp.bench.plan import Plan
@@ -21,11 +22,18 @@ _SYNTHETIC_GRID = {"classes": (3, 6, 10), "attributes": (3, 6, 10), "size": (168
 _LEAST_SIZE = 50
 
 
+def publishing_schemes(options: EnsembleOptions) -> tuple[str, ...]:
+    """Those that were asked for and publish tables. The others have nothing to vary."""
+    installed = registry.installed(EnsembleProblem.task_name)
+    return tuple(x for x in options.schemes or installed if issubclass(installed[x], Scheme))
+
+
 def sweep_options(options: EnsembleOptions, plan: Plan) -> dict[str, dict[str, Any]]:
     """For each comparison, how its options differ from those of the user's own plan."""
     problem = plan.problem
     assert isinstance(problem, EnsembleProblem)
     held = _held(options, plan)
+    held["schemes"] = publishing_schemes(options)
     held["epsilons"] = (nearest_level(options.epsilons, _PAPERS_EPSILON),)
     held["trials"] = max(
         math.ceil(_SHARE_OF_TRIALS * options.trials), min(options.trials, _LEAST_TRIALS)

@@ -12,13 +12,17 @@ from dpcomp.tasks.labelled.terminal import print_groups
 _FIGURES = {
     "accuracy": "accuracy_mean",
     "±95%": "accuracy_margin",
+    "balanced": "balanced_accuracy",
     "majority": "majority",
-    "non-private": "nonprivate",
+    "non-private tree": "nonprivate",
+    "boosted": "nonprivate_boosted",
     "tables per record": "delta",
 }
 _MEANINGS = [
     "",
     "Accuracy is the share of test records that are classified correctly.",
+    "Balanced accuracy is the mean of that share over the classes.",
+    "The majority class, the tree and gradient boosting are baselines without privacy.",
     "Epsilon is divided by the most tables that one record enters.",
 ]
 

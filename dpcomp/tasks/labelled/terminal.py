@@ -4,9 +4,9 @@ import operator
 from collections.abc import Mapping, Sequence
 
 from dpcomp.bench.results import Row
-from dpcomp.cli.output import print_table
-from dpcomp.cli.results import grouped_lines
-from dpcomp.export import share_text
+from dpcomp.cli.output import print_notes, print_table
+from dpcomp.cli.results import grouped_lines, standing_notes
+from dpcomp.export import remarks_on, share_text
 
 
 def print_groups(
@@ -18,17 +18,17 @@ def print_groups(
     has_rivals = len({row["algorithm"] for row in rows}) > 1
 
     def cells(row: Row) -> list[str]:
-        remark = "competitive" if row["competitive"] and has_rivals else ""
         place = (row[key] for key in (*groups, *names))
         return [
             *("" if value is None else str(value).removesuffix(".0") for value in place),
             *(_figure_text(key, row[key]) for key in figures.values()),
             f"{row['trials']:,}",
-            f"not ranked: {row['unranked']}" if row["unranked"] else remark,
+            remarks_on(row) if has_rivals or row["unranked"] else "",
         ]
 
     ordered = sorted(rows, key=operator.itemgetter(*groups))
     print_table(header, grouped_lines(ordered, groups, cells), alignment)
+    print_notes(standing_notes(rows))
 
 
 def _figure_text(key: str, value: float | None) -> str:

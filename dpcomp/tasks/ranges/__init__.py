@@ -18,7 +18,7 @@ TASK = Task(
     plan=plan_ranges,
     neighbours=(Neighbours.RECORD_ADDED, Neighbours.RECORD_MOVED),
     further_guarantees=(Guarantee.ZCDP, Guarantee.APPROXIMATE_DP),
-    choices=("cap",),
+    choices={"cap": None, "post": "none"},
     headline_epsilon=0.1,
     score=ScoreWords(
         "RMS error",

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+from dpcomp.algorithms.ranges.common.post import METHODS, RAW
 from dpcomp.bench.options import option
-from dpcomp.planning.common_options import DeltaOptions, TargetOptions
+from dpcomp.planning.common_options import DeltaOptions, SettleOptions, TargetOptions
 from dpcomp.planning.histogram_options import HistogramOptions, parse_domain
 from dpcomp.planning.sources import open_content
 from dpcomp.planning.table_options import PeopleOptions, SchemaOptions
@@ -34,6 +35,15 @@ class QueryOptions(DeltaOptions, SchemaOptions, PeopleOptions, HistogramOptions)
         open_file=open_workload,
     )
 
+    post: tuple[str, ...] = option(
+        (RAW,),
+        "Post-processing, which costs no privacy: no negative counts, or whole ones too. Several "
+        "are shown side by side.",
+        label="Post-processing",
+        among=METHODS,
+        may_be_blank=True,
+    )
+
     @classmethod
     def restore(cls, stored: Mapping[str, Any], data: Any, files: Mapping[str, bytes]) -> Self:
         given = {**stored, "workload": str(stored.get("workload") or "")}
@@ -48,7 +58,7 @@ class QueryOptions(DeltaOptions, SchemaOptions, PeopleOptions, HistogramOptions)
         return super().restore(given, data, files)
 
 
-class RangeOptions(QueryOptions, TargetOptions):
+class RangeOptions(QueryOptions, TargetOptions, SettleOptions):
     """Benchmark range-query algorithms on SOURCE: a table, a .npy of counts or an example's name.
 
     \b

@@ -8,6 +8,7 @@ from typing import Any
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.algorithms.ranges.common.post import RAW
 from dpcomp.algorithms.ranges.common.queries import Workload
 from dpcomp.bench.plan import default_labels
 from dpcomp.bench.statistics import nearest_level
@@ -99,7 +100,11 @@ def plan_ranges(options: QueryOptions, context: RunContext) -> RangeRun:
     if people:
         with blame("algorithms"):
             labels = [strict_label(problem.task_name, x, context.resolve) for x in labels]
-    conditions = cap_conditions(options, people)
+    conditions = [
+        {**capping, **({} if method == RAW else {"post": method})}
+        for capping in cap_conditions(options, people)
+        for method in options.post
+    ]
     plan = plan_trials(problem, options.changed(algorithms=labels), context, conditions)
     # A schema's other columns are no part of the experiment, and must not be published with it.
     schema = options.schema and options.schema.of_columns(binned.columns)

@@ -13,6 +13,7 @@ import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.algorithms.ranges.common.post import RAW, post_processed
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
 from dpcomp.bench.results import mean_or_none
 from dpcomp.bench.setting import NOT_FINITE, Setting, TrialError
@@ -46,6 +47,8 @@ class RangeProblem(Problem):
     """The most records that a sample keeps of each of the `people`."""
     relative_above: float | None = None
     """With it, the queries with a greater answer are also scored relative to that answer."""
+    post: str = RAW
+    """How every estimate is post-processed."""
 
     def __post_init__(self) -> None:
         if not (np.isfinite(self.counts) & (self.counts >= 0)).all():
@@ -72,6 +75,11 @@ class RangeProblem(Problem):
 
     @property
     def key(self) -> str:
+        return self.noise_key if self.post == RAW else content_key(self.noise_key, self.post)
+
+    @property
+    def noise_key(self) -> str:
+        """So a processed trial is the raw trial of the same number, processed."""
         capping = [[self.people.key, self.cap]] if self.people else []
         relative = [] if self.relative_above is None else [self.relative_above]
         return content_key(self._data_key, self.workload.key, *capping, *relative)
@@ -127,7 +135,7 @@ class RangeProblem(Problem):
         ranged = _for_ranges(algorithm)
         factor = ranged.large_domain_factor if self.counts.size > _LARGE_DOMAIN else 1
         scoring = 5e-5 + 1e-8 * (self.counts.size + min(len(self.workload), 10**6))
-        scoring *= 2 if self.people else 1
+        scoring *= 1 + bool(self.people) + 2 * (self.post != RAW)
         return scoring + factor * ranged.seconds_per_trial(self.workload)
 
     def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
@@ -162,7 +170,7 @@ class RangeProblem(Problem):
         # The scores would not show a fault in a cell that no query reads.
         if not np.isfinite(estimates).all():
             raise TrialError(NOT_FINITE)
-        return estimates
+        return post_processed(estimates, self.post)
 
     def outputs(
         self, algorithm: Algorithm, epsilon: Allowance | None, noise: Noise

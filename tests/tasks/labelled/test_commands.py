@@ -14,7 +14,7 @@ def dpcomp(command):
     ("command", "keys", "shown"),
     [
         (
-            "classify glass --epsilons 1 --trials 2",
+            "classify glass --epsilons 1 --trials 2 --schemes clientens,curatorens,noens",
             "scheme epsilon specializations trials accuracy_mean accuracy_sd",
             "non-private",
         ),

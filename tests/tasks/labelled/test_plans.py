@@ -22,10 +22,11 @@ def frame(flowers):
 def test_classify_runs_each_combination_and_learns_with_enough_epsilon(frame):
     given = {"target": "kind", "learner": "svm,tree", "specializations": [2, 3], "trials": 5}
     rows = dpcomp.classify(frame, epsilons=[0.01, 1000], **given)
-    assert rows.groupby("scheme").size().to_dict() == {"clientens": 8, "curatorens": 8, "noens": 4}
+    published = {"clientens": 8, "curatorens": 8, "noens": 4}
+    assert rows.groupby("scheme").size().to_dict() == published | {"logistic": 2, "naive-bayes": 2}
     assert (rows[rows.epsilon == 1000].accuracy_mean > 0.8).all()
     assert rows[rows.epsilon == 0.01].accuracy_mean.mean() < 0.5
-    assert rows.majority.tolist() == pytest.approx([1 / 3] * 20)
+    assert rows.majority.tolist() == pytest.approx([1 / 3] * 24)
     again = dpcomp.classify(frame, epsilons=1000, **given)
     assert again.accuracy_mean.tolist() == rows[rows.epsilon == 1000].accuracy_mean.tolist()
 
@@ -42,7 +43,7 @@ def test_every_code_recovers_classes_that_lie_apart(publisher, decoding):
         epsilons=1e4,
         trials=1,
     )
-    assert rows.accuracy_mean.tolist() == [1] * 11
+    assert rows.accuracy_mean.tolist() == [1] * 13
 
 
 def test_unlike_scales_a_lone_record_and_a_label_only_in_the_test_part(frame):

@@ -125,7 +125,7 @@ def test_the_terminal_groups_by_size_and_has_another_word_for_delta():
     assert "tables per record" in header
     assert "delta" not in header
     cells = [[line.split() for line in group.splitlines()] for group in groups]
-    assert [[(*line[:2], line[8]) for line in group] for group in cells] == [
+    assert [[(*line[:2], line[10]) for line in group] for group in cells] == [
         [("2", "146", "1"), ("2", "146", "1")],
         [("6", "214", "1"), ("6", "214", "5")],
     ]

@@ -12,7 +12,11 @@ from dpcomp.tasks.labelled.words import value_text
 
 # Only some codes have these, so they would split a comparison of codes for no reason.
 _OF_A_CODE = ("width", "zeros")
-_BASELINES = {"nonprivate": ("Non-private", "dash"), "majority": ("Majority class", "dot")}
+_BASELINES = {
+    "nonprivate_boosted": ("Non-private boosting", "solid"),
+    "nonprivate": ("Non-private tree", "dash"),
+    "majority": ("Majority class", "dot"),
+}
 _WITHIN_SHARES = {"clipmin": 0, "clipmax": 1.02}
 _MOST_TICKS = 12
 _SIDE_BY_SIDE = 0.16
@@ -65,6 +69,7 @@ def _baselines(rows: Sequence[Row], x: str, named_places: int | None) -> list[Tr
     return [
         baseline(name, places, [row[key] for row in behind], dash)
         for key, (name, dash) in _BASELINES.items()
+        if all(row[key] is not None for row in behind)
     ]
 
 

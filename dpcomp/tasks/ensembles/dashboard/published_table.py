@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from dpcomp.algorithms.ensembles.common.base import Releases
+from dpcomp.algorithms.ensembles.common.direct import DirectClassifier
 from dpcomp.algorithms.publishing.common.table import Published
 from dpcomp.bundled.table_examples import synthetic_names
 from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, number_in, shown_or_refused
+from dpcomp.errors import InputError
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tables.taxonomy import Tree
@@ -43,6 +45,8 @@ class PublishedTable:
 
 def replay_table(experiment: Experiment, asked: Mapping[str, str]) -> PublishedTable:
     trial = find_trial(experiment, asked)
+    if isinstance(classifier := trial.setting.algorithm, DirectClassifier):
+        raise InputError(f"{classifier.summary} So it has no table to show.")
     releases, problem = _replay(trial), trial.setting.posed
     assert isinstance(problem, EnsembleProblem)
     if problem.shape:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dpcomp.bench.results import Row, varied_within
+from dpcomp.bench.results import Row, is_contender, varied_within
 from dpcomp.tasks.ensembles.findings import cross_over
 from dpcomp.tasks.ensembles.problem import EXTENT, PARAMETERS
 from dpcomp.tasks.labelled.extent import Extent, WholeTable, words_apart
@@ -33,10 +33,10 @@ class Ranking:
 
     @property
     def winners(self) -> list[list[Row]]:
-        """At each epsilon, the competitive schemes, each by its best row and the best first."""
+        """At each epsilon, the best row of each scheme that is not shown worse, in order."""
         best: dict[float, dict[str, Row]] = {}
         for row in sorted(self.rows, key=lambda row: (row["epsilon"], -row["accuracy_mean"])):
-            if row["competitive"]:
+            if is_contender(row):
                 best.setdefault(row["epsilon"], {}).setdefault(row["scheme"], row)
         return [list(schemes.values()) for schemes in best.values()]
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
+from dpcomp.algorithms.ranges.common.post import NONNEGATIVE, RAW
 from dpcomp.bench.setting import Setting, versions
+from dpcomp.bench.task import Conditions
 from dpcomp.errors import InputError, NoResultError
 from dpcomp.planning.common_options import EPSILONS, TRIALS
 from dpcomp.planning.planner import plan_run
@@ -28,7 +30,7 @@ from dpcomp.tasks.ranges.plan import RangeRun
 from dpcomp.tasks.ranges.problem import MAX_SCALE, RangeProblem
 from dpcomp.tasks.ranges.workloads import MAX_QUERIES
 
-ADVISER_VERSION = 2
+ADVISER_VERSION = 3
 """Raise it when a question would get another answer, so that the site asks it anew."""
 NOT_PRIVATE = "This advice was computed from the data, so it is not itself private."
 
@@ -43,6 +45,7 @@ class Consultation:
     notes: Sequence[str]
     caps: Sequence[int] = ()
     """Those that the user chose."""
+    post: Sequence[str] = (RAW,)
 
     @property
     def target(self) -> float | None:
@@ -60,7 +63,9 @@ class Consultation:
 def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultation, RangeRun]:
     """With the run that the same options ask for, which holds the axes and the workload's name."""
     question, resolve = question_of(options), context.resolve
-    options = options.changed(epsilons=EPSILONS, trials=options.trials or TRIALS)
+    # Advice on named algorithms is about those very ones.
+    post = options.post or (RAW if options.algorithms else NONNEGATIVE,)
+    options = options.changed(post=post, epsilons=EPSILONS, trials=options.trials or TRIALS)
     run = plan_run(TASK, options, context)
     assert isinstance(run, RangeRun)
     problem = run.plan.problem
@@ -85,7 +90,7 @@ def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultati
     if any(registry.is_path(label.partition(":")[0]) for label in algorithms):
         notes.append("Good accuracy never shows privacy. Test a program with dpcomp audit.")
     trials, caps = run.plan.trials, options.caps or ()
-    return Consultation(question, problem, algorithms, trials, options.seed, notes, caps), run
+    return Consultation(question, problem, algorithms, trials, options.seed, notes, caps, post), run
 
 
 def _check_large_counts(problem: RangeProblem, above: int) -> None:
@@ -146,7 +151,9 @@ def _searches(
     asked: Consultation, runner: Runner, *, is_out_of_reach: bool = False
 ) -> list[Search]:
     """One among the pure algorithms and one among the others, so that the two can be compared."""
-    choices = [{"cap": cap} for cap in _caps(asked, runner, is_out_of_reach)] or [{}]
+    cappings = [{"cap": cap} for cap in _caps(asked, runner, is_out_of_reach)] or [{}]
+    methods = [{} if method == RAW else {"post": method} for method in asked.post]
+    choices: list[Conditions] = [{**cap, **post} for cap in cappings for post in methods]
     families: dict[bool, dict[str, Candidate]] = {}
     for (label, algorithm), chosen in itertools.product(asked.algorithms.items(), choices):
         candidate = Candidate(label, algorithm, chosen)
@@ -193,7 +200,8 @@ def _figures(verdict: Verdict, question: Question) -> dict[str, Any]:
         "privacy_delta": question.delta or None,
         "privacy_rho": getattr(setting.allowance, "rho", None),
         "unit": setting.problem.unit(setting.conditions),
-        "cap": setting.conditions.get("cap"),
+        **TASK.choices,
+        **setting.conditions,
     }
 
 

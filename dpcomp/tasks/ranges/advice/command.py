@@ -28,7 +28,7 @@ _HEADINGS = {
 }
 
 
-@click.command(short_help="Find the smallest epsilon for an error, and the algorithm.")
+@click.command()
 @click.argument("source")
 @flags_of(AdviceOptions)
 @jobs_option

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from dpcomp.export import figure_text
+from dpcomp.algorithms.ranges.common.post import RAW, WHOLE
+from dpcomp.export import entry_name, figure_text
 from dpcomp.privacy.targets import Target
 from dpcomp.tasks.ranges.advice.question import Question
 from dpcomp.tasks.ranges.advice.trials import RELATIVE, RMS, WORST
@@ -16,7 +17,7 @@ def message_of(answer: Mapping[str, Any], question: Question) -> str:
     best, target = answer["candidates"][0], answer["max_error"]
     algorithm, level = choice_words(best), level_words(best)
     errors = f"in 95% of releases, {error_clause(best, question)}"
-    remarks = [unit_sentence(best), gaussian_sentence(answer, question)]
+    remarks = [post_sentence(best), unit_sentence(best), gaussian_sentence(answer, question)]
     if not target:
         opening = f"At {level}, use {algorithm}: {errors}"
     elif answer["reachable"]:
@@ -36,7 +37,7 @@ def message_of(answer: Mapping[str, Any], question: Question) -> str:
 
 def choice_words(candidate: Mapping[str, Any]) -> str:
     cap = candidate.get("cap")
-    return str(candidate["algorithm"]) + (f" with a cap of {cap:,}" if cap else "")
+    return entry_name(candidate) + (f" with a cap of {cap:,}" if cap else "")
 
 
 def level_words(candidate: Mapping[str, Any]) -> str:
@@ -68,6 +69,13 @@ def error_clause(candidate: Mapping[str, Any], question: Question) -> str:
         f"off by more than {figure_text(candidate['worst_query_p95'])} records, again in 95% of "
         "releases."
     )
+
+
+def post_sentence(candidate: Mapping[str, Any]) -> str:
+    if (method := candidate.get("post", RAW)) == RAW:
+        return ""
+    rounds = " and rounds the rest" if method == WHOLE else ""
+    return f"“{method}” evens out negative counts{rounds} afterwards, which costs no privacy."
 
 
 def unit_sentence(candidate: Mapping[str, Any]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from dpcomp.algorithms.ranges.common.post import METHODS
 from dpcomp.bench.options import option
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.common_options import (
@@ -66,6 +67,14 @@ class AdviceOptions(QueryOptions):
         low=LEAST_EPSILON,
         high=GREATEST_EPSILON,
         is_essential=True,
+    )
+    post: tuple[str, ...] = option(
+        (),
+        "The post-processing to try. It costs no privacy, and evens out negative counts.",
+        label="Post-processing",
+        unset="nonnegative, or none if you name the algorithms",
+        among=METHODS,
+        may_be_blank=True,
     )
     public_count: bool = option(
         False,

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from dpcomp.algorithms import registry
+from dpcomp.algorithms.ranges.common.post import RAW
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset, public_or_own
 from dpcomp.catalog.quotas import check_storage, take_turn
@@ -47,6 +48,7 @@ def ask(asked: Consultation, run: RangeRun, dataset: Dataset, owner: User) -> Ad
         "seed": asked.seed,
         "notes": list(asked.notes),
         "caps": list(asked.caps),
+        "post": list(asked.post),
     }
     options = _options(asked, run) | dataset.overrides
     versions = [ADVISER_VERSION, *(algorithm.version for algorithm in asked.algorithms.values())]
@@ -103,6 +105,7 @@ def _options(asked: Consultation, run: RangeRun) -> dict[str, Any]:
 def _check_size(asked: Consultation) -> None:
     costs = [asked.problem.seconds_per_trial(each) for each in asked.algorithms.values()]
     costs *= (len(asked.caps) or _USUAL_CAPS) if asked.problem.people else 1
+    costs *= len(asked.post)
     confirming = _CONFIRMING_ROUNDS * max(asked.trials, LEAST_CONFIRMING) * max(costs)
     if _RACING_TRIALS * sum(costs) + confirming > MAX_SECONDS:
         raise InputError(
@@ -122,6 +125,7 @@ def consultation_of(advice: Advice) -> Consultation:
         stored["seed"],
         stored["notes"],
         stored.get("caps", ()),
+        stored.get("post", [RAW]),
     )
 
 

@@ -71,11 +71,11 @@ def _joined(parts: Iterable[Scores]) -> Scores:
 
 def seconds_per_trial(setting: Setting) -> float:
     """An estimate and not a timing, so that a search is repeatable."""
-    assert isinstance(setting.problem, RangeProblem)
+    assert isinstance(setting.posed, RangeProblem)
     sampling = 0 if setting.problem.samples == 1 else _SAMPLING_SECONDS
-    if setting.problem.people:
-        sampling += _CAPPING_SECONDS + _CAPPING_SECONDS_PER_ROW * setting.problem.records
-    return sampling + setting.problem.seconds_per_further_trial(setting.algorithm)
+    if setting.posed.people:
+        sampling += _CAPPING_SECONDS + _CAPPING_SECONDS_PER_ROW * setting.posed.records
+    return sampling + setting.posed.seconds_per_further_trial(setting.algorithm)
 
 
 def _runs_per_sample(setting: Setting) -> int:

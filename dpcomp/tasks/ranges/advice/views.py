@@ -103,6 +103,7 @@ def _picture(advice: Advice, key: str) -> dict[str, Any]:
         "name": best["algorithm"].partition(":")[0],
         "level": message.level_words(best),
         "errors": message.error_clause(best, question),
+        "post": message.post_sentence(best),
         "unit": message.unit_sentence(best),
         "gaussian": message.gaussian_sentence(advice.answer, question),
         "accepted": accepted and message.amount(accepted, question),

@@ -37,7 +37,10 @@ class RangeForm(WorkloadForm):
         offer(self.fields["algorithms"], [(name, name) for name in self._known])
 
     def defaults(self) -> dict[str, Any]:
-        return super().defaults() | {"algorithms": default_labels(self.task.name, _WIDEST)}
+        return super().defaults() | {
+            "algorithms": default_labels(self.task.name, _WIDEST),
+            "settle": True,
+        }
 
     @classmethod
     def initial_from(cls, earlier: Experiment) -> dict[str, Any]:
@@ -53,6 +56,7 @@ class RangeForm(WorkloadForm):
             or not target.admits(known[name].guarantee)
         ]
         return super().initial_from(earlier) | {
+            "settle": options.get("settle", False),
             "workload": str(earlier.details["workload_file"] or options["workload"]),
             "algorithms": [label for label in labels if label in known] + hidden,
             "variants": ", ".join(label for label in labels if label not in known),

@@ -60,7 +60,8 @@ class RangePages(Pages):
             "progress": state,
             "figures": figures,
             "epsilons": epsilons,
-            "contests": ranking.leaders(rows),
+            "contests": (contests := ranking.leaders(rows)),
+            "has_undecided": any(each["undecided"] for each in contests),
             "lines": lines,
             "has_public": any(line["public"] for line in lines),
         }
@@ -71,8 +72,6 @@ class RangePages(Pages):
         axes, order = axes_of(experiment), replay.by_error
         chosen = None if number is None else number - 1
         ends = None if chosen is None else (replay.queries.lo[chosen], replay.queries.hi[chosen])
-        # Not `trial.following`: a cached replay may come from an experiment with other trials.
-        following = trial.number % experiment.trials + 1
         return {
             "replay": replay,
             "trial": trial,
@@ -87,7 +86,9 @@ class RangePages(Pages):
                 name: trial.link(query=int(order[round(share * (len(order) - 1))]) + 1)
                 for name, share in _LANDMARKS.items()
             },
-            "next_trial": trial.link(trial=following, **({"query": number} if number else {})),
+            "next_trial": trial.link(
+                trial=trial.following, **({"query": number} if number else {})
+            ),
         }
 
     def card(self, experiment: Experiment) -> Context:

@@ -4,23 +4,32 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from dpcomp.bench.results import Row, epsilon_of
+from dpcomp.bench.standing import BEST, CLOSE, UNDECIDED
+from dpcomp.export import entry_name
 
 
 def leaders(rows: Sequence[Row]) -> list[Row]:
-    """The best row at each epsilon. Its `leaders` are the competitive ones, lowest error first."""
-    found: dict[float, list[Row]] = defaultdict(list)
-    for row in sorted((row for row in rows if row["competitive"]), key=lambda r: r["rmse_mean"]):
-        found[epsilon_of(row)].append(row)
-    return [found[epsilon][0] | {"leaders": found[epsilon]} for epsilon in sorted(found)]
+    """The best row at each epsilon, with the `close` and the `undecided` ones, in order."""
+    ranked = sorted((row for row in rows if row["standing"]), key=lambda row: row["rmse_mean"])
+
+    def beside(best: Row, standing: str) -> list[Row]:
+        level = epsilon_of(best)
+        return [row for row in ranked if (row["standing"], epsilon_of(row)) == (standing, level)]
+
+    bests = sorted((row for row in ranked if row["standing"] == BEST), key=epsilon_of)
+    return [best | {name: beside(best, name) for name in (CLOSE, UNDECIDED)} for best in bests]
 
 
 def lines(rows: Sequence[Row], epsilons: Sequence[float]) -> list[Row]:
     """Each algorithm's first row. Its `cells` have None at an epsilon that has no result yet."""
     by_label: dict[str, dict[float, Row]] = defaultdict(dict)
     for row in rows:
-        by_label[row["algorithm"]][epsilon_of(row)] = row
+        by_label[entry_name(row)][epsilon_of(row)] = row
+    order = {
+        label: place for place, label in enumerate(dict.fromkeys(x["algorithm"] for x in rows))
+    }
     found = [
         next(iter(points.values())) | {"cells": [*map(points.get, epsilons)]}
         for points in by_label.values()
     ]
-    return sorted(found, key=lambda line: bool(line["unranked"]))
+    return sorted(found, key=lambda line: (bool(line["unranked"]), order[line["algorithm"]]))

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,7 +44,9 @@ class Replay:
 
 def replay_trial(experiment: Experiment, asked: Mapping[str, str]) -> Replay:
     """The trial that a page's address names. It must be one that a worker has finished."""
-    return _replay(find_trial(experiment, asked))
+    trial = find_trial(experiment, asked)
+    # A replay that was kept may come from an experiment with other trials.
+    return replace(_replay(trial), trial=trial)
 
 
 @functools.lru_cache(maxsize=REPLAYS_KEPT)

@@ -56,7 +56,7 @@ def compute(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
 @router.post("/explorer/settle", **_QUEUEING)
 @Limit("compute", costly=True)
 def settle(request: HttpRequest, address: Query[Address]) -> dict[str, Any]:
-    """Run more trials of the algorithms that are too close to call at the held values."""
+    """Run more trials of the algorithms that are undecided at the held values."""
     RangeExploration(read_view(address_in(request, address), request.user)).settle(
         signed_in(request)
     )

@@ -1,6 +1,9 @@
 """The algorithms and the figures that a view of range queries offers."""
 
+from django.db.models import QuerySet
+
 from dpcomp.catalog.submissions import distinct_submissions
+from dpcomp.experiments.models import Setting
 from dpcomp.explorer.metrics import Metric, by_name
 from dpcomp.tasks.ranges.plan import default_algorithms, range_algorithms
 from dpcomp.tasks.ranges.problem import RangeProblem
@@ -47,3 +50,8 @@ def offered_labels(dimensions: int) -> dict[str, bool]:
         if dimensions in each.about["dimensions"] and not each.guarantee.is_relaxed
     ]
     return {name: name in private for name in installed} | dict.fromkeys(sorted(submitted), True)
+
+
+def raw_settings() -> QuerySet[Setting]:
+    """The explorer compares algorithms as they are, without post-processing."""
+    return Setting.objects.exclude(conditions__has_key="post")

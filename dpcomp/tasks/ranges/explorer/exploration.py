@@ -6,23 +6,23 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Count, Q
 
+from dpcomp.bench.settling import MOST_TRIALS
 from dpcomp.errors import InputError
-from dpcomp.experiments.models import Batch, Experiment, Setting
+from dpcomp.experiments.models import Batch, Experiment
 from dpcomp.experiments.queue import UNFINISHED
 from dpcomp.experiments.submit import MAX_SECONDS
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.controls import Control, as_named, drawing_menus, single_choice, titles_by_id
-from dpcomp.explorer.scene import Backlog, Panel, Place, Scene, distinct_titles, too_close_to_call
+from dpcomp.explorer.scene import Backlog, Panel, Place, Scene, distinct_titles
 from dpcomp.explorer.summaries import Result, results_of
 from dpcomp.planning.common_options import TRIALS
 from dpcomp.spelling import number_text
-from dpcomp.tasks.ranges.explorer.case_index import SCALES, CaseKey, WantedCase, cells_in
-from dpcomp.tasks.ranges.explorer.choices import BASELINES, METRICS, RANGES
-from dpcomp.tasks.ranges.explorer.missing_trials import MissingTrials, find_missing
+from dpcomp.tasks.ranges.explorer.case_index import SCALES, CaseKey, cells_in
+from dpcomp.tasks.ranges.explorer.choices import BASELINES, METRICS, RANGES, raw_settings
+from dpcomp.tasks.ranges.explorer.missing_trials import MissingTrials, find_missing, to_settle
 from dpcomp.tasks.ranges.explorer.view import OWN_SCALE, View
 from dpcomp.tasks.ranges.options import RangeOptions
 
-MOST_TRIALS = 3200
 """Algorithms that so many trials cannot tell apart are as good as each other."""
 
 
@@ -38,7 +38,7 @@ class RangeExploration:
             cases[w.case_key].problem_id if w.case_key in cases else "" for w in self._wanted_cases
         )
         covered = Q(problem=held) | Q(problem__in=others, epsilon=view.epsilon)
-        self._settings = Setting.objects.filter(covered, seed=view.seed)
+        self._settings = raw_settings().filter(covered, seed=view.seed)
         # Owed work is read first, so that a page never stops polling before its last result.
         owed = Batch.objects.filter(setting__in=self._settings, state__in=UNFINISHED)
         self._owed = {
@@ -81,9 +81,9 @@ class RangeExploration:
             Panel("domain", "Error against domain size", "Cells", domains),
             Panel("shape", "Error across data shapes", "", shapes),
         ]
-        contest = list(self._at(held, view.epsilon).values())
-        leaders = too_close_to_call(contest, METRICS["rmse"])
-        return Scene(METRICS, view.metric, view.address, panels, leaders, view.notes, BASELINES)
+        return Scene(
+            METRICS, view.metric, view.address, panels, METRICS["rmse"], view.notes, BASELINES
+        )
 
     def _place(self, key: CaseKey, level: float, x: float | str, title: str, **holds: str) -> Place:
         case, baselines = self.view.index.cases.get(key), {}
@@ -152,6 +152,14 @@ class RangeExploration:
                 states[state] += 1
             if set(open_states) - {"awaited"}:
                 unawaited.append(wanted)
+        # Between two rounds no batch is owed, and the page must go on looking.
+        held = self.view.index.cases.get(self.view.held)
+        settling = Experiment.objects.filter(settling=True, cancelled=False, explored=True)
+        for owner in settling.filter(problem=held.problem_id if held else "").values_list(
+            "owner", flat=True
+        ):
+            kind = "awaited" if owner else "background"
+            states[kind] = max(1, states[kind])
         return Backlog(states["awaited"], states["background"], states[None], unawaited)
 
     def _is_complete(self, result: Result | None) -> bool:
@@ -167,21 +175,20 @@ class RangeExploration:
         _fill(list(missing), owner, most_seconds)
 
     @property
-    def trials_to_settle(self) -> int | None:
-        """How many each leader should get next, if the top of the ranking is too close to call."""
-        leaders = [each for each in self.scene.ranking if each.label in self.scene.competitive]
-        if len(leaders) < 2 or any(each.setting in self._owed for each in leaders):
-            return None
-        fewest = min(each.trials for each in leaders)
-        return min(max(4 * fewest, TRIALS), MOST_TRIALS) if fewest < MOST_TRIALS else None
+    def can_settle(self) -> bool:
+        """Whether further trials might decide an algorithm at the held values."""
+        ranking = {each.label: each for each in self.scene.ranking}
+        is_busy = any(each.setting in self._owed for each in ranking.values())
+        return not is_busy and any(ranking[x].trials < MOST_TRIALS for x in self.scene.undecided)
 
     def settle(self, owner: User) -> None:
-        if not (trials := self.trials_to_settle):
-            return
-        view, leaders = self.view, tuple(sorted(self.scene.competitive))
-        options = RangeOptions(algorithms=leaders, trials=trials, seed=view.seed)
-        missing = find_missing(view.index, [WantedCase(view.held, [view.epsilon])], options, owner)
-        _fill(list(missing), owner, MAX_SECONDS)
+        if self.can_settle:
+            view = self.view
+            _fill(
+                [to_settle(view.index, view.held, view.epsilon, view.labels, view.seed)],
+                owner,
+                MAX_SECONDS,
+            )
 
 
 def workload_menu(view: View) -> Control:

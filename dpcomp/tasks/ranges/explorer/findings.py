@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from dpcomp.catalog.submissions import first_copies
-from dpcomp.experiments.models import Setting
 from dpcomp.explorer.labels import short_label
 from dpcomp.explorer.metrics import Score
 from dpcomp.explorer.models import Case
@@ -18,7 +17,7 @@ from dpcomp.explorer.scene import distinct_titles
 from dpcomp.explorer.summaries import read
 from dpcomp.spelling import number_text
 from dpcomp.tasks.ranges.explorer.case_index import LADDER, CaseKey
-from dpcomp.tasks.ranges.explorer.choices import BASELINES, RANGES
+from dpcomp.tasks.ranges.explorer.choices import BASELINES, RANGES, raw_settings
 from dpcomp.tasks.ranges.explorer.survey import ask_for_survey
 from dpcomp.tasks.ranges.explorer.view import OWN_SCALE, View
 
@@ -51,7 +50,7 @@ class Findings:
             if key.workload == view.workload.key and key.shape in self._titles and case.records
         }
         records = {case.problem_id: case.records for case in cases.values()}
-        settings = Setting.objects.filter(problem__in=list(records) or [""], seed=view.seed)
+        settings = raw_settings().filter(problem__in=list(records) or [""], seed=view.seed)
         scores: dict[str, dict[float, dict[str, Score]]] = defaultdict(lambda: defaultdict(dict))
         labels, firsts = set(view.labels), first_copies()
         for problem, algorithm, epsilon, error, margin in read(

@@ -66,6 +66,14 @@ def find_missing(
             yield MissingTrials(case_key, run)
 
 
+def to_settle(
+    index: CaseIndex, case_key: CaseKey, epsilon: float, labels: Sequence[str], seed: int
+) -> MissingTrials:
+    options = RangeOptions(algorithms=tuple(labels), seed=seed, settle=True)
+    wanted = options.changed(epsilons=(epsilon,), scale=case_key.scale)
+    return MissingTrials(case_key, _plan(case_key, index.cases.get(case_key), wanted, index.viewer))
+
+
 def _plan(case_key: CaseKey, case: Case | None, options: RangeOptions, viewer: Viewer) -> RangeRun:
     shape, file = case_key.shape, file_of(case_key.workload)
     workload = listed_ranges(viewer, file) if file else case_key.workload

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.catalog.models import VISITOR
-from dpcomp.experiments.models import Setting
 from dpcomp.explorer.labels import value_text
 from dpcomp.explorer.models import Shape
 from dpcomp.explorer.scene import Panel, Place
@@ -18,7 +17,7 @@ from dpcomp.tasks.ranges.explorer.case_index import (
     WorkloadChoice,
     usual_workload,
 )
-from dpcomp.tasks.ranges.explorer.choices import RANGES
+from dpcomp.tasks.ranges.explorer.choices import RANGES, raw_settings
 from dpcomp.tasks.ranges.explorer.survey import SWEPT_EXAMPLES, ask_for_survey, sweeps_of
 
 
@@ -35,7 +34,7 @@ def parameter_panels(algorithm: type[RangeAlgorithm]) -> list[Panel]:
     index, workload = CaseIndex(shapes), WorkloadChoice(usual_workload(dimensions), "")
     case_keys = (index.key_of(shape, DOMAINS[dimensions], workload, SCALE) for shape in shapes)
     titles = {index.cases[s].problem_id: str(s.shape) for s in case_keys if s in index.cases}
-    settings = Setting.objects.filter(
+    settings = raw_settings().filter(
         problem__in=list(titles) or [""],
         algorithm__startswith=algorithm.name,
         epsilon=EPSILON,

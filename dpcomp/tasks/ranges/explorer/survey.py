@@ -27,7 +27,7 @@ from dpcomp.tasks.ranges.explorer.case_index import (
 )
 from dpcomp.tasks.ranges.explorer.choices import RANGES, offered_labels
 from dpcomp.tasks.ranges.explorer.filing import index_new, unless_deleted
-from dpcomp.tasks.ranges.explorer.missing_trials import find_missing
+from dpcomp.tasks.ranges.explorer.missing_trials import find_missing, to_settle
 from dpcomp.tasks.ranges.explorer.view import read_view
 from dpcomp.tasks.ranges.options import RangeOptions
 from dpcomp.tasks.ranges.plan import range_algorithms
@@ -63,6 +63,9 @@ def _fill_first_view(give_way: Callable[[], None]) -> None:
         give_way()
         with unless_deleted():
             _fill(wanted_case, view.labels)
+    with unless_deleted():
+        built_ins = [label for label in view.labels if not is_submission(label)]
+        to_settle(view.index, view.held, view.epsilon, built_ins, view.seed).fill(None)
 
 
 def survey(give_way: Callable[[], None] = lambda: None) -> None:
