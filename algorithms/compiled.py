@@ -1,11 +1,14 @@
 """Numba kernels, for the loops that NumPy cannot express."""
 
+import contextlib
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 logger = logging.getLogger(__name__)
 
@@ -22,15 +25,24 @@ _NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": 
 _kernels: set[object] = set()
 
 
+class _QuickCache(FunctionCache):
+    """Numba's own first imports its whole compiler, which stored machine code does not need."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with contextlib.suppress(OSError):
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile at the first call, and keep the machine code on disk.
 
     Numba notices edits only to a kernel's own file, so whatever it calls must be in that file.
     """
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither the installation nor the home folder can be written to.
-        compiled = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    # This fails if neither the installation nor the home folder can be written to.
+    with contextlib.suppress(RuntimeError):
+        compiled._cache = _QuickCache(function)
     _kernels.add(compiled)
     return cast(_Function, compiled)
 

@@ -1,12 +1,14 @@
 """Every algorithm's time for 25 trials, beside the original engine's and beside a floor.
 
 Run `dpcomp datasets import dpbench` first. Times include preparation and scoring, and not
-compiling. The floor draws and scores one Laplace value for each cell. All runs on one core.
+compiling. The floor draws and scores one Laplace value for each cell. Those rows use one core.
+The last table has whole processes, in processor time over that of `python -c "import numpy"`.
 """
 
 import itertools
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -35,9 +37,31 @@ _TRIALS = 25
 @click.command(help=__doc__)
 @click.option("--repeats", type=click.IntRange(1), default=5, help="The median is reported.")
 def main(repeats: int) -> None:
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    for _, rows in itertools.groupby(reference.rows("speed.csv"), lambda row: row["dataset"]):
-        _report(list(rows), repeats)
+    by_dataset = itertools.groupby(reference.rows("speed.csv"), lambda row: row["dataset"])
+    cases, cores = {name: list(rows) for name, rows in by_dataset}, os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    for rows in cases.values():
+        _report(rows, repeats)
+    os.sched_setaffinity(0, cores)
+    commands = {"import numpy": ["-c", "import numpy"], "--help": ["-m", "dpcomp", "--help"]}
+    _report_processes(commands | {name: _command(rows) for name, rows in cases.items()}, repeats)
+
+
+def _report_processes(commands: dict[str, list[str]], repeats: int) -> None:
+    rounds = [[*map(_processor_seconds, commands.values())] for _ in range(repeats)]
+    medians = np.median(rounds, axis=0)
+    table = [
+        [x, f"{t:.2f}", f"{t / medians[0]:.1f}"] for x, t in zip(commands, medians, strict=True)
+    ]
+    click.echo()
+    print_table(["process", "processor seconds", "units"], table, "<>>")
+
+
+def _processor_seconds(arguments: list[str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def _report(rows: list[reference.Reference], repeats: int) -> None:
@@ -55,7 +79,7 @@ def _report(rows: list[reference.Reference], repeats: int) -> None:
             ours = _median_seconds(repeats, _run, problem, name, float(case["epsilon"]))
             original = originals.get(name.removesuffix("-dpbench"))
             table.append([name, f"{ours:.4f}", f"{ours / floor:,.1f}", *_against(original, ours)])
-    whole = _median_seconds(repeats, _run_command, case, list(originals))
+    whole = _median_seconds(repeats, _run_command, rows)
     table.append(["(whole process)", f"{whole:.2f}", "", *_against(sum(originals.values()), whole)])
     click.echo(f"\n{case['dataset']}, {case['domain']} cells, ε = {case['epsilon']}")
     print_table(["algorithm", "seconds", "floors", "original", "times faster"], table, "<>>>>")
@@ -86,20 +110,23 @@ def _run(problem: RangeProblem, name: str, epsilon: float) -> None:
     assert row["trials"] == _TRIALS, row["unranked"]
 
 
-def _run_command(case: reference.Reference, names: list[str]) -> None:
-    """All of the original's algorithms in one `dpcomp run`, from its start to its exit."""
+def _command(rows: list[reference.Reference]) -> list[str]:
+    """All of the original's algorithms in one `dpcomp run`."""
+    case = rows[0]
     options = {
         "domain": case["domain"],
         "workload": reference.workload_of(case),
-        "algorithms": ",".join(names),
+        "algorithms": ",".join(row["algorithm"] for row in rows),
         "epsilons": case["epsilon"],
         "jobs": 1,
         "format": "json",
     }
-    command = [sys.executable, "-m", "dpcomp", "run", case["dataset"]]
-    command += [f"--{name}={value}" for name, value in options.items()]
-    rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    assert [row["trials"] for row in rows] == [_TRIALS] * len(names)
+    return ["-m", "dpcomp", "run", case["dataset"], *(f"--{x}={y}" for x, y in options.items())]
+
+
+def _run_command(rows: list[reference.Reference]) -> None:
+    done = subprocess.run([sys.executable, *_command(rows)], check=True, capture_output=True)
+    assert [row["trials"] for row in json.loads(done.stdout)] == [_TRIALS] * len(rows)
 
 
 if __name__ == "__main__":

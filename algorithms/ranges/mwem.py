@@ -63,7 +63,7 @@ class _MultiplicativeWeights(PublicCountAlgorithm):
         weights = Weights(queries.shape, rounds)
         unchosen = np.arange(len(queries))
         for _ in range(rounds):
-            errors = np.abs(truth - count * queries.answer(weights.cell_shares()))
+            errors = np.abs(truth - count * queries.answer_from(weights.running_sums()))
             place = stream.pick(errors[unchosen] * (selecting / (2 * rounds)))
             query, unchosen = unchosen[place], np.delete(unchosen, place)
             measured = float(stream.measure(truth[query], rounds / measuring))

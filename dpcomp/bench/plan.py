@@ -100,8 +100,7 @@ class Plan:
         enough = _UNITS_TO_COMPARE * runs
         if len(self.algorithms) > 1 and self.trials < enough and not self.settles:
             notes.append(
-                "These are too few trials to tell algorithms apart, so poor ones may count as "
-                f"competitive. Ask for {enough} or more."
+                f"These are too few trials to tell algorithms apart. Ask for {enough} or more."
             )
         return notes
 

@@ -3,10 +3,8 @@
 import csv
 import functools
 import hashlib
-import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.client import HTTPException
 from importlib.resources import files
 from pathlib import Path
 
@@ -77,6 +75,10 @@ def _base_url(source: str) -> str:
 
 
 def _fetch(url: str, sha256: str) -> bytes:
+    # Every run imports this module, and need not wait for these.
+    import urllib.request
+    from http.client import HTTPException
+
     try:
         with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
             content: bytes = response.read(MAX_NPY_BYTES)

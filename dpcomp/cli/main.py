@@ -1,5 +1,7 @@
 """The command group. A command is loaded when it is used, and Django only by those that need it."""
 
+import atexit
+import gc
 import os
 import pkgutil
 from typing import Any, cast
@@ -85,5 +87,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="dpcomp")
 def main() -> None:
     """See what differential privacy costs in accuracy on your data, and which algorithm to use."""
+    # Imports make many lasting objects, which the collector would search again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Arrow's own allocator reserves a gigabyte of addresses, which a cap on memory counts.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

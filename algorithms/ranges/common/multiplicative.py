@@ -26,6 +26,7 @@ class Weights:
     def __init__(self, shape: Shape, queries: int) -> None:
         self._shape = shape
         self._atom_of_cell = np.zeros(math.prod(shape), dtype=np.int64)
+        self._sums = np.zeros((math.prod(shape[:-1]) + 1, shape[-1] + 1))
         self._shares = np.ones(1)
         self._cells = np.array([math.prod(shape)])
         self._group_of_atom = np.zeros((0, 1), dtype=np.int64)
@@ -36,14 +37,22 @@ class Weights:
         self._targets: list[float] = []
 
     def cell_shares(self) -> Floats:
-        per_cell = self._shares / (self._cells * self._shares.sum())
-        return np.asarray(per_cell[self._atom_of_cell]).reshape(self._shape)
+        return np.asarray(self._share_per_cell()[self._atom_of_cell]).reshape(self._shape)
+
+    def running_sums(self) -> Floats:
+        """Of the cells' shares, as `queries.running_sums` gives them."""
+        atoms = self._atom_of_cell.reshape(-1, self._shape[-1])
+        _sum_shares(self._share_per_cell(), atoms, self._sums)
+        return self._sums if len(self._shape) == 2 else self._sums[1]
+
+    def _share_per_cell(self) -> Floats:
+        return np.asarray(self._shares / (self._cells * self._shares.sum()))
 
     def add(self, lo: Ints, hi: Ints, share: float) -> None:
         """Record that this range was measured to hold this share of the records."""
         inside = np.zeros(self._shape, dtype=np.bool_)
         inside[tuple(map(slice, lo, hi + 1))] = True
-        self._atom_of_cell, parents, atom_inside, cells = _split(self._atom_of_cell, inside.ravel())
+        parents, atom_inside, cells = _split(self._atom_of_cell, len(self._shares), inside.ravel())
         self._shares = (self._shares / self._cells)[parents] * cells
         self._cells = cells
 
@@ -52,8 +61,9 @@ class Weights:
         if position == 0:
             self._group_of_atom = np.pad(self._group_of_atom, [(0, 1), (0, 0)])
         self._group_of_atom = self._group_of_atom.take(parents, axis=1)
-        groups, parents, group_inside, _ = _split(self._group_of_atom[block], atom_inside)
-        self._group_of_atom[block], self._groups[block] = groups, len(parents)
+        groups = self._group_of_atom[block]
+        parents, group_inside, _ = _split(groups, self._groups[block], atom_inside)
+        self._groups[block] = len(parents)
         earlier = self._group_in_query[query - position : query]
         earlier[:, : len(parents)] = earlier[:, parents]
         self._group_in_query[query, : len(parents)] = group_inside
@@ -71,12 +81,38 @@ class Weights:
         )
 
 
-def _split(classes: Ints, inside: Flags) -> tuple[Ints, Ints, Flags, Ints]:
-    """Divide classes by `inside`. Returns the new classes, and each one's parent, side and size."""
-    halves = 2 * classes + inside
-    sizes = np.bincount(halves)
-    kept = np.flatnonzero(sizes)
-    return (np.cumsum(sizes > 0) - 1)[halves], kept // 2, kept % 2 == 1, sizes[kept]
+def _split(classes: Ints, count: int, inside: Flags) -> tuple[Ints, Flags, Ints]:
+    """Divide `count` classes by `inside`, in place. Gives each new one's parent, side and size."""
+    sizes, numbers = np.zeros((2, 2 * count), dtype=np.int64)
+    _renumber_halves(classes, inside, sizes, numbers)
+    kept = sizes.nonzero()[0]
+    return kept // 2, kept % 2 == 1, sizes[kept]
+
+
+@kernel
+def _renumber_halves(classes: Ints, inside: Flags, sizes: Ints, numbers: Ints) -> None:
+    # Neighbours mostly share a class, and counting a run at once spares a store for each.
+    run, last = 0, 0
+    for member in range(len(classes)):
+        half = 2 * classes[member] + inside[member]
+        if half != last:
+            sizes[last] += run
+            run, last = 0, half
+        classes[member], run = half, run + 1
+    sizes[last] += run
+    for half in range(1, len(sizes)):
+        numbers[half] = numbers[half - 1] + (sizes[half - 1] > 0)
+    for member in range(len(classes)):
+        classes[member] = numbers[classes[member]]
+
+
+@kernel
+def _sum_shares(share_per_cell: Floats, atoms: Ints, sums: Floats) -> None:
+    for row in range(atoms.shape[0]):
+        total = 0.0
+        for column in range(atoms.shape[1]):
+            total += share_per_cell[atoms[row, column]]
+            sums[row + 1, column + 1] = sums[row, column + 1] + total
 
 
 @kernel
