@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 logger = logging.getLogger(__name__)
 
@@ -17,11 +17,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Sums may be reordered so that they vectorise. Infinities and NaNs keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
 }
 # Compiling is quicker without entry points that nothing calls.
-_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True}
 _kernels: set[object] = set()
 
 
@@ -31,7 +32,7 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         with contextlib.suppress(OSError):
-            return self._load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 def kernel(function: _Function) -> _Function:
@@ -39,10 +40,10 @@ def kernel(function: _Function) -> _Function:
 
     Numba notices edits only to a kernel's own file, so whatever it calls must be in that file.
     """
-    compiled: Any = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
     # This fails if neither the installation nor the home folder can be written to.
     with contextlib.suppress(RuntimeError):
-        compiled._cache = _QuickCache(function)
+        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
     _kernels.add(compiled)
     return cast(_Function, compiled)
 

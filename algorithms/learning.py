@@ -1,10 +1,16 @@
-"""The conditions under which scikit-learn runs. It is imported late, as that takes a second."""
+"""How scikit-learn is run. It is imported late, as that takes a second."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
 
 from dpcomp.algorithms.blas import one_thread
+from dpcomp.privacy.noise import Ints
+
+_TREES, _LEAST_ROUNDS = 80, 12
 
 
 @contextmanager
@@ -19,3 +25,22 @@ def learning() -> Iterator[None]:
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         yield
+
+
+def boosted_predictions(features: Any, labels: Ints, cases: Any) -> Ints:
+    """The classes that gradient boosting gives the `cases`. Both are records × features."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    if (classes := len(np.unique(labels))) < 2:
+        return np.full(len(cases), labels[0])
+    model = HistGradientBoostingClassifier(
+        learning_rate=0.3,
+        # Each round grows a tree for every class.
+        max_iter=max(_LEAST_ROUNDS, _TREES // classes),
+        max_leaf_nodes=16,
+        min_samples_leaf=max(1, min(20, len(labels) // 50)),
+        l2_regularization=1,
+        early_stopping=False,
+        random_state=0,
+    )
+    return np.asarray(model.fit(features, labels).predict(cases))

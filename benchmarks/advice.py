@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.advice.trials import SHARE, Runner
 from dpcomp.bench.setting import Setting
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
 from dpcomp.tasks.ranges.advice.answers import Consultation, advise, plan_advice
 from dpcomp.tasks.ranges.advice.question import SEARCHED, AdviceOptions
-from dpcomp.tasks.ranges.advice.trials import SHARE, Runner
 from tests.system.deployment import Deployment
 
 _EXAMPLES = ["adult-capital-gain", "city-latitudes", "flight-delays", "flight-distances"]

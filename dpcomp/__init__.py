@@ -4,25 +4,24 @@ The names in `__all__` are the Python interface, and each further task adds a fu
 `docs/interfaces.md` describes them.
 """
 
-import pkgutil
 from importlib.util import find_spec
 from typing import Any
 
 from dpcomp.errors import InputError
-from dpcomp.released import OTHER_FUNCTIONS, TASK_COMMANDS, command_of, task_of
+from dpcomp.released import TASK_COMMANDS, command_of, task_of
 
-_OF_EVERY_TASK = ("audit", "inspect", "schema")
-__all__ = sorted([InputError.__name__, *_OF_EVERY_TASK, *OTHER_FUNCTIONS, *TASK_COMMANDS.values()])
+_OF_EVERY_TASK = ("audit", "inspect", "recommend", "schema")
+__all__ = sorted([InputError.__name__, *_OF_EVERY_TASK, *TASK_COMMANDS.values()])
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that commands and workers do not wait for pandas.
-    if name in OTHER_FUNCTIONS:
-        return pkgutil.resolve_name(OTHER_FUNCTIONS[name])
     if name.isidentifier() and not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
         from dpcomp.entry_points import task_names
         from dpcomp.planning import python_calls
 
+        if name == "recommend":
+            return python_calls.adviser_function()
         if name in _OF_EVERY_TASK:
             return getattr(python_calls, name)
         if name in map(command_of, task_names()):

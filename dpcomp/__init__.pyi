@@ -58,6 +58,27 @@ def kde(
     jobs: Any = None,
     reading: Any = None,
 ) -> pd.DataFrame: ...
+def marginals(
+    source: Source,
+    *,
+    person: Any = None,
+    caps: Any = None,
+    schema: Any = None,
+    columns: Any = None,
+    ways: Any = None,
+    tables: Any = None,
+    bins: Any = None,
+    target: Any = None,
+    algorithms: Any = None,
+    epsilons: Any = (0.1, 0.3, 1.0, 3.0, 10.0),
+    delta: Any = None,
+    rhos: Any = None,
+    trials: Any = 5,
+    settle: Any = False,
+    seed: Any = 0,
+    jobs: Any = None,
+    reading: Any = None,
+) -> pd.DataFrame: ...
 def recommend(
     source: Source,
     *,
@@ -82,8 +103,12 @@ def recommend(
     delta: Any = None,
     trials: Any = None,
     seed: Any = 0,
+    ways: Any = None,
+    tables: Any = None,
+    bins: Any = None,
     jobs: Any = None,
     reading: Any = None,
+    task: Any = None,
 ) -> pd.DataFrame: ...
 def run(
     source: Source,

@@ -59,6 +59,7 @@ def remarks_on(row: Mapping[str, Any]) -> str:
     remarks = [
         row["standing"] != "worse" and (row["standing"] or (row["competitive"] and "competitive")),
         row["public"] and f"takes the {row['public']} as public",
+        row.get("remark"),
         row["unranked"] and f"not ranked: {row['unranked']}",
     ]
     return "; ".join(filter(None, remarks))

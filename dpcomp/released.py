@@ -3,21 +3,25 @@
 DEFAULT_TASK = "ranges"
 """That of `dpcomp run`, of the example histograms, and of a program that names none."""
 
-TASK_COMMANDS = {"ranges": "run", "ensembles": "classify", "resampling": "kde"}
+TASK_COMMANDS = {
+    "ranges": "run",
+    "ensembles": "classify",
+    "resampling": "kde",
+    "marginals": "marginals",
+}
 """In the order that pages list them. Any other task's command is its name."""
 
 TASK_WITH_A_TARGET = "ensembles"
 """That of a request to the API that names a `target` and no task, and of a labelled example."""
 
 OTHER_COMMANDS = {
-    "recommend": "dpcomp.tasks.ranges.advice.command:recommend",
     "reproduce": "dpcomp.tasks.reproduce:reproduce",
 }
 COMMAND_SUMMARIES = {
     "run": "Count records in ranges of one or two columns.",
     "classify": "Publish a table from which others learn a class.",
     "kde": "Pool made-up records from several sites.",
-    "recommend": "Find the smallest epsilon for an error, and the algorithm.",
+    "marginals": "Publish cross-tabulations, or a synthetic copy of a table.",
     "reproduce": "Run a paper's experiments, and print its figures beside ours.",
 }
 """For the list of commands, which loads none of them."""
@@ -27,7 +31,8 @@ TAKEN_COMMANDS = {
     *("check", "migrate", "makemigrations", "createsuperuser", "changepassword", "shell"),
 }
 """A task with such a name has no command of its own, and is reached by `run --task`."""
-OTHER_FUNCTIONS = {"recommend": "dpcomp.tasks.ranges.advice.python_call:recommend"}
+
+FOR_MORE_COLUMNS = "For more, use dpcomp marginals, which the site calls Whole tables."
 
 SHOWN_PARAMETERS = {"rho": "share"}
 """What people are shown, and may type, for a parameter whose name would suggest zCDP's ρ."""

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from dpcomp.bench.advice.trials import Runner
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Advice
 from dpcomp.experiments.queue import Claim, Outcome
 from dpcomp.experiments.site_task import site_of
-from dpcomp.released import DEFAULT_TASK
+from dpcomp.planning.advisers import adviser_of
 from dpcomp.workers.turn import Turn
 
 _TURN_SECONDS = 1
@@ -24,7 +25,8 @@ def answer(advice: Advice, claim: Claim) -> Outcome:
             held.update(trials_done=trials)
 
     try:
-        found = site_of(DEFAULT_TASK).advise(advice, turn.steps, on_trials)
+        asked = site_of(advice.task_name).consultation_of(advice)
+        found = adviser_of(advice.task_name).advise(asked, Runner(1, on_trials, turn.steps))
         ending: dict[str, Any] = {"status": Advice.Status.DONE, "answer": found}
     except InputError as error:
         ending = {"status": Advice.Status.FAILED, "reason": str(error)}

@@ -102,6 +102,8 @@ class Task:
     """An `AuditStages`: neighbouring inputs."""
     contest: Any = None
     """A `Contest`: the standard benchmarks, each with a leaderboard."""
+    adviser: Any = None
+    """An `Adviser`: the targets that its errors can be held to."""
     terminal: Any = None
     """A function that prints a run's rows, in place of `print_results`."""
     site: Any = None
@@ -144,6 +146,8 @@ class Problem(ABC):
     """The data and the questions that all algorithms of an experiment meet."""
 
     task_name: ClassVar[str]
+    advised_scores: ClassVar[tuple[str, ...]] = ()
+    """Those that an adviser limits or reports."""
 
     @property
     @abstractmethod
@@ -190,6 +194,11 @@ class Problem(ABC):
     def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
         """The same, once the first has prepared for the others."""
         return self.seconds_per_trial(algorithm)
+
+    @property
+    def seconds_per_sample(self) -> float:
+        """What drawing a sample adds to the first trial on it, if that is much."""
+        return 0.0
 
     @abstractmethod
     def score(

@@ -15,6 +15,7 @@ from dpcomp.released import (
     OTHER_COMMANDS,
     TAKEN_COMMANDS,
     TASK_COMMANDS,
+    command_of,
     task_of,
 )
 
@@ -23,6 +24,7 @@ _OWN = {
     "backup": ("backups", "Write everything that the site stores to a file."),
     "datasets": ("datasets", "Bring in published datasets."),
     "inspect": ("reading", "Show how a file is read."),
+    "recommend": ("advice", "Find the smallest epsilon for an error, and the algorithm."),
     "replay": ("replay", "Run a downloaded experiment again, or on your own file."),
     "restore": ("backups", "Load a backup into an empty database."),
     "schema": ("schema", "Draft a table's schema: its categories and bins."),
@@ -61,7 +63,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _COMMANDS:
             return cast(click.Command, pkgutil.resolve_name(_COMMANDS[cmd_name]))
-        if task_of(cmd_name) in {*task_names()} - TAKEN_COMMANDS and cmd_name not in TASK_COMMANDS:
+        if cmd_name in map(command_of, {*task_names()} - TAKEN_COMMANDS):
             from dpcomp.bench.task import get_task
             from dpcomp.cli.task_command import task_command
 

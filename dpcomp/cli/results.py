@@ -3,7 +3,7 @@
 import itertools
 import operator
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -48,7 +48,10 @@ def write_report(path: Path | None, title: str, run: PlannedRun, rows: Sequence[
         print_notes([f"Wrote {path}. It describes the data, and is not itself private."])
 
 
-def print_results(planned: PlannedRun, rows: Sequence[Row], output_format: str) -> None:
+def print_results(
+    planned: PlannedRun, rows: Sequence[Row], output_format: str, more: Mapping[str, str] = {}
+) -> None:
+    """`more` has the keys of further figures, by their headings."""
     if output_format != "table":
         print_rows(rows, output_format)
         return
@@ -58,16 +61,18 @@ def print_results(planned: PlannedRun, rows: Sequence[Row], output_format: str) 
     varied = [name for name in given if len({row[name] for row in rows}) > 1]
     chosen = [name for name in task.choices if name in plan.condition_names]
     level = "rho" if plan.target.is_rho else "epsilon"
-    header = [level, *varied, "algorithm", *chosen, score.heading, "±95%", "95th pct", "trials", ""]
+    header = [level, *varied, "algorithm", *chosen, score.heading, "±95%", "95th pct", *more]
 
     def cells(row: Row) -> list[str]:
-        epsilon, *figures = score_texts(row, task.ranked_by, is_rho=plan.target.is_rho)
+        epsilon, *figures, trials = score_texts(row, task.ranked_by, is_rho=plan.target.is_rho)
         before, after = ([str(row[name]) for name in names] for names in (varied, chosen))
-        return [epsilon, *before, row["algorithm"], *after, *figures, remarks_on(row)]
+        figures += [figure_text(row[key]) for key in more.values()]
+        return [epsilon, *before, row["algorithm"], *after, *figures, trials, remarks_on(row)]
 
     shown = best_first(task, best_choices(task, rows, "cap") if "cap" in chosen else rows, varied)
     lines = grouped_lines(shown, ["privacy_rho" if plan.target.is_rho else level, *varied], cells)
-    print_table(header, lines, ">" * (1 + len(varied)) + "<" + ">" * len(chosen) + ">>>><")
+    alignment = ">" * (1 + len(varied)) + "<" + ">" * (len(chosen) + len(more)) + ">>>><"
+    print_table([*header, "trials", ""], lines, alignment)
     if len(shown) < len(rows):
         _print_caps(plan, rows)
     print_notes(["", " ".join(filter(None, [score.meaning, plan.protection]))])

@@ -1,13 +1,13 @@
 """What the commands that run trials share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
 from tqdm import tqdm
 
 from dpcomp.bench.local import run_plan
-from dpcomp.bench.options import Options
+from dpcomp.bench.options import Option, Options
 from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, has_failed
 from dpcomp.errors import NoResultError
@@ -21,10 +21,14 @@ jobs_option = click.option(
 
 
 def flags_of(options: type[Options]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return flags_for(options.declared().values())
+
+
+def flags_for(declared: Iterable[Option]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """A flag for each option. The command gets its text, or None."""
 
     def add_flags(command: Callable[..., Any]) -> Callable[..., Any]:
-        for each in reversed(options.declared().values()):
+        for each in reversed(list(declared)):
             shape = each.shape or _SHAPES.get(each.item_type, "NAME") + ",..." * each.is_list
             command = click.option(
                 flag(each.name),

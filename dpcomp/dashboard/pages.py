@@ -16,7 +16,7 @@ from dpcomp.dashboard.figures.frontier import frontier_figure
 from dpcomp.dashboard.forms.histogram import HistogramForm
 from dpcomp.dashboard.forms.options import OptionsForm, Tab
 from dpcomp.errors import InputError
-from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.experiments.progress import progress_of
 from dpcomp.planning.planner import options_of, takes_counts
 
@@ -25,10 +25,12 @@ Context = dict[str, Any]
 
 class Pages:
     folder = "task"
-    """That of its templates: page, update, card, and release if it shows one."""
+    """That of its templates: page, update and card, and any release, question and answer."""
     forms: Sequence[type[OptionsForm]] = ()
     """For a dataset's page, in place of the one that its options give."""
     urls: Sequence[URLPattern] = ()
+    advice_tab = ""
+    """The name of the form that asks its adviser."""
     examples_heading = examples_caption = ""
 
     def __init__(self, task: Task) -> None:
@@ -61,6 +63,13 @@ class Pages:
     def card(self, experiment: Experiment) -> Context:
         """A summary for the home page, with the `progress` that it rests on, if any."""
         return {}
+
+    def advice(self, advice: Advice) -> Context:
+        """For its template `answer`, with the `options` of the command that asks the same."""
+        return {"options": advice.options}
+
+    def advice_message(self, advice: Advice) -> str:
+        return str((advice.answer or {})["message"])
 
     def default_labels(self, experiment: Experiment) -> list[str]:
         return default_labels(self.task.name, experiment.privacy_target)

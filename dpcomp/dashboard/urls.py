@@ -3,6 +3,7 @@ from django.urls import path
 from dpcomp.bench.task import installed_tasks
 from dpcomp.dashboard.pages import pages_of
 from dpcomp.dashboard.views import (
+    advice,
     algorithms,
     datasets,
     experiments,
@@ -29,6 +30,10 @@ urlpatterns = [
     path("explore/view", explorer.change, name="explorer-view"),
     path("explore/scene", explorer.scene, name="explorer-scene"),
     path("explore/results.csv", explorer.as_csv, name="explorer-csv"),
+    path("advice/", advice.start, name="adviser"),
+    path("advice/<int:pk>/", advice.show, name="advice"),
+    path("advice/<int:pk>/progress", advice.progress, name="advice-progress"),
+    path("advice/<int:pk>/delete", advice.withdraw, name="withdraw-advice"),
     path("status/", work.status, name="status"),
     path("experiments/", work.experiments, name="experiments"),
     path("experiments/<int:pk>/cancel", work.cancel, name="cancel"),

@@ -13,6 +13,7 @@ from dpcomp.errors import InputError
 from dpcomp.planning.overrides import given_overrides
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.targets import Target
+from dpcomp.released import DEFAULT_TASK
 
 _PUBLIC_OVERRIDES = {
     *("encoding", "separator", "decimal", "dates", "types"),
@@ -246,6 +247,8 @@ class Experiment(models.Model):
     @property
     def subject(self) -> str:
         """The columns that it is about, and the task's own options that it changes."""
+        if own := self.details.get("subject"):
+            return str(own)
         columns = self.details.get("target") or ", ".join(self.details.get("columns", ()))
         return "; ".join([columns, *self.details.get("changed", ())])
 
@@ -381,6 +384,10 @@ class Advice(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("advice", args=[self.pk])
+
+    @property
+    def task_name(self) -> str:
+        return str(self.job.get("task", DEFAULT_TASK))
 
     @property
     def overrides(self) -> dict[str, str]:

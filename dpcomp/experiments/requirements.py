@@ -9,7 +9,6 @@ from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.task import content_key, installed_tasks
 from dpcomp.catalog.submissions import is_submission
 from dpcomp.planning.contestants import built_in_contestants, resolve_contestant
-from dpcomp.released import DEFAULT_TASK
 
 TRIALS, SANDBOX = "trials", "sandbox"
 ANY_VERSION = ""
@@ -36,7 +35,7 @@ def editions(*tasks: str) -> list[str]:
 
 def needs_of_installed() -> list[str]:
     checks = (need_of_review(digest) for digest in built_in_digests())
-    return [ANY_VERSION, *editions(), *checks, need_of_advice()]
+    return [ANY_VERSION, *editions(), *checks, *map(need_of_advice, installed_tasks())]
 
 
 def needs_met() -> list[str]:
@@ -48,8 +47,8 @@ def need_of_review(built_in_digest: str) -> str:
     return built_in_digest[:12]
 
 
-def need_of_advice() -> str:
-    return content_key(editions(DEFAULT_TASK))[:12]
+def need_of_advice(task: str) -> str:
+    return content_key(editions(task))[:12]
 
 
 def digest_of(label: str, algorithm: Algorithm) -> str:

@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from django.contrib.auth.models import User
 from numpy.typing import NDArray
 
 from dpcomp.bench.options import Options
-from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import Task, get_task
 from dpcomp.catalog.models import Dataset, Viewer
 from dpcomp.catalog.submissions import resolve_on_site
-from dpcomp.errors import InputError
 from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.export import npy_bytes
 from dpcomp.planning import bundles
@@ -62,10 +61,13 @@ class SiteTask:
     def queue_background_work(self, give_way: Callable[[], None]) -> None:
         """Called every few seconds. Between its steps it calls `give_way`."""
 
-    def advise(
-        self, advice: Advice, steps: Steps, on_trials: Callable[[int], None]
-    ) -> dict[str, Any]:
-        raise InputError(f"The task {self.task.name} has no adviser.")
+    def ask(self, consultation: Any, run: Any, dataset: Dataset, owner: User) -> Advice:
+        """For a task with an adviser: store and queue what its `plan` gave."""
+        raise NotImplementedError
+
+    def consultation_of(self, advice: Advice) -> Any:
+        """What `ask` stored."""
+        raise NotImplementedError
 
 
 class HistogramSite(SiteTask):

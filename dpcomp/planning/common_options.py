@@ -68,9 +68,9 @@ def parse_columns(given: Any) -> str | tuple[str, ...]:
     return given if isinstance(given, str) else tuple(map(str, as_items(given)))
 
 
-def epsilons_option() -> Any:
+def epsilons_option(default: tuple[float, ...] = EPSILONS) -> Any:
     return option(
-        EPSILONS,
+        default,
         "The privacy levels to try. A smaller ε is more private.",
         shape="E,F,...",
         parse=parse_epsilons,
@@ -82,8 +82,12 @@ def seed_option() -> Any:
     return option(SEED, "The same seed gives the same figures.", low=0, high=MAX_SEED)
 
 
+def trials_option(default: int = TRIALS) -> Any:
+    return option(default, "Runs of each algorithm at each setting.", low=1, high=MAX_TRIALS)
+
+
 class TrialOptions(Options):
-    trials: int = option(TRIALS, "Runs of each algorithm at each setting.", low=1, high=MAX_TRIALS)
+    trials: int = trials_option()
     seed: int = seed_option()
 
 
@@ -142,7 +146,9 @@ class TargetOptions(DeltaOptions, TaskOptions):
 
     @pydantic.model_validator(mode="after")
     def _has_one_target(self) -> Self:
-        if self.rhos and (self.delta or self.epsilons != EPSILONS):
+        usual = {name: each.default for name, each in self.declared().items()}
+        has_delta = self.delta and self.delta != usual["delta"]
+        if self.rhos and (has_delta or self.epsilons != usual["epsilons"]):
             raise InputError("Give either rhos, or epsilons with or without a δ.", "rhos")
         return self
 
@@ -152,7 +158,7 @@ class TargetOptions(DeltaOptions, TaskOptions):
 
     @property
     def texts(self) -> dict[str, str]:
-        return super().texts | ({"epsilons": ""} if self.rhos else {})
+        return super().texts | ({"epsilons": "", "delta": ""} if self.rhos else {})
 
 
 class SettleOptions(Options):

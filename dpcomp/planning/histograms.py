@@ -8,7 +8,7 @@ from dpcomp.errors import InputError, blame
 from dpcomp.planning.histogram_options import OF_TABLES, BinningOptions, bounds_text
 from dpcomp.planning.runs import PlannedRun
 from dpcomp.planning.sources import Data
-from dpcomp.released import OPTIONS_OF_EVERY_HISTOGRAM
+from dpcomp.released import FOR_MORE_COLUMNS, OPTIONS_OF_EVERY_HISTOGRAM
 from dpcomp.tables.binning import bin_records, cells_by_person, tighter_bounds
 from dpcomp.tables.histogram import Histogram, domain_text
 from dpcomp.tables.people import People
@@ -93,7 +93,7 @@ def _find_columns(
 ) -> tuple[str, ...]:
     names = table.find_all(given) if given else (_obvious_column(table, taken),)
     if not 1 <= len(names) <= 2:
-        raise InputError(f"Choose one or two columns, not {len(names)}.")
+        raise InputError(f"Choose one or two columns, not {len(names)}. {FOR_MORE_COLUMNS}")
     if len(set(names)) < len(names):
         raise InputError(f"{names[0]} is chosen twice. Choose two different columns, or one.")
     return names

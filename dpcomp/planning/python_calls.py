@@ -4,16 +4,18 @@ import functools
 import json
 import os
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter, Signature, cleandoc
 from typing import Any
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dpcomp.bench.advice.trials import Runner
 from dpcomp.bench.local import run_plan
-from dpcomp.bench.options import Option, Options
+from dpcomp.bench.options import Option
 from dpcomp.bench.task import get_task
+from dpcomp.planning.advisers import consult_local, options_of_advisers
 from dpcomp.planning.common_options import SEED, TaskOptions, parse_jobs
 from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
 from dpcomp.planning.overrides import Overrides
@@ -30,6 +32,10 @@ Options are given as text or as values, and None takes the default. `jobs` is th
 processes. The result's `attrs["notes"]` says what was dropped, clamped or declined.
 
 Raises `InputError` for data or options that cannot be used."""
+_ADVICE = """Find the least epsilon, and the algorithm, that meet `max_error` in 95% of releases.
+
+Returns one row. Its `attrs` also hold the `candidates` that were measured last.
+"""
 
 
 @functools.cache
@@ -44,18 +50,31 @@ def task_function(name: str) -> Callable[..., pd.DataFrame]:
         return frame
 
     summary, more = f"{own.purpose or own.title}.", ["task"] if name == DEFAULT_TASK else []
-    return with_options(run, command_of(name), options_of(own), summary, more)
+    return with_options(run, command_of(name), options_of(own).declared(), summary, more)
+
+
+@functools.cache
+def adviser_function() -> Callable[..., pd.DataFrame]:
+    def recommend(source: Source, given: dict[str, Any], jobs: Any, reading: Any) -> pd.DataFrame:
+        processes = parse_jobs(jobs)
+        adviser, consultation, _ = consult_local(source, reading, given)
+        answer = adviser.advise(consultation, Runner(processes))
+        more = {key: answer.pop(key) for key in ("notes", "candidates")}
+        frame = pd.DataFrame([answer])
+        frame.attrs.update(more)
+        return frame
+
+    return with_options(recommend, "recommend", options_of_advisers(), _ADVICE, ["task"])
 
 
 def with_options(
     run: Callable[[Source, dict[str, Any], Any, Any], pd.DataFrame],
     name: str,
-    options: type[Options],
+    declared: Mapping[str, Option],
     summary: str,
     more: Sequence[str] = (),
 ) -> Callable[..., pd.DataFrame]:
     """A function with a keyword and a line of help for each option."""
-    declared = options.declared()
     defaults = {key: _shown_default(each) for key, each in declared.items()}
     defaults |= dict.fromkeys(["jobs", "reading", *more])
     keywords = [Parameter(key, Parameter.KEYWORD_ONLY, default=x) for key, x in defaults.items()]

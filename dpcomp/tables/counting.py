@@ -1,5 +1,6 @@
 """A table's columns of any type, made ready to be counted."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -63,6 +64,23 @@ def read_records(
     return Records(
         variables, lambda: zip(*(runs() for runs in readers), strict=True), weight, notes
     )
+
+
+def read_ahead(table: Table, names: Sequence[str], schema: Schema | None = None) -> None:
+    """So that `read_records` on each of these columns alone need not parse the file again."""
+    # A column's fault is raised when its turn comes.
+    with contextlib.suppress(InputError):
+        table.spool(names)
+    known: dict[str, Sequence[str]] = {}
+    for name in names:
+        with contextlib.suppress(InputError):
+            (column,), _ = table.spool([name])
+            if labels := schema.axis(name).labels if schema else ():
+                known[name] = labels
+            elif not schema and column.tally.style is None:
+                known[name] = ()
+    if known:
+        table.categories(known, MAX_ROWS if schema else MAX_CATEGORIES)
 
 
 def _variable(table: Table, column: Spooled, notes: list[str]) -> tuple[Variable, _Runs]:

@@ -42,6 +42,10 @@ class People:
     def most_rows(self) -> int:
         return int(self.sizes[-1])
 
+    @property
+    def seconds_to_cap(self) -> float:
+        return 6e-4 + 1.2e-8 * len(self.rows)
+
     @functools.cached_property
     def _by_size(self) -> list[Ints]:
         """For each number of rows, the people who have it × their rows."""

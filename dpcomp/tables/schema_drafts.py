@@ -1,14 +1,14 @@
 """A first schema, read from the data, for its owner to correct."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from dpcomp.errors import InputError
 from dpcomp.tables.axes import Extent, unit_of_dates
-from dpcomp.tables.counting import read_records
+from dpcomp.tables.counting import read_ahead, read_records
 from dpcomp.tables.histogram import Axis
 from dpcomp.tables.identifiers import identifiers
 from dpcomp.tables.schema import Schema
@@ -19,14 +19,16 @@ BINS = 100
 
 
 def draft_schema(
-    table: Table, columns: Sequence[str] = (), bins: int = BINS
+    table: Table, columns: Sequence[str] = (), bins: int = BINS, without: Collection[str] = ()
 ) -> tuple[Schema, list[str]]:
     """With notes. Without `columns`, it has all that can be counted and name no person."""
     entries, notes = {}, []
-    names = [name for name in table.names if name not in (ids := identifiers(table))]
-    if ids and not columns:
-        notes.append(f"Left out as identifiers: {listed(list(ids))}.")
-    for name in columns or names:
+    ids = [] if columns else [name for name in identifiers(table) if name not in without]
+    names = columns or [name for name in table.names if name not in (*ids, *without)]
+    read_ahead(table, names)
+    if ids:
+        notes.append(f"Left out as identifiers: {listed(ids)}.")
+    for name in names:
         try:
             entries[name] = _entry(table, name, bins)
         except InputError as error:

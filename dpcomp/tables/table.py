@@ -61,7 +61,7 @@ class Table(ABC):
         self._customs = customs_of(given, customs)
         # What was read last is kept, because a form's preview asks again at each keystroke.
         self._spooled: tuple[dict[str, Spooled], list[str]] = {}, []
-        self._collected: dict[Hashable, list[Categories | None]] = {}
+        self._collected: list[dict[Hashable, Categories | None]] = []
         with blame("types"):
             self._types = {self.find(name): kind for name, kind in given.types.items()}
 
@@ -162,12 +162,13 @@ class Table(ABC):
 
         `known` gives each column's name, and the categories that it is known to have.
         """
-        key = most, *((name, frozenset(each)) for name, each in known.items())
-        if (found := self._collected.get(key)) is None:
-            found = self._collect(known, most)
+        keys = [(most, name, frozenset(each)) for name, each in known.items()]
+        kept = next((each for each in self._collected if all(key in each for key in keys)), None)
+        if kept is None:
+            kept = dict(zip(keys, self._collect(known, most), strict=True))
             # Two, because each axis of a histogram asks for itself.
-            self._collected = dict([*list(self._collected.items())[-1:], (key, found)])
-        return list(found)
+            self._collected = [*self._collected[-1:], kept]
+        return [kept[key] for key in keys]
 
     def _collect(self, known: Mapping[str, Collection[str]], most: int) -> list[Categories | None]:
         gaps = self._given.missing

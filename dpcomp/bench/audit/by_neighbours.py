@@ -1,6 +1,7 @@
 """An audit for any task whose problems have `outputs` and `neighbours`."""
 
 import functools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ from dpcomp.privacy.noise import Floats
 
 _SMALL = Schedule(0, ((56, 8), (160, 3), (400, 1)), 2500)
 _LARGE = Schedule(0, ((20, 4), (40, 2), (60, 1)), 300)
-_MOST_NUMBERS = 32
+_MOST_NUMBERS, _SLOWEST_SEARCHED = 32, 0.05
 
 
 def audit_by_neighbours(small: Mapping[str, Problem]) -> AuditStages:
@@ -27,9 +28,17 @@ def audit_by_neighbours(small: Mapping[str, Problem]) -> AuditStages:
     ) -> list[Stage]:
         levels = (epsilon, *other_epsilons(epsilon))
         made_up = [(title, problem, level) for title, problem in small.items() for level in levels]
+        # Tracing needs one run on each input, where the search needs hundreds.
+        slowest = _SLOWEST_SEARCHED if claim.algorithm.is_traced else math.inf
+        quick = [case for case in cases if case[1].seconds_per_trial(claim.algorithm) <= slowest]
         return [
             Stage(SMALL, _SMALL, functools.partial(_pairs, claim, made_up)),
-            Stage(BENCHMARK, _LARGE, functools.partial(_pairs, claim, cases)),
+            Stage(
+                BENCHMARK,
+                _LARGE,
+                functools.partial(_pairs, claim, quick),
+                lambda _: _neighbouring(claim, cases),
+            ),
         ]
 
     return stages
@@ -39,7 +48,10 @@ def _pairs(
     claim: Claim, cases: Sequence[TitledProblem], runner: Runner, runs: int, share: float
 ) -> list[Pair]:
     runner.begin_step(share, 0)
+    return _neighbouring(claim, cases)
 
+
+def _neighbouring(claim: Claim, cases: Sequence[TitledProblem]) -> list[Pair]:
     def input_of(title: str, problem: Problem, epsilon: float) -> Input:
         outputs = functools.partial(problem.outputs, claim.algorithm, claim.allowance(epsilon))
         return Input(lambda noise: np.array(outputs(noise)), title)

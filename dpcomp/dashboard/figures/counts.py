@@ -22,7 +22,7 @@ from dpcomp.wording import shortened
 # A screen shows no more than this, and a browser slows down beyond it.
 _MOST_CELLS_PER_AXIS = {1: 4096, 2: 256}
 _MOST_NAMED, _LONGEST_NAME = 24, 20
-_SHADES = [[0, "#ffffff"], [0.2, "#d3e5f2"], [0.6, "#3d8cc0"], [1, "#082a54"]]
+SHADES = [[0, "#ffffff"], [0.2, "#d3e5f2"], [0.6, "#3d8cc0"], [1, "#082a54"]]
 
 Range = tuple[Ints, Ints]
 """A query's first and last cell on each axis."""
@@ -91,7 +91,7 @@ def _heat_map(axes: Sequence[Axis], counts: Floats, truth: Floats, query: Range 
         "hovertemplate": "%{x}, %{y}<br>%{text:,} records<extra></extra>",
         "zmin": 0,
         "zmax": top,
-        "colorscale": _SHADES,
+        "colorscale": SHADES,
         "colorbar": {
             "title": {"text": "Records in a cell", "side": "right"},
             "tickvals": np.log1p(ticks).tolist(),

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from dpcomp.algorithms.ensembles.common.tree import leaf_weights
+from dpcomp.algorithms.learning import boosted_predictions
 from dpcomp.algorithms.records import Records
 
 # Growing a tree takes more than linear time, and gains little from still more records.
 MOST_TREE_RECORDS = 50_000
-_TREES, _LEAST_ROUNDS = 80, 12
 
 
 def majority_accuracy(train: Records, test: Records) -> float:
@@ -25,22 +25,8 @@ def tree_accuracy(train: Records, test: Records) -> float:
 
 def boosted_accuracy(train: Records, test: Records) -> float:
     """Of gradient boosting on the raw records: about the best that is had without privacy."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
     train, features, cases = _ranked(train, test)
-    if (classes := np.count_nonzero(train.class_sizes)) < 2:
-        return majority_accuracy(train, test)
-    model = HistGradientBoostingClassifier(
-        learning_rate=0.3,
-        # Each round grows a tree for every class.
-        max_iter=max(_LEAST_ROUNDS, _TREES // int(classes)),
-        max_leaf_nodes=16,
-        min_samples_leaf=max(1, min(20, len(train) // 50)),
-        l2_regularization=1,
-        early_stopping=False,
-        random_state=0,
-    )
-    return float(np.mean(model.fit(features, train.labels).predict(cases) == test.labels))
+    return float(np.mean(boosted_predictions(features, train.labels, cases) == test.labels))
 
 
 def _ranked(train: Records, test: Records) -> tuple[Records, Any, Any]:

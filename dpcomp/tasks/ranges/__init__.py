@@ -30,6 +30,7 @@ TASK = Task(
     submissions="dpcomp.tasks.ranges.submissions:SUBMISSIONS",
     audit="dpcomp.tasks.ranges.audit.histogram_pairs:stages",
     contest="dpcomp.tasks.ranges.benchmarks:CONTEST",
+    adviser="dpcomp.tasks.ranges.advice.answers:ADVISER",
     site="dpcomp.tasks.ranges.site:RangeSite",
     pages="dpcomp.tasks.ranges.dashboard.pages:RangePages",
     explorer="dpcomp.tasks.ranges.explorer.explorer:RangeExplorer",

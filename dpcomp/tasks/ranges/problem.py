@@ -28,6 +28,8 @@ from dpcomp.tasks.ranges.metrics import query_errors
 # Samples are held as float64, which is exact a little beyond this.
 MAX_SCALE = 10**15
 _LARGE_DOMAIN = 512 * 512
+RMS, WORST, RELATIVE = "rmse", "max_error", "max_relative_error"
+"""The scores that the adviser's target can limit."""
 
 _AVERAGED = ("mae", "max_error", "scaled_l1", "scaled_l2", "scaled_linf", "population_rmse")
 _OF_PEOPLE = ("lost_rows", "lost_rmse", "noise_rmse")
@@ -36,6 +38,7 @@ _OF_PEOPLE = ("lost_rows", "lost_rmse", "noise_rmse")
 @dataclass(frozen=True, eq=False)
 class RangeProblem(Problem):
     task_name = "ranges"
+    advised_scores = RMS, WORST, RELATIVE
 
     counts: Ints
     workload: Workload
@@ -141,6 +144,10 @@ class RangeProblem(Problem):
     def seconds_per_further_trial(self, algorithm: Algorithm) -> float:
         preparing = _for_ranges(algorithm).seconds_preparing(self.workload)
         return self.seconds_per_trial(algorithm) - preparing
+
+    @property
+    def seconds_per_sample(self) -> float:
+        return self.people.seconds_to_cap if self.people else 0.0
 
     def sample(self, seed: int, number: int) -> Floats:
         """What an algorithm is given: capped people, or DPBench's draw of `scale` records."""

@@ -3,7 +3,6 @@
 from django.urls import path
 
 from dpcomp.tasks.ranges.advice import api as advice_api
-from dpcomp.tasks.ranges.advice import views as advice
 from dpcomp.tasks.ranges.dashboard import views as releases
 from dpcomp.tasks.ranges.explorer import api as explorer_api
 from dpcomp.tasks.ranges.explorer import views as explorer
@@ -19,10 +18,6 @@ URLS = [
     path("workloads/share", library.share_workload, name="share-workload"),
     path("workloads/<int:pk>/remove", library.remove_workload, name="remove-workload"),
     path("workloads/<slug:name>.csv", library.workload_csv, name="workload-csv"),
-    path("advice/", advice.start, name="adviser"),
-    path("advice/<int:pk>/", advice.show, name="advice"),
-    path("advice/<int:pk>/progress", advice.progress, name="advice-progress"),
-    path("advice/<int:pk>/delete", advice.withdraw, name="withdraw-advice"),
     path("explore/queue", explorer.queue, name="explorer-queue"),
     path("findings/", explorer.findings, name="findings"),
     path("experiments/<int:pk>/release.csv", releases.cells_csv, name="release-csv"),

@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpcomp.bench.options import Options
-from dpcomp.bench.steps import Steps
 from dpcomp.catalog.models import Viewer
-from dpcomp.experiments.models import Advice, Experiment
+from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.site_task import HistogramSite, SiteTask
 from dpcomp.export import csv_pieces
-from dpcomp.tasks.ranges.advice.answers import advise
-from dpcomp.tasks.ranges.advice.stored import consultation_of
-from dpcomp.tasks.ranges.advice.trials import Runner
+from dpcomp.tasks.ranges.advice import stored
 from dpcomp.tasks.ranges.explorer.survey import survey
 from dpcomp.tasks.ranges.library.downloads import range_lines
 from dpcomp.tasks.ranges.library.stored_workloads import shared_workload
@@ -54,7 +51,4 @@ class RangeSite(HistogramSite):
     def queue_background_work(self, give_way: Callable[[], None]) -> None:
         survey(give_way)
 
-    def advise(
-        self, advice: Advice, steps: Steps, on_trials: Callable[[int], None]
-    ) -> dict[str, Any]:
-        return advise(consultation_of(advice), Runner(1, on_trials, steps))
+    ask, consultation_of = staticmethod(stored.ask), staticmethod(stored.consultation_of)

@@ -10,14 +10,14 @@ from click.testing import CliRunner
 from scipy.stats import binom
 
 import dpcomp
+from dpcomp.bench.advice.crossing import Crossing
+from dpcomp.bench.advice.trials import Runner, bounding_rank, upper_bound
 from dpcomp.bench.setting import Setting
 from dpcomp.cli.main import main
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
 from dpcomp.tasks.ranges.advice.answers import plan_advice
-from dpcomp.tasks.ranges.advice.crossing import Crossing
 from dpcomp.tasks.ranges.advice.question import AdviceOptions, question_of
-from dpcomp.tasks.ranges.advice.trials import Runner, bounding_rank, upper_bound
 
 QUICK = "identity,uniform,hb,dawa"
 COUNTS = np.arange(32) * 10

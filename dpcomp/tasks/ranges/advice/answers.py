@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.algorithms.ranges.common.post import NONNEGATIVE, RAW
+from dpcomp.bench.advice.search import RISK, Candidate, Search, Verdict
+from dpcomp.bench.advice.trials import SHARE, Runner, trial_number, upper_bound
 from dpcomp.bench.setting import Setting, versions
 from dpcomp.bench.task import Conditions
 from dpcomp.errors import InputError, NoResultError
+from dpcomp.planning.advisers import NOT_PRIVATE, Adviser, program_notes
 from dpcomp.planning.common_options import EPSILONS, TRIALS
 from dpcomp.planning.planner import plan_run
 from dpcomp.planning.runs import RunContext
@@ -24,15 +26,12 @@ from dpcomp.tasks.ranges import TASK
 from dpcomp.tasks.ranges.advice.caps import CapLadder
 from dpcomp.tasks.ranges.advice.message import message_of
 from dpcomp.tasks.ranges.advice.question import AdviceOptions, Question, question_of
-from dpcomp.tasks.ranges.advice.search import RISK, Candidate, Search, Verdict
-from dpcomp.tasks.ranges.advice.trials import RMS, SHARE, WORST, Runner, trial_number, upper_bound
 from dpcomp.tasks.ranges.plan import RangeRun
-from dpcomp.tasks.ranges.problem import MAX_SCALE, RangeProblem
+from dpcomp.tasks.ranges.problem import MAX_SCALE, RMS, WORST, RangeProblem
 from dpcomp.tasks.ranges.workloads import MAX_QUERIES
 
 ADVISER_VERSION = 3
 """Raise it when a question would get another answer, so that the site asks it anew."""
-NOT_PRIVATE = "This advice was computed from the data, so it is not itself private."
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,7 @@ def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultati
         raise InputError(
             f"None of these algorithms can be recommended. {notes[-1]} Choose others.", "algorithms"
         )
-    if any(registry.is_path(label.partition(":")[0]) for label in algorithms):
-        notes.append("Good accuracy never shows privacy. Test a program with dpcomp audit.")
+    notes += program_notes(algorithms)
     trials, caps = run.plan.trials, options.caps or ()
     return Consultation(question, problem, algorithms, trials, options.seed, notes, caps, post), run
 
@@ -220,3 +218,12 @@ def _records_needed(consultation: Consultation, earlier: Sequence[Search]) -> in
     searches = (replace(each, pose=pose) for each in earlier)
     found = (each.lowest(lambda scale: share * scale, records + 1, MAX_SCALE) for each in searches)
     return min((math.ceil(verdict.level) for verdict in found if verdict), default=None)
+
+
+_HEADINGS = {
+    "rmse_mean": "RMS error",
+    "rmse_p95": "its 95th pct",
+    "rmse_p95_bound": "bound on that",
+    "worst_query_p95": "worst query's 95th pct",
+}
+ADVISER = Adviser(AdviceOptions, plan_advice, advise, _HEADINGS)

@@ -11,9 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from dpcomp.privacy.noise import Floats
-from dpcomp.tasks.ranges.advice.trials import RELATIVE, RMS
 from dpcomp.tasks.ranges.metrics import query_errors
-from dpcomp.tasks.ranges.problem import RangeProblem
+from dpcomp.tasks.ranges.problem import RELATIVE, RMS, RangeProblem
 
 _RISE, _MOST_RUNGS, _SAMPLES = 1.08, 48, 3
 

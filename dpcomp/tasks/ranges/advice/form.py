@@ -2,23 +2,19 @@
 
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 
 from dpcomp.bench.task import Task
-from dpcomp.catalog.models import Dataset
+from dpcomp.dashboard.forms.advice import QuestionForm
 from dpcomp.dashboard.forms.options import Tab
+from dpcomp.dashboard.views.advice import start_page
 from dpcomp.experiments.models import Advice
-from dpcomp.planning.runs import RunContext
-from dpcomp.tasks.ranges.advice.answers import plan_advice
 from dpcomp.tasks.ranges.advice.question import AdviceOptions
-from dpcomp.tasks.ranges.advice.stored import ask
-from dpcomp.tasks.ranges.advice.views import start_page
 from dpcomp.tasks.ranges.dashboard.workload_form import WorkloadForm
 
 
-class AdviceForm(WorkloadForm):
+class AdviceForm(QuestionForm, WorkloadForm):
     page_template = "advice/form.html"
     options_type = AdviceOptions
 
@@ -28,10 +24,6 @@ class AdviceForm(WorkloadForm):
         return Tab("advice", "Advice", purpose, task, cls)
 
     @classmethod
-    def earlier(cls, dataset: Dataset, user: User, number: int) -> Advice | None:
-        return dataset.advice.filter(pk=number, owner=user).first()
-
-    @classmethod
     def initial_from(cls, earlier: Advice) -> dict[str, Any]:
         workload = earlier.job.get("workload_file") or earlier.options["workload"]
         return super().initial_from(earlier) | {"workload": str(workload)}
@@ -39,7 +31,3 @@ class AdviceForm(WorkloadForm):
     @classmethod
     def refused_upload(cls, request: HttpRequest, form: Form) -> HttpResponse:
         return start_page(request, form, status=400)
-
-    def submit(self) -> Advice:
-        consultation, run = plan_advice(self.options(), RunContext(self.dataset.open()))
-        return ask(consultation, run, self.dataset, self.user)

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from dpcomp.algorithms.ranges.common.post import RAW, WHOLE
-from dpcomp.export import entry_name, figure_text
-from dpcomp.privacy.targets import Target
+from dpcomp.export import figure_text
+from dpcomp.planning.advice_words import choice_words, level_words, unit_sentence
 from dpcomp.tasks.ranges.advice.question import Question
-from dpcomp.tasks.ranges.advice.trials import RELATIVE, RMS, WORST
-from dpcomp.tasks.ranges.problem import MAX_SCALE
-from dpcomp.wording import counted
+from dpcomp.tasks.ranges.problem import MAX_SCALE, RELATIVE, RMS, WORST
 
 
 def message_of(answer: Mapping[str, Any], question: Question) -> str:
@@ -33,17 +31,6 @@ def message_of(answer: Mapping[str, Any], question: Question) -> str:
             f"{_remedy(answer, question)}"
         )
     return " ".join(filter(None, [opening, *remarks]))
-
-
-def choice_words(candidate: Mapping[str, Any]) -> str:
-    cap = candidate.get("cap")
-    return entry_name(candidate) + (f" with a cap of {cap:,}" if cap else "")
-
-
-def level_words(candidate: Mapping[str, Any]) -> str:
-    """A pure algorithm needs no δ."""
-    is_pure = candidate.get("guarantee", "pure") == "pure"
-    return Target(0 if is_pure else candidate["privacy_delta"]).words(candidate["epsilon"])
 
 
 def amount(error: float, question: Question) -> str:
@@ -76,15 +63,6 @@ def post_sentence(candidate: Mapping[str, Any]) -> str:
         return ""
     rounds = " and rounds the rest" if method == WHOLE else ""
     return f"“{method}” evens out negative counts{rounds} afterwards, which costs no privacy."
-
-
-def unit_sentence(candidate: Mapping[str, Any]) -> str:
-    if cap := candidate.get("cap"):
-        return (
-            f"This protects each person, by keeping at most {counted(cap, 'row')} of theirs, "
-            "chosen at random. The error includes the rows that this drops."
-        )
-    return "This protects each row."
 
 
 def gaussian_sentence(answer: Mapping[str, Any], question: Question) -> str:

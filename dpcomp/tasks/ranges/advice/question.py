@@ -6,20 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dpcomp.algorithms.ranges.common.post import METHODS
+from dpcomp.bench.advice.search import LEAST_CONFIRMING
 from dpcomp.bench.options import option
 from dpcomp.errors import InputError, blame
-from dpcomp.planning.common_options import (
-    GREATEST_EPSILON,
-    LEAST_EPSILON,
-    MAX_TRIALS,
-    epsilons_text,
-    parse_epsilons,
+from dpcomp.planning.advisers import (
+    confirming_option,
+    epsilon_option,
+    searched_ends,
+    searched_option,
 )
 from dpcomp.spelling import as_number
-from dpcomp.tasks.ranges.advice.search import LEAST_CONFIRMING
-from dpcomp.tasks.ranges.advice.trials import RELATIVE, RMS, WORST
 from dpcomp.tasks.ranges.options import QueryOptions
-from dpcomp.tasks.ranges.problem import MAX_SCALE
+from dpcomp.tasks.ranges.problem import MAX_SCALE, RELATIVE, RMS, WORST
 
 SEARCHED = (1e-6, 10.0)
 OPTION_OF_MEASURE = {RMS: "max_error", WORST: "max_query_error", RELATIVE: "max_relative_error"}
@@ -59,15 +57,7 @@ class AdviceOptions(QueryOptions):
         low=0,
         high=MAX_SCALE,
     )
-    epsilon: float | None = option(
-        None,
-        "In place of an error: find the best algorithms at this level of privacy.",
-        label="Or: I have this epsilon",
-        shape="E",
-        low=LEAST_EPSILON,
-        high=GREATEST_EPSILON,
-        is_essential=True,
-    )
+    epsilon: float | None = epsilon_option()
     post: tuple[str, ...] = option(
         (),
         "The post-processing to try. It costs no privacy, and evens out negative counts.",
@@ -81,21 +71,8 @@ class AdviceOptions(QueryOptions):
         "Some algorithms need the number of records. Otherwise they pay for it from ε.",
         label="The number of records is public",
     )
-    epsilons: tuple[float, ...] | None = option(  # type: ignore[assignment]
-        None,
-        "The greatest epsilon to search, or both ends.",
-        label="Epsilons to search",
-        shape="[LO,]HI",
-        unset=epsilons_text(SEARCHED),
-        parse=parse_epsilons,
-    )
-    trials: int | None = option(  # type: ignore[assignment]
-        None,
-        "Fresh trials to confirm the advice with.",
-        unset=f"at least {LEAST_CONFIRMING}",
-        low=1,
-        high=MAX_TRIALS,
-    )
+    epsilons: tuple[float, ...] | None = searched_option(SEARCHED)  # type: ignore[assignment]
+    trials: int | None = confirming_option(LEAST_CONFIRMING)  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
@@ -131,12 +108,9 @@ def question_of(options: AdviceOptions) -> Question:
     if options.above is not None and RELATIVE not in asked:
         raise InputError("This goes with an error as a share of each count. Give one.", "above")
     question = Question(public_count=options.public_count, delta=options.delta or 0.0)
+    searched = searched_ends(options, SEARCHED)
     if options.epsilon is not None:
-        if options.epsilons:
-            raise InputError("With one epsilon, there is no range to search.", "epsilons")
         return replace(question, epsilon=options.epsilon)
-    ends = options.epsilons or SEARCHED
-    searched = ends[0] if len(ends) > 1 else min(SEARCHED[0], ends[0]), ends[-1]
     ((measure, given),) = asked.items()
     with blame(OPTION_OF_MEASURE[measure]):
         error, is_share = _parse_error(given)

@@ -9,6 +9,7 @@ from dpcomp.dashboard.figures.caps import caps_figure
 from dpcomp.dashboard.figures.counts import is_merged, release_figures
 from dpcomp.dashboard.figures.frontier import frontier_figure
 from dpcomp.dashboard.figures.thumbnail import thumbnail
+from dpcomp.dashboard.leaders import leaders
 from dpcomp.dashboard.pages import Context, Pages, nearest_epsilon
 from dpcomp.dashboard.trials import number_in
 from dpcomp.experiments.models import Experiment
@@ -16,6 +17,7 @@ from dpcomp.experiments.progress import progress_of
 from dpcomp.planning.table_options import strict_label
 from dpcomp.tables.histogram import Axis
 from dpcomp.tasks.ranges.advice.form import AdviceForm
+from dpcomp.tasks.ranges.advice.page import advice_context, advice_message
 from dpcomp.tasks.ranges.dashboard import ranking
 from dpcomp.tasks.ranges.dashboard.error_figure import error_figure
 from dpcomp.tasks.ranges.dashboard.form import RangeForm
@@ -35,6 +37,9 @@ class RangePages(Pages):
     examples_caption = (
         "Real, openly licensed data. No algorithm wins everywhere: shape and size decide."
     )
+
+    advice_tab = "advice"
+    advice, advice_message = staticmethod(advice_context), staticmethod(advice_message)
 
     def default_labels(self, experiment: Experiment) -> list[str]:
         labels = default_algorithms(len(experiment.details["axes"]), experiment.privacy_target)
@@ -60,7 +65,7 @@ class RangePages(Pages):
             "progress": state,
             "figures": figures,
             "epsilons": epsilons,
-            "contests": (contests := ranking.leaders(rows)),
+            "contests": (contests := leaders(rows, self.task)),
             "has_undecided": any(each["undecided"] for each in contests),
             "lines": lines,
             "has_public": any(line["public"] for line in lines),
@@ -95,7 +100,7 @@ class RangePages(Pages):
         progress = progress_of(experiment, nearest_epsilon(experiment, self.task.headline_epsilon))
         return {
             "thumbnail": thumbnail(problem_of(experiment).counts),
-            "contest": next(iter(ranking.leaders(progress.results)), None),
+            "contest": next(iter(leaders(progress.results, self.task)), None),
             "progress": progress,
         }
 

@@ -4,20 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from dpcomp.bench.results import Row, epsilon_of
-from dpcomp.bench.standing import BEST, CLOSE, UNDECIDED
 from dpcomp.export import entry_name
-
-
-def leaders(rows: Sequence[Row]) -> list[Row]:
-    """The best row at each epsilon, with the `close` and the `undecided` ones, in order."""
-    ranked = sorted((row for row in rows if row["standing"]), key=lambda row: row["rmse_mean"])
-
-    def beside(best: Row, standing: str) -> list[Row]:
-        level = epsilon_of(best)
-        return [row for row in ranked if (row["standing"], epsilon_of(row)) == (standing, level)]
-
-    bests = sorted((row for row in ranked if row["standing"] == BEST), key=epsilon_of)
-    return [best | {name: beside(best, name) for name in (CLOSE, UNDECIDED)} for best in bests]
 
 
 def lines(rows: Sequence[Row], epsilons: Sequence[float]) -> list[Row]:

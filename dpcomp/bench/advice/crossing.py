@@ -24,10 +24,11 @@ class Crossing:
     """Of the trials that are to meet the target."""
     most_trials: int
     """At one level."""
+    spread: float = 1.0
 
     def find(self, low: float, high: float, start: float) -> float | None:
         """The level at which the share is met, or None if it is missed at `high`."""
-        closeness = 1 + 2 / math.sqrt(self.most_trials)
+        closeness = 1 + 2 * self.spread / math.sqrt(self.most_trials)
         level, missed, met, stride = start, 0.0, math.inf, 1.0
         for _ in range(_STEPS):
             excess, is_clear = self._excess(level)

@@ -7,26 +7,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtrik
+from scipy.special import bdtrik, nctdtrit, ndtri
 
 from dpcomp.bench.local import processes_for, run_parts
 from dpcomp.bench.setting import Setting, TrialError
 from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import Scores
 from dpcomp.privacy.noise import Floats
-from dpcomp.tasks.ranges.problem import RangeProblem
 
 SHARE = 0.95
 """How often a release must meet its target."""
-RMS, WORST, RELATIVE = "rmse", "max_error", "max_relative_error"
-"""The scores that a target can limit."""
 
 # Quick trials run in long batches, as starting one costs as much as several of them.
 _BATCH_SECONDS = 0.004
 # What a trial adds if it has a sample, and so a batch, of its own.
 _SAMPLING_SECONDS = 2e-4
 _STEP_SECONDS = 0.5
-_CAPPING_SECONDS, _CAPPING_SECONDS_PER_ROW = 6e-4, 1.2e-8
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,8 @@ class Runner:
             ([setting], sample, runs * min(together, samples - sample), None)
             for sample in range(0, samples, together)
         ]
-        run = functools.partial(self._run, processes=processes_for(trials * seconds, self.jobs))
+        processes = processes_for(trials * seconds, self.jobs)
+        run = functools.partial(self._run, processes, setting.problem.advised_scores)
         if not self.steps:
             return run(parts)
         size = math.ceil(_STEP_SECONDS / (seconds * runs * together))
@@ -53,28 +50,25 @@ class Runner:
             for at in range(0, len(parts), size)
         )
 
-    def _run(self, parts: Sequence[Any], processes: int) -> Scores:
+    def _run(self, processes: int, kept: Sequence[str], parts: Sequence[Any]) -> Scores:
         batches = []
         for (outcome,) in run_parts(parts, processes):
             if isinstance(outcome, TrialError):
                 raise outcome
-            batches.append(outcome)
-            self.on_trials(len(outcome["rmse"]))
+            batches.append({name: outcome[name] for name in kept if name in outcome})
+            self.on_trials(len(outcome[kept[0]]))
         return _joined(batches)
 
 
 def _joined(parts: Iterable[Scores]) -> Scores:
     batches = list(parts)
-    kept = [name for name in (RMS, WORST, RELATIVE) if name in batches[0]]
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in kept}
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def seconds_per_trial(setting: Setting) -> float:
     """An estimate and not a timing, so that a search is repeatable."""
-    assert isinstance(setting.posed, RangeProblem)
-    sampling = 0 if setting.problem.samples == 1 else _SAMPLING_SECONDS
-    if setting.posed.people:
-        sampling += _CAPPING_SECONDS + _CAPPING_SECONDS_PER_ROW * setting.posed.records
+    is_sampled = setting.problem.samples != 1
+    sampling = is_sampled * (_SAMPLING_SECONDS + setting.posed.seconds_per_sample)
     return sampling + setting.posed.seconds_per_further_trial(setting.algorithm)
 
 
@@ -100,3 +94,10 @@ def bounding_rank(trials: int, risk: float) -> int:
 def upper_bound(errors: Floats, risk: float) -> float:
     rank = bounding_rank(len(errors), risk)
     return float(np.sort(errors)[rank - 1]) if rank <= len(errors) else math.inf
+
+
+def normal_bound(errors: Floats, risk: float) -> float:
+    """The same from far fewer trials, if their errors are about normal: a tolerance bound."""
+    root = math.sqrt(len(errors))
+    factor = nctdtrit(len(errors) - 1, ndtri(SHARE) * root, 1 - risk) / root
+    return float(errors.mean() + factor * errors.std(ddof=1))

@@ -12,18 +12,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.bench.setting import Setting, TrialError
-from dpcomp.bench.task import Conditions, Scores, content_key
-from dpcomp.privacy.noise import Floats
-from dpcomp.tasks.ranges.advice.crossing import Crossing
-from dpcomp.tasks.ranges.advice.trials import (
-    RMS,
+from dpcomp.bench.advice.crossing import Crossing
+from dpcomp.bench.advice.trials import (
     SHARE,
     Runner,
     bounding_rank,
     seconds_per_trial,
     upper_bound,
 )
+from dpcomp.bench.setting import Setting, TrialError
+from dpcomp.bench.task import Conditions, Scores, content_key
+from dpcomp.privacy.noise import Floats
 
 RISK = 0.05
 """The chance, over all attempts, of confirming a level that misses the target."""
@@ -32,7 +31,7 @@ LEAST_CONFIRMING = 400
 _MOST_CONFIRMING, _CONFIRMING_SECONDS = 10_000, 1.0
 # Ranking at a given level has no margin to keep small.
 _MOST_RANKING = 4000
-_HEAT_TRIALS, _FINALISTS, _ATTEMPTS = 30, 4, 8
+_FINALISTS, _ATTEMPTS = 4, 8
 # Heats are noisy: an algorithm is a finalist while its error is at most this much greater.
 _WITHIN_REACH = 1.5
 _NORMAL_QUANTILE = 1.645
@@ -40,6 +39,22 @@ _FIRST_RISE = 1.015
 
 Target = Callable[[float], float]
 """The acceptable error at a level."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How many trials a task's errors need, and how a bound is had from them."""
+
+    heat_trials: int
+    least_confirming: int
+    bound: Callable[[Floats, float], float]
+    spread: float = 1.0
+    """How much one trial's error varies, where that of range queries is 1."""
+    stride: float = 1.0
+    """An error that is 1% too high calls for a level that is so many percent higher."""
+
+
+BY_COUNTING = Pace(30, LEAST_CONFIRMING, upper_bound)
 
 
 @dataclass(frozen=True)
@@ -75,11 +90,8 @@ class Verdict:
     """Each trial's, by the search's measure."""
     scores: Scores
     risk: float
-
-    @property
-    def bound(self) -> float:
-        """On the 95th percentile of `errors`."""
-        return upper_bound(self.errors, self.risk)
+    bound: float
+    """On the 95th percentile of `errors`."""
 
     @property
     def p95(self) -> float:
@@ -95,8 +107,10 @@ class Search:
     seed: int
     least_trials: int
     runner: Runner
-    measure: str = RMS
+    measure: str
+    """The score that is limited."""
     risk: float = RISK
+    pace: Pace = BY_COUNTING
     failures: dict[str, str] = field(default_factory=dict)
     _draws: int = 0
 
@@ -108,7 +122,7 @@ class Search:
         heats = {}
         for label in self._cheapest_first(level):
             with self._dropping_on_failure(label):
-                heats[label] = _smooth_p95(self._errors(label, level, _HEAT_TRIALS))
+                heats[label] = _smooth_p95(self._errors(label, level, self.pace.heat_trials))
         return heats
 
     def best_at(self, level: float) -> list[Verdict]:
@@ -150,9 +164,8 @@ class Search:
         for label in labels:
             trials = self._confirming_trials(label, high)
             errors = functools.partial(self._errors, label)
-            crossing = Crossing(
-                errors, target, _share_to_pass(trials, self.risk), trials // round_.thrift
-            )
+            share, most = _share_to_pass(trials, self.risk), max(2, trials // round_.thrift)
+            crossing = Crossing(errors, target, min(share, 1), most, self.pace.spread)
             with self._dropping_on_failure(label):
                 if level := crossing.find(low, high, start):
                     leader = label, level
@@ -172,20 +185,20 @@ class Search:
             if level == high:
                 break
             # The rises grow, for an error that hardly falls with the level.
-            level *= verdict.bound / target(level) * _FIRST_RISE ** (2**attempt)
+            excess = verdict.bound / target(level) * _FIRST_RISE ** (2**attempt)
+            level *= excess**self.pace.stride
         return None
 
     def _judge(self, label: str, level: float, trials: int, risk: float) -> Verdict:
         setting = self._fresh(label, level)
         scores = self.runner.scores(setting, trials)
-        return Verdict(
-            self.candidates[label].label, level, setting, scores[self.measure], scores, risk
-        )
+        errors, label = scores[self.measure], self.candidates[label].label
+        return Verdict(label, level, setting, errors, scores, risk, self.pace.bound(errors, risk))
 
     def _confirming_trials(self, label: str, level: float, most: int = _MOST_CONFIRMING) -> int:
         """More where they are cheap, for a tighter bound."""
         affordable = int(_CONFIRMING_SECONDS / self._seconds(label, level)) // 100 * 100
-        return max(self.least_trials, LEAST_CONFIRMING, min(affordable, most))
+        return max(self.least_trials, self.pace.least_confirming, min(affordable, most))
 
     def _cheapest_first(self, level: float) -> list[str]:
         return sorted(self.candidates, key=lambda label: self._seconds(label, level))

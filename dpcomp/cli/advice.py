@@ -5,32 +5,22 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from dpcomp.bench.programs.submitted import resolve_local
+from dpcomp.bench.advice.trials import Runner
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.cli.reading import reading_options
-from dpcomp.cli.running import flags_of, jobs_option
+from dpcomp.cli.running import flags_for, jobs_option
 from dpcomp.errors import printable
 from dpcomp.export import figure_text
+from dpcomp.planning.advice_words import choice_words
+from dpcomp.planning.advisers import consult_local, options_of_advisers
 from dpcomp.planning.common_options import parse_jobs
 from dpcomp.planning.overrides import Overrides
-from dpcomp.planning.runs import RunContext
-from dpcomp.planning.sources import open_source
-from dpcomp.tasks.ranges.advice.answers import advise, plan_advice
-from dpcomp.tasks.ranges.advice.message import choice_words
-from dpcomp.tasks.ranges.advice.question import AdviceOptions
-from dpcomp.tasks.ranges.advice.trials import Runner
-
-_HEADINGS = {
-    "rmse_mean": "RMS error",
-    "rmse_p95": "its 95th pct",
-    "rmse_p95_bound": "bound on that",
-    "worst_query_p95": "worst query's 95th pct",
-}
 
 
 @click.command()
 @click.argument("source")
-@flags_of(AdviceOptions)
+@click.option("--task", metavar="NAME", help="Advise on another task than range queries.")
+@flags_for(options_of_advisers().values())
 @jobs_option
 @reading_options
 @format_option
@@ -48,15 +38,14 @@ def recommend(
     dpcomp recommend flight-delays --max-error 0.1%
     dpcomp recommend flight-delays --epsilon 0.5
     dpcomp recommend visits.csv --columns region --person patient --max-query-error 100
+    dpcomp recommend adult --task marginals --ways 2 --max-error 0.05
     """
-    options, processes = AdviceOptions.parse_local(**given), parse_jobs(jobs)
-    consultation, run = plan_advice(
-        options, RunContext(open_source(source, reading), resolve=resolve_local)
-    )
+    processes = parse_jobs(jobs)
+    adviser, consultation, run = consult_local(source, reading, given)
     print_notes([run.headline])
     run.plan.warm_up()
     with tqdm(unit=" trials", leave=False, disable=None) as bar:
-        answer = advise(consultation, Runner(processes, bar.update))
+        answer = adviser.advise(consultation, Runner(processes, bar.update))
     if output_format == "json":
         print_json(answer)
     elif output_format == "csv":
@@ -67,12 +56,14 @@ def recommend(
             [
                 choice_words(each),
                 f"{each['epsilon']:g}",
-                *(figure_text(each[key]) for key in _HEADINGS),
+                *(figure_text(each[key]) for key in adviser.headings),
                 f"{each['trials']:,}",
-                f"takes the {each['public']} as public" if each["public"] else "",
+                f"takes the {each['public']} as public"
+                if each["public"]
+                else each.get("remark") or "",
             ]
             for each in answer["candidates"]
         ]
-        header = ["algorithm", "epsilon", *_HEADINGS.values(), "fresh trials", ""]
-        print_table(header, rows, "<>>>>>><")
+        header = ["algorithm", "epsilon", *adviser.headings.values(), "fresh trials", ""]
+        print_table(header, rows, "<" + ">" * (len(header) - 2) + "<")
     print_notes(answer["notes"])

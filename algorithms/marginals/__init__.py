@@ -1,0 +1,1 @@
+"""Algorithms that release a table's marginals, or synthetic rows."""

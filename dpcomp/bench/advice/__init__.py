@@ -1,0 +1,1 @@
+"""The search for the lowest level of privacy that meets a target, for any task."""
