@@ -1,6 +1,5 @@
 """The algorithms for whole tables: their agreement, their speed, and how that grows."""
 
-import importlib
 import itertools
 import multiprocessing
 import resource
@@ -69,8 +68,9 @@ def growth() -> None:
 @main.command()
 @click.option("--iterations", type=click.IntRange(1), default=1000, show_default=True)
 def estimator(iterations: int) -> None:
-    """Our fit beside that of mbi, which the extra `reference` installs, on a chain through Adult."""
-    importlib.import_module("jax").config.update("jax_enable_x64", True)
+    """Our fit beside that of mbi, on a chain through Adult. It needs the extra `reference`."""
+    import mbi  # noqa: F401  Importing is not timed.
+
     table = reference.problem("adult").table
     marginals = [*each_alone(len(table.sizes)), *itertools.pairwise(range(len(table.sizes)))]
     stream = Stream(np.random.default_rng(0))

@@ -76,11 +76,8 @@ def print_results(
     if len(shown) < len(rows):
         _print_caps(plan, rows)
     print_notes(["", " ".join(filter(None, [score.meaning, plan.protection]))])
-    print_notes(
-        standing_notes(
-            rows, can_settle=isinstance(planned.options, SettleOptions) and not plan.settles
-        )
-    )
+    can_settle = isinstance(planned.options, SettleOptions) and not plan.settles
+    print_notes(standing_notes(shown, can_settle=can_settle))
 
 
 def standing_notes(rows: Sequence[Row], *, can_settle: bool = False) -> list[str]:

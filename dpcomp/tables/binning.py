@@ -88,7 +88,9 @@ def bin_records(
 
     notes = list(records.notes)
     if dropped := sum(len(run[0]) for run in records.runs()) - rows:
-        note = f"Dropped {counted(dropped, 'row')} with a missing, unreadable or infinite value."
+        has_list = any(each.axis and each.labels for each in records.variables)
+        faults = "missing or unlisted" if has_list else "missing, unreadable or infinite"
+        note = f"Dropped {counted(dropped, 'row')} with a {faults} value."
         if records.weight:
             weighed = sum(run[-1][np.isfinite(run[-1])].sum() for run in records.runs())
             note += f" By their weights, that is {weighed - counts.sum():,.0f} records."

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,10 +19,11 @@ from dpcomp.tables.people import MAX_ROWS
 from dpcomp.tables.schema import NO_VALUE, OTHER, Schema, category_key
 from dpcomp.tables.table import Spooled, Table
 from dpcomp.tables.taxonomy import MAX_CATEGORIES
-from dpcomp.wording import PublicNote, listed
+from dpcomp.wording import PublicNote, counted, listed
 
 _NAMES_OF_COUNTS = {"count", "counts", "n", "freq", "frequency", "records", "anzahl"}
-_LABELS_LISTED = 6
+_LABELS_LISTED, _OUTLYING_ROWS = 6, 10
+_PADDED_NUMBER = re.compile(r"^0*(\d+)([.,]0{1,2})?$")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 
 _Runs = Callable[[], Iterator[Floats]]
@@ -149,7 +151,29 @@ def read_people(table: Table, column: str) -> Categories:
             "so people would be confused. Store the identifiers as text.",
             "person",
         )
-    return found
+    # Splitting a person would overstate the protection, where merging two only costs accuracy.
+    plain = [_PADDED_NUMBER.sub(r"\1", name) for name in found.names]
+    names, first, places = np.unique(plain, return_index=True, return_inverse=True)
+    people = Categories(tuple(found.names[x] for x in first), np.append(places, -1)[found.codes])
+    notes = [note for note in found.notes if not note.endswith("count as two.")]
+    if len(names) < len(plain):
+        notes.append(f"In {column!r}, spellings of one number, such as 7 and 07.0, are one person.")
+    return replace(people, notes=(*notes, *_doubts_on_people(column, people)))
+
+
+def _doubts_on_people(column: str, people: Categories) -> Iterator[str]:
+    nobody, *sizes = np.bincount(people.codes + 1).tolist()
+    if nobody:
+        yield PublicNote(
+            f"{column!r} names nobody in {counted(nobody, 'row')}. Those are left out, also from "
+            "the true counts that errors are measured against."
+        )
+    second, most = [0, *sorted(sizes)][-2:]
+    if most > _OUTLYING_ROWS * max(second, 1):
+        yield (
+            f"{quote(people.names[sizes.index(most)])} has {most:,} rows, and nobody else over "
+            f"{second:,}. If it stands for no one, give it as a marker of missing values."
+        )
 
 
 def _runs(places: Floats, found: Categories, lengths: Sequence[int]) -> Iterator[Floats]:

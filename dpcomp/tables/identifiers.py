@@ -9,10 +9,11 @@ from dpcomp.wording import PublicNote
 _ROWS_LOOKED_AT, _LEAST_DISTINCT = 20_000, 20
 _PEOPLE = (
     "person|people|patient|user|customer|client|member|subject|participant|respondent|student|"
-    "employee|individual|household|account|visitor|donor|voter|driver|author|device|kunde"
+    "employee|individual|household|account|visitor|donor|voter|driver|author|device|kunde|"
+    "e ?mail|mrn|ssn|nhs|social security|passport"
 )
 _NAME = re.compile(
-    rf"(.* )?((u|p|uu|gu)?id|identifier|e ?mail|mrn|ssn|"
+    rf"(.* )?((u|p|uu|gu)?id|identifier|"
     rf"({_PEOPLE}) ?(id|n[or]|number|key|code|name)?)"
 )
 # Such as P00123 or 3f2a9c: a code with letters and several digits, and no date or amount.
@@ -36,8 +37,13 @@ def identifiers(table: Table) -> dict[str, float]:
 
 def repeating_identifier(table: Table) -> str | None:
     """The likeliest to name a person with several rows."""
-    repeating = [name for name, rows in identifiers(table).items() if rows > 1]
-    return max(repeating, key=lambda name: bool(re.search(_PEOPLE, _words(name))), default=None)
+    repeating = {name: rows for name, rows in identifiers(table).items() if rows > 1}
+
+    def doubt(name: str) -> tuple[bool, float]:
+        # A hospital or a shop has far more rows than a person.
+        return not re.search(_PEOPLE, _words(name)), repeating[name]
+
+    return min(repeating, key=doubt, default=None)
 
 
 def unit_notes(table: Table, remedy: str = "") -> list[str]:

@@ -36,6 +36,7 @@ LIGHT = {
     "Gaussian at δ = 0.3": gaussian(0.3),
     "Gaussian at δ = 1e-6": gaussian(1e-6),
     "Gaussian at δ = 1e-9": gaussian(1e-9),
+    "of unequal widths": lambda x, e, rng: x + rng.normal(0, np.resize([4, 5], x.shape) / e),
     "rounded and clipped": lambda x, e, rng: gaussian(1e-5)(x, e, rng).round().clip(min=0),
     "wide and uniform": lambda x, e, rng: x + rng.uniform(-200 / e, 200 / e, x.shape),
 }

@@ -48,15 +48,16 @@ class _Errors:
 
     def __init__(self, probe: Probe, runner: Runner) -> None:
         self._probe, self._runner = probe, runner
-        self._by_cell, self._by_run = np.zeros(probe.truth.size), np.empty((0, 3))
+        self._by_cell, self._by_run = np.zeros((3, probe.truth.size)), np.empty((0, 3))
 
     def extend_to(self, runs: int) -> None:
         probe, parts = self._probe, [self._by_run]
         for outputs in self._runner.outputs(probe.source, runs - len(self._by_run)):
             errors = (outputs - probe.truth).reshape(len(outputs), -1) * probe.epsilon
             squares = np.square(errors)
-            self._by_cell += errors.sum(axis=0)
-            moments = squares.mean(axis=1), np.square(squares).mean(axis=1), errors.max(axis=1)
+            fourths = np.square(squares)
+            self._by_cell += [each.sum(axis=0) for each in (errors, squares, fourths)]
+            moments = squares.mean(axis=1), fourths.mean(axis=1), errors.max(axis=1)
             parts.append(np.column_stack(moments))
         self._by_run = np.concatenate(parts)
 
@@ -67,7 +68,7 @@ class _Errors:
     @property
     def is_unbiased(self) -> bool:
         runs = len(self._by_run)
-        return float(np.square(self._by_cell / runs).mean()) < 2 * self.variance / runs
+        return float(np.square(self._by_cell[0] / runs).mean()) < 2 * self.variance / runs
 
     @property
     def spread_of_largest(self) -> float:
@@ -75,10 +76,15 @@ class _Errors:
 
     @property
     def kurtosis(self) -> tuple[float, float]:
-        """The excess kurtosis, with its standard error."""
+        """The excess kurtosis, with its standard error.
+
+        Each cell is held against its own variance, as unequal ones would pass for heavy tails.
+        """
+        runs, (_, squares, fourths) = len(self._by_run), self._by_cell
+        gaussian = 3 * (squares**2 - fourths).mean() / (runs * (runs - 1)) / self.variance**2
         second, fourth, _ = self._by_run.T / [[self.variance], [self.variance**2], [1]]
         by_run = fourth - 2 * fourth.mean() * second
-        return float(fourth.mean() - 3), float(by_run.std(ddof=1)) / math.sqrt(len(by_run))
+        return float(fourth.mean() - gaussian), float(by_run.std(ddof=1)) / math.sqrt(runs)
 
 
 def check_tails(probe: Probe, runner: Runner, effort: float) -> Tails:

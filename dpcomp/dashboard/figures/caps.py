@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 from dpcomp.bench.results import Row, best_at_each_cap
 from dpcomp.bench.task import Task
-from dpcomp.dashboard.figures.theme import INK, Figure, Trace, as_text, axis, figure, scatter
+from dpcomp.dashboard.figures.theme import (
+    INK,
+    Figure,
+    Trace,
+    as_text,
+    axis,
+    error_bars,
+    figure,
+    scatter,
+)
 from dpcomp.dashboard.links import link_to
 from dpcomp.export import entry_name, figure_text
 from dpcomp.privacy.targets import Target
@@ -34,7 +43,9 @@ def caps_figure(rows: Sequence[Row], task: Task, target: Target) -> Figure:
     return figure(
         traces,
         xaxis=axis("Cap: the most rows kept of each person", type="log", **ticks),
-        yaxis=axis(task.score_words.axis, type="log", minorloglabels="complete", **shown),
+        yaxis=axis(
+            task.score_words.axis, type="log", minorloglabels="complete", dtick="D2", **shown
+        ),
         showlegend=True,
         uirevision="caps",
     )
@@ -45,7 +56,9 @@ def _of_level(points: Sequence[Row], task: Task, name: str, colour: str) -> list
     is_best = [total == min(totals) for total in totals]
     noise = scatter("lines", caps, [row[f"noise_{task.ranked_by}"] for row in points])
     noise |= {"line": {"color": colour, "dash": "dot", "width": 1}, "hoverinfo": "skip"}
+    bars = error_bars(totals, [row[f"{task.ranked_by}_margin"] or 0 for row in points], is_log=True)
     total = scatter("lines+markers", caps, totals, name=name, hoverinfo="text") | {
+        "error_y": bars | {"color": colour},
         "line": {"color": colour},
         "marker": {
             "color": colour,
@@ -66,5 +79,5 @@ def _hover(row: Row, task: Task, level: str) -> str:
         f"<b>{as_text(entry_name(row))}</b> at {level}, cap {row['cap']:,}<br>"
         f"{task.score_words.heading} {figure_text(total)}<br>"
         f"{row['lost_rows']:,.0f} lost rows alone: {figure_text(lost)}<br>"
-        f"Noise alone: {figure_text(noise)}"
+        f"Noise alone: {figure_text(noise)}<br>{row['trials']:,} trials."
     )

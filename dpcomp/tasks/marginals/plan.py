@@ -95,8 +95,6 @@ def plan_marginals(options: TableOptions, context: RunContext) -> MarginalRun:
     owners = None
     if options.person:
         owners = (found := read_people(table, options.person)).codes[coded.is_kept]
-        if unnamed := np.count_nonzero(owners < 0):
-            notes.append(PublicNote(f"Dropped {counted(int(unnamed), 'row')} with no person."))
         whole, owners = whole.take(np.flatnonzero(owners >= 0)), owners[owners >= 0]
         notes += found.notes
     if target:
@@ -186,7 +184,7 @@ def _problem(
     whole: CodedTable, workload: Workload, owners: Ints | None, target: int | None
 ) -> MarginalProblem:
     """The rows are sorted, so that their order in the file changes no figure."""
-    order = np.lexsort(whole.codes[::-1])
+    order = np.lexsort([*([] if owners is None else [owners]), *whole.codes[::-1]])
     whole, owners = whole.take(order), None if owners is None else owners[order]
     units = np.arange(len(whole)) if owners is None else np.unique(owners, return_inverse=True)[1]
     is_held, held_out = np.zeros(len(whole), bool), None

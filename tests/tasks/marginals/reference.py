@@ -57,3 +57,18 @@ def limits(row, ways):
     theirs = float(row[f"l1_{ways}way"])
     slack = theirs / 10 + 3 * float(row[f"l1_{ways}way_sd"] or 0)
     return theirs - slack, theirs + slack
+
+
+def fitted_by_mbi(sizes, measurements, iterations):
+    """The authors' own estimator, as a function from some columns to their marginal."""
+    import jax
+    import mbi
+
+    jax.config.update("jax_enable_x64", True)
+    domain = mbi.Domain(tuple(map(str, range(len(sizes)))), sizes)
+    theirs = [
+        mbi.LinearMeasurement(counts.ravel(), tuple(map(str, columns)), variance**0.5)
+        for columns, counts, variance in measurements
+    ]
+    model = mbi.estimation.MirrorDescent().estimate(domain, theirs, iters=iterations)
+    return lambda columns: np.asarray(model.project(tuple(map(str, columns))).datavector(False))

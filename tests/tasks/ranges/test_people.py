@@ -165,3 +165,31 @@ def test_the_advised_cap_and_epsilon_meet_the_target_narrowly(question, error_of
     assert f"with a cap of {answer['cap']}" in answer["message"]
     others = dpcomp.recommend(VISITS, **asked, caps=[answer["cap"] - 3, answer["cap"] + 4])
     assert answer["epsilon"] < 1.05 * others["epsilon"][0]
+
+
+def notes_on_people(ids):
+    frame = pd.DataFrame({"who": ids, "age": 30})
+    rows = dpcomp.run(
+        frame, columns="age", person="who", algorithms="identity", epsilons=1, trials=1
+    )
+    return rows.cap.max(), " ".join(rows.attrs["notes"])
+
+
+def test_spellings_of_one_number_are_one_person():
+    most_rows, notes = notes_on_people(["114", "114.0", "00114", "1140", "x"])
+    assert most_rows == 3
+    assert "are one person" in notes
+
+
+def test_rows_of_nobody_and_a_placeholder_are_pointed_out():
+    _, notes = notes_on_people(["anon"] * 50 + ["a", "a", "b", None, None])
+    assert "'who' names nobody in 2 rows" in notes
+    assert "has 50 rows, and nobody else over 2" in notes
+
+
+def test_the_likely_person_is_no_hospital():
+    numbers = range(2000)
+    frame = pd.DataFrame({"hospital_id": [x % 30 for x in numbers], "age": 30})
+    frame["nhs_number"] = [x // 4 for x in numbers]
+    rows = dpcomp.run(frame, columns="age", algorithms="identity", epsilons=1, trials=1)
+    assert rows.attrs["notes"][0].startswith("'nhs_number' looks like an identifier")

@@ -25,6 +25,7 @@ def message_of(answer: Mapping[str, Any], question: Question) -> str:
         )
     else:
         kept = "the RMS error" if question.measure == RMS else "every count"
+        kept += f" above {question.above:,}" if question.above else ""
         opening = (
             f"No algorithm is confirmed to keep {kept} within {amount(target, question)} at "
             f"any ε up to {best['epsilon']:g}. There, {algorithm} comes closest: {errors} "
@@ -100,7 +101,9 @@ def _remedy(answer: Mapping[str, Any], question: Question) -> str:
         )
     if question.measure == RELATIVE:
         return "Accept more error, ask it only of larger counts, or use fewer cells."
-    if answer["candidates"][0].get("cap") or question.measure == WORST:
+    if answer["candidates"][0].get("cap"):
+        return "Accept more error, use fewer cells, or try higher caps if you chose them."
+    if question.measure == WORST:
         return "Accept more error, or use fewer cells."
     if question.is_share:
         return f"No number of records up to {MAX_SCALE:.0e} reaches that share."
