@@ -34,7 +34,7 @@ class Auto(RangeAlgorithm):
 
     name = "auto"
     summary = "Looks closer wherever it finds records, then smooths away what is only noise."
-    citation = "DPComp"
+    citation = "DPComp, 2026"
     is_compiled = True
     nanoseconds_per_cell = 600
 

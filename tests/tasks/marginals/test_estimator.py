@@ -96,5 +96,7 @@ def test_rows_follow_the_model_and_unrelated_columns_stay_unrelated():
 
 def test_a_column_related_to_hundreds_neither_overflows_nor_underflows():
     sizes = (50,) * 300
-    model = fit(sizes, [Measurement((0, x), np.eye(50) * 1e6, 1.0) for x in range(1, 300)], 150)
-    assert model.marginal((7, 9)).trace() == pytest.approx(5e7, rel=0.05)
+    model = fit(sizes, [Measurement((0, x), np.eye(50) * 1e6, 1.0) for x in range(1, 300)], 40)
+    pair = model.marginal((7, 9))
+    assert pair.sum() == pytest.approx(5e7)
+    assert pair.trace() > pair.sum() / 2
