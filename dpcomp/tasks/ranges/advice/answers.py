@@ -63,7 +63,7 @@ def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultati
     """With the run that the same options ask for, which holds the axes and the workload's name."""
     question, resolve = question_of(options), context.resolve
     # Advice on named algorithms is about those very ones.
-    post = options.post or (RAW if options.algorithms else NONNEGATIVE,)
+    post = options.post or ((RAW,) if options.algorithms else _usual_post(question))
     options = options.changed(post=post, epsilons=EPSILONS, trials=options.trials or TRIALS)
     run = plan_run(TASK, options, context)
     assert isinstance(run, RangeRun)
@@ -89,6 +89,11 @@ def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultati
     notes += program_notes(algorithms)
     trials, caps = run.plan.trials, options.caps or ()
     return Consultation(question, problem, algorithms, trials, options.seed, notes, caps, post), run
+
+
+def _usual_post(question: Question) -> tuple[str, ...]:
+    """Evening out negative counts lowers the average error, and can raise the worst."""
+    return (NONNEGATIVE,) if question.measure == RMS else (RAW, NONNEGATIVE)
 
 
 def _check_large_counts(problem: RangeProblem, above: int) -> None:

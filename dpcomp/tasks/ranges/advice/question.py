@@ -62,7 +62,7 @@ class AdviceOptions(QueryOptions):
         (),
         "The post-processing to try. It costs no privacy, and evens out negative counts.",
         label="Post-processing",
-        unset="nonnegative, or none if you name the algorithms",
+        unset="what suits the target, or none if you name the algorithms",
         among=METHODS,
         may_be_blank=True,
     )
