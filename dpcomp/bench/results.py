@@ -123,7 +123,7 @@ def _judge(task: Task, contest: Sequence[tuple[Row, Units]], *, paired: bool) ->
 
 
 def _place(task: Task, contest: Sequence[tuple[Row, Units]], *, is_on_folds: bool) -> None:
-    """Folds differ much, and all meet the same ones, so they are compared fold by fold."""
+    """Folds differ much, and one algorithm's forms may share their noise. Those go in pairs."""
     error_of = functools.partial(as_error, higher_is_better=task.higher_is_better)
     means = [
         Mean(error_of(row[f"{task.ranked_by}_mean"]), standard_error(units), len(units))
@@ -131,10 +131,13 @@ def _place(task: Task, contest: Sequence[tuple[Row, Units]], *, is_on_folds: boo
     ]
     leader = min(range(len(means)), key=lambda place: means[place].error)
     gaps = {place: mean.less(means[leader]) for place, mean in enumerate(means) if place != leader}
-    for place in gaps if is_on_folds else ():
-        own, leaders = contest[place][1], contest[leader][1]
-        by_fold = {fold: own[fold] - leaders[fold] for fold in own.keys() & leaders.keys()}
-        gaps[place] = Gap(gaps[place].size, standard_error(by_fold), max(1, len(by_fold) - 1))
+    best, leaders = contest[leader]
+    for place, (row, own) in enumerate(contest):
+        is_paired = place != leader and (is_on_folds or row["algorithm"] == best["algorithm"])
+        if is_paired and (shared := own.keys() & leaders.keys()):
+            pairs = {unit: error_of(own[unit]) - error_of(leaders[unit]) for unit in shared}
+            size = math.fsum(pairs.values()) / len(pairs)
+            gaps[place] = Gap(size, standard_error(pairs), max(1, len(pairs) - 1))
     trials = {place: contest[place][0]["trials"] for place in gaps}
     for place, standing in standings(leader, means[leader].error, gaps, trials).items():
         contest[place][0]["standing"] = standing

@@ -45,16 +45,19 @@ def next_round(
     contests: dict[Hashable, dict[_Key, Row]] = defaultdict(dict)
     for key, each in started.items():
         contests[each.contest_in(task)][key] = rows[key]
-    wanted = {
-        key: n for contest in contests.values() for key, n in _of_contest(contest, most).items()
-    }
-    total = sum(wanted.get(key) or int(row["trials"]) for key, row in rows.items())
-    return wanted if total <= MOST_IN_ALL else {}
+    wanted: dict[_Key, int] = {}
+    room = MOST_IN_ALL - sum(row["trials"] for row in rows.values())
+    for contest in contests.values():
+        own = _of_contest(contest, most)
+        if (more := sum(trials - rows[key]["trials"] for key, trials in own.items())) <= room:
+            wanted, room = wanted | own, room - more
+    return wanted
 
 
 def _of_contest(rows: Mapping[_Key, Row], most: Mapping[_Key, int]) -> dict[_Key, int]:
     undecided: Sequence[_Key] = [key for key, row in rows.items() if row["standing"] == UNDECIDED]
-    wanted = {key: 2 * rows[key]["trials"] for key in undecided}
+    # Only one look may have fewer trials than this, as such a look takes the most risk.
+    wanted = {key: 2 * max(rows[key]["trials"], FIRST_LOOK) for key in undecided}
     if wanted:
         (leader,) = (key for key, row in rows.items() if row["standing"] == BEST)
         wanted[leader] = max(wanted.values())

@@ -76,16 +76,17 @@ def print_results(
     if len(shown) < len(rows):
         _print_caps(plan, rows)
     print_notes(["", " ".join(filter(None, [score.meaning, plan.protection]))])
-    can_settle = isinstance(planned.options, SettleOptions) and not plan.settles
-    print_notes(standing_notes(shown, can_settle=can_settle))
+    remedy = (
+        "Settling reached its limit of trials." if plan.settles else "--settle runs more trials."
+    )
+    print_notes(standing_notes(shown, remedy * isinstance(planned.options, SettleOptions)))
 
 
-def standing_notes(rows: Sequence[Row], *, can_settle: bool = False) -> list[str]:
+def standing_notes(rows: Sequence[Row], remedy: str = "") -> list[str]:
     found = {row["standing"] for row in rows}
     meanings = {
         CLOSE: "Close: shown to be within 5% of the best.",
-        UNDECIDED: "Undecided: shown neither close nor worse."
-        + " --settle runs more trials." * can_settle,
+        UNDECIDED: f"Undecided: shown neither close nor worse. {remedy}".strip(),
     }
     return [meaning for standing, meaning in meanings.items() if standing in found]
 

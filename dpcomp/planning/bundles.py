@@ -98,7 +98,10 @@ class Bundle:
         def is_finished(row: Row) -> bool:
             if not plan.settles:
                 return row.get("trials") == plan.trials
-            return row.get("trials") == trials.get(place(row))
+            # One with fewer trials may have been downloaded while it was still settling.
+            return isinstance(stored := row.get("trials"), int) and stored >= trials.get(
+                place(row), 0
+            )
 
         found = {place(row): row[score] for row in rows}
         trials = {place(row): row["trials"] for row in rows}

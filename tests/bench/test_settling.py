@@ -18,15 +18,15 @@ COUNTS = [30, 0, 5, 120, 44, 0, 1, 800] * 8
 TWINS = {"algorithms": "identity,partition:width=1,uniform", "epsilons": 1, "workload": "identity"}
 
 
-def settled(means, rng, most=400):
+def settled(means, rng, most=400, first=25):
     """Each entry's standing and trials, where errors are as skewed as those of prefix queries."""
-    task, wanted = get_task("ranges"), dict.fromkeys(range(len(means)), 25)
+    task, wanted = get_task("ranges"), dict.fromkeys(range(len(means)), first)
     measured = {key: Measured(str(key), Identity(), 1.0, {}) for key in wanted}
     while wanted:
         for key, trials in wanted.items():
             batches = measured[key].batches
-            errors = means[key] * rng.gamma(5, 1 / 5, trials - 25 * len(batches))
-            for batch in errors.reshape(-1, 25):
+            errors = means[key] * rng.gamma(5, 1 / 5, trials - first * len(batches))
+            for batch in errors.reshape(-1, first):
                 batches[len(batches)] = {"rmse": batch}
         wanted = next_round(task, measured, dict.fromkeys(measured, most), 1, PURE)
     rows = summarise(task, list(measured.values()), 1)
@@ -76,3 +76,18 @@ def test_the_site_settles_as_the_command_does(api, drain, people):
         local[keys].to_numpy().tolist()
     )
     assert local.trials.max() > 25
+
+
+def test_few_first_trials_get_no_further_risky_look():
+    assert [n for _, n in settled([1, 1], np.random.default_rng(1), most=50, first=5)] == [50, 50]
+
+
+def test_a_form_that_changes_nothing_is_close_at_once():
+    rows = dpcomp.run([9000] * 8, algorithms="hb", post="none,nonnegative", epsilons=1, settle=True)
+    assert (sorted(rows.standing), set(rows.trials)) == (["best", "close"], {25})
+
+
+def test_past_the_limit_in_all_the_contests_that_fit_go_on(monkeypatch):
+    monkeypatch.setattr("dpcomp.bench.settling.MOST_IN_ALL", 200)
+    rows = dpcomp.run(COUNTS, settle=True, **TWINS | {"epsilons": "1,2"})
+    assert rows.groupby("epsilon").trials.max().tolist() == [50, 25]

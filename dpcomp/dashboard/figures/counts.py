@@ -45,7 +45,7 @@ def release_figures(
     if len(axes) == 2:
         return [_heat_map(axes, counts, truth, query) for counts in (truth, estimate)]
     released = _curve(axes, estimate, f"Released by {label}")
-    released["line"] |= {"color": mark_of(label).colour, "width": 1.25}
+    released["line"] |= {"color": mark_of(label.partition(" + ")[0]).colour, "width": 1.25}
     return [_curves(axes, [_true_curve(axes, truth), released], query)]
 
 

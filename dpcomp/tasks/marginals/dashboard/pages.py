@@ -55,7 +55,8 @@ class MarginalPages(Pages):
             "task": self.task,
             "figures": figures,
             "rows": rows,
-            "contests": leaders(rows, self.task),
+            "contests": (contests := leaders(rows, self.task)),
+            "has_undecided": any(each["undecided"] for each in contests),
             "tested": next((row for row in rows if row.get("real_accuracy") is not None), None),
             # Until then, the best is only the quickest.
             "first_trial": usual and not state.is_live and link_to(usual, "cap"),

@@ -7,6 +7,7 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.dashboard.figures.counts import release_figures
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Advice
+from dpcomp.export import entry_name
 from dpcomp.planning.advice_words import level_words, unit_sentence
 from dpcomp.tables.histogram import Axis
 from dpcomp.tasks.ranges.advice import message
@@ -47,4 +48,4 @@ def _picture(advice: Advice, key: str) -> dict[str, Any]:
     except (InputError, TrialError):
         return context
     axes = [Axis(**axis) for axis in advice.axes]
-    return context | {"figures": release_figures(axes, truth, estimate, best["algorithm"], None)}
+    return context | {"figures": release_figures(axes, truth, estimate, entry_name(best), None)}

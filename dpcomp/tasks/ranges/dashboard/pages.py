@@ -14,6 +14,7 @@ from dpcomp.dashboard.pages import Context, Pages, nearest_epsilon
 from dpcomp.dashboard.trials import number_in
 from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.progress import progress_of
+from dpcomp.export import entry_name
 from dpcomp.planning.table_options import strict_label
 from dpcomp.tables.histogram import Axis
 from dpcomp.tasks.ranges.advice.form import AdviceForm
@@ -75,6 +76,7 @@ class RangePages(Pages):
         replay = replay_trial(experiment, asked)
         trial, number = replay.trial, number_in(asked, "query", len(replay.queries))
         axes, order = axes_of(experiment), replay.by_error
+        name = entry_name({"algorithm": trial.label, **trial.conditions})
         chosen = None if number is None else number - 1
         ends = None if chosen is None else (replay.queries.lo[chosen], replay.queries.hi[chosen])
         return {
@@ -82,9 +84,7 @@ class RangePages(Pages):
             "trial": trial,
             "about": registry.resolve(RangeProblem.task_name, trial.label),
             "is_merged": is_merged(axes),
-            "count_figures": release_figures(
-                axes, replay.truth, replay.estimate, trial.label, ends
-            ),
+            "count_figures": release_figures(axes, replay.truth, replay.estimate, name, ends),
             "error_figure": error_figure(replay, chosen),
             "query": None if chosen is None else _query_facts(replay, axes, chosen),
             "landmarks": {
