@@ -26,7 +26,7 @@ def experiment(site, table):
 
 def evaluate(page, columns, domain, algorithms):
     browser.choose_cells(page, columns, domain)
-    page.get_by_text("Workload, algorithms and trials").click()
+    page.get_by_text("Workload, algorithms").click()
     for box in page.locator("[name=algorithms]:visible").all():
         if box.get_attribute("value") not in algorithms:
             box.uncheck()
@@ -116,7 +116,7 @@ def test_a_bad_epsilon_is_explained_beside_its_field(page, site, table, complain
 def test_no_page_scrolls_sideways_on_a_phone(page, site, table, experiment):
     page.set_viewport_size({"width": 360, "height": 740})
     browser.upload(page, site, table)
-    page.get_by_text("Workload, algorithms and trials").click()
+    page.get_by_text("Workload, algorithms").click()
     page.locator("#counts .trace").wait_for()
     assert browser.overflow(page) == 0
 

@@ -109,11 +109,27 @@ def test_a_data_owner_goes_from_a_file_and_an_error_to_an_epsilon(page, site, ta
     page.locator("#id_columns").select_option("age")
     page.get_by_label("I can accept an error of").fill("1%")
     page.get_by_role("button", name="Advise me").click()
-    expect(page.locator(".verdict")).to_have_text(re.compile(r"Use \S+\s*at ε = 0\.\d+"))
+    expect(page.locator(".verdict")).to_have_text(re.compile(r"Use \S+ \+ nonnegative\s*at ε = 0\.\d+"))
     expect(page.locator("#truth .scatterlayer .trace").first).to_be_attached()
     assert flaws(page) == []
     page.locator(".verdict a").click()
     expect(page.get_by_role("heading", name="What it does")).to_be_visible()
+
+
+def test_a_data_owner_goes_from_a_whole_table_to_any_marginal(page, site, table):
+    browser.upload(page, site, table)
+    page.locator(".tabs a[href$=marginals]").click()
+    page.get_by_text("Algorithms, δ, bins").click()
+    page.locator("#id_algorithms").fill("mst,gaussian")
+    page.locator("#id_epsilons").fill("1")
+    browser.press_evaluate(page)
+    browser.wait_until_finished(page)
+    page.locator("#lines a[id^=line-mst]").click()
+    expect(page.locator("#release h2")).to_contain_text("What mst released")
+    expect(page.locator("#measured .textpoint").first).to_be_attached()
+    page.get_by_label("Up", exact=True).select_option("")
+    expect(page.locator("#bars .barlayer .trace")).to_have_count(2)
+    assert flaws(page) == []
 
 
 def test_a_refused_upload_keeps_its_file_for_another_try(page, site, complaints, tmp_path):
