@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
+from dpcomp.bench import student
 from dpcomp.privacy.noise import Floats
 
 SIGNIFICANCE = 0.05
@@ -28,7 +28,7 @@ def standard_error(units: Units) -> float:
 
 
 def t_quantile(freedom: float, tail: float = SIGNIFICANCE / 2) -> float:
-    return float(stdtrit(freedom, 1 - tail))
+    return student.quantile(freedom, tail)
 
 
 def margin_over_cases(values: Floats, level: float = SIGNIFICANCE) -> float:
@@ -89,7 +89,7 @@ def _welch_p_value(first: Units, second: Units) -> float:
 def _t_test(difference: float, variance: float, freedom: float) -> float:
     if variance == 0:
         return float(difference == 0)
-    return float(2 * stdtr(freedom, -abs(difference) / math.sqrt(variance)))
+    return 2 * student.tail(freedom, abs(difference) / math.sqrt(variance))
 
 
 def _values(units: Units) -> Floats:

@@ -34,6 +34,11 @@ def evaluate(page, columns, domain, algorithms):
     browser.wait_until_finished(page)
 
 
+def keep_schemes_with_tables(page):
+    for box in page.locator("[name=schemes]:not([value$=ens])").all():
+        box.uncheck()
+
+
 def highlighted(page):
     page.locator(HIGHLIGHT).wait_for(state="attached")
     [box] = page.evaluate("document.getElementById('truth').layout.shapes")
@@ -162,6 +167,7 @@ def test_a_labelled_table_reaches_both_dashboards(page, site, flowers, tmp_path)
     page.get_by_text("Schemes, taxonomy and trials").click()
     page.get_by_label("Load a taxonomy").set_input_files(taxonomy)
     expect(page.locator("#classes")).to_contain_text("into its bounds 0:6")
+    keep_schemes_with_tables(page)
     page.get_by_label("Trials").fill("2")
     browser.press_evaluate(page)
     browser.wait_until_finished(page)
@@ -194,6 +200,7 @@ def test_a_release_with_long_names_fits_a_phone(page, site, flowers, tmp_path, t
     browser.choose_class(page, task, target)
     page.locator("form.evaluation summary").click()
     page.get_by_label("Trials").fill("1")
+    keep_schemes_with_tables(page)
     browser.press_evaluate(page)
     browser.wait_until_finished(page)
     page.set_viewport_size({"width": 375, "height": 800})

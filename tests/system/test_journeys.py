@@ -109,7 +109,9 @@ def test_a_data_owner_goes_from_a_file_and_an_error_to_an_epsilon(page, site, ta
     page.locator("#id_columns").select_option("age")
     page.get_by_label("I can accept an error of").fill("1%")
     page.get_by_role("button", name="Advise me").click()
-    expect(page.locator(".verdict")).to_have_text(re.compile(r"Use \S+ \+ nonnegative\s*at ε = 0\.\d+"))
+    expect(page.locator(".verdict")).to_have_text(
+        re.compile(r"Use \S+ \+ nonnegative\s*at ε = 0\.\d+")
+    )
     expect(page.locator("#truth .scatterlayer .trace").first).to_be_attached()
     assert flaws(page) == []
     page.locator(".verdict a").click()
