@@ -14,7 +14,7 @@ from dpcomp.planning.local_audit import AuditOptions, run_audit
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("algorithms", nargs="*")
-    for option in AuditOptions.parsers():
+    for option in AuditOptions.declared():
         parser.add_argument(f"--{option}")
     asked = vars(parser.parse_args())
     audited = [name for name, task in built_in_contestants().items() if task != "resampling"]
