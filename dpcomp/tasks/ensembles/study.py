@@ -139,9 +139,8 @@ def _judge(report: Report, name: str, learner: str, paper: Pair, ours: Pair) -> 
 
 
 def _cross_over(request: Request, report: Report) -> None:
-    rows = _run(
-        "adult-marital", request, specializations=(_CROSS_OVER_H,), epsilons=_CROSS_OVER_EPSILONS
-    )
+    given = {"specializations": (_CROSS_OVER_H,), "epsilons": _CROSS_OVER_EPSILONS}
+    rows = _run("adult-marital", request, schemes=(*ENSEMBLES, "noens"), **given)
     for (epsilon,), difference in differences(rows, ["epsilon"]).items():
         means = _means([row for row in rows if row["epsilon"] == epsilon])
         row = {"epsilon": f"{epsilon:g}", **means, "p_value": difference.p_value}
