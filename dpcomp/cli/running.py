@@ -34,6 +34,7 @@ def flags_for(declared: Iterable[Option]) -> Callable[[Callable[..., Any]], Call
                 flag(each.name),
                 # With False, click would take a value such as -6:5 for the next flag.
                 is_flag=each.is_flag or None,
+                default=None,
                 metavar=shape,
                 help=each.described,
             )(command)

@@ -59,7 +59,7 @@ def consult_local(
 ) -> tuple[Adviser, Any, PlannedRun]:
     """For a command or a Python call. `given` may name a `task`."""
     adviser = adviser_of(given.pop("task", None))
-    options = adviser.options.parse_local(**{k: x for k, x in given.items() if x is not False})
+    options = adviser.options.parse_local(**given)
     context = RunContext(open_source(source, reading), resolve=resolve_local)
     return adviser, *adviser.plan(options, context)
 
