@@ -53,6 +53,7 @@ class MarginalPages(Pages):
         return {
             "progress": state,
             "task": self.task,
+            "records": experiment.details["records"],
             "figures": figures,
             "rows": rows,
             "contests": (contests := leaders(rows, self.task)),
