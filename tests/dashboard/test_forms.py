@@ -14,6 +14,7 @@ from dpcomp.tasks.ranges.plan import default_algorithms
 from tests.dashboard.support import entered, errors, parse
 
 FORM = {
+    **dict.fromkeys(["person", "caps", "delta", "rhos"], ""),
     "columns": "balance",
     "second_column": "",
     "weight": "",
@@ -123,8 +124,7 @@ def test_another_users_workload_cannot_be_chosen(evaluate, outsider):
 def test_change_the_options_refills_the_form(evaluate, change_options, changes):
     page = evaluate(**changes).url
     refilled = change_options(page)
-    filled = {name: value for name, value in refilled.items() if value or name in FORM}
-    assert filled | {"algorithms": FORM["algorithms"]} == FORM | changes
+    assert refilled | {"algorithms": FORM["algorithms"]} == FORM | changes
     assert evaluate(**refilled).url == page
 
 
