@@ -49,7 +49,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
 
     The same content finds its version again. That retries a failed one, and publishes no draft.
     """
-    name = _checked_name(name)
+    name = _checked_name(name, package.manifest.task, owner)
     if package.manifest.task not in contests():
         raise InputError(f"The task {package.manifest.task} has no leaderboard to enter.", "file")
     check_sandbox()
@@ -94,11 +94,13 @@ def _retry_if_failed(contestant: Contestant, owner: User) -> None:
         queue_checks(Review.objects.get(pk=contestant.pk))
 
 
-def _checked_name(given: str) -> str:
+def _checked_name(given: str, task: str, owner: User) -> str:
     name = " ".join(given.split())
     if not 1 <= len(name) <= MAX_NAME or not name.isprintable():
         raise InputError(f"Give a name of 1 to {MAX_NAME} printable characters.", "name")
-    if name.lower() in built_in_contestants():
+    # A built-in that came later takes the name from nobody.
+    is_taken = built_in_contestants().get(name.lower()) == task
+    if is_taken and not owner.submissions.filter(name=name).exists():
         raise InputError(f"“{name}” is a built-in algorithm. Choose another name.", "name")
     return name
 

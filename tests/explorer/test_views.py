@@ -11,6 +11,7 @@ from django.core.management import call_command
 import dpcomp
 from dpcomp.experiments import queue
 from dpcomp.experiments.models import Batch, Setting
+from dpcomp.experiments.settling import follow_settling
 from dpcomp.explorer.explorers import explore
 from dpcomp.explorer.models import Shape, Summary
 from dpcomp.tasks.ranges.explorer.choices import METRICS
@@ -112,6 +113,7 @@ def test_a_close_call_gets_more_trials_of_the_leaders_alone(ramp, as_owner, drai
     drain()
     assert "one undecided" in parse(as_owner.get("/explore/", address)).select_one("#settle").text
     ask(as_owner, "settle", **address)
+    follow_settling()  # As the supervisor does.
     drain()
     trials = {label: each.trials for label, each in ranking(**address).items()}
     assert trials["identity"] == trials["partition:width=1"] > trials["uniform"] == 25

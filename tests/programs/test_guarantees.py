@@ -53,7 +53,7 @@ def test_a_wrong_declaration_is_refused(saved, manifest, message):
 @pytest.mark.parametrize(("factor", "verdict"), [(1, "no-violation-found"), (0.5, "violation")])
 def test_counting_outputs_tests_a_rho(saved, factor, verdict):
     body = f"return x + rng.normal(0, {factor} * (2 * rho) ** -0.5, x.shape)"
-    report = dpcomp.audit(saved(body, ZCDP, "x, workload, rho, rng"), effort=0.2)
+    report = dpcomp.audit(saved(body, ZCDP, "x, workload, rho, rng"))
     assert report.loc[0, ["verdict", "delta", "tracing"]].tolist() == [verdict, 1e-9, "not-tested"]
 
 

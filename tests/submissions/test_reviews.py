@@ -130,6 +130,7 @@ def test_a_benchmarks_name_keeps_its_meaning():
     }
     assert keys == {
         "ranges-1d-v1": "41ffb7e111bf",
+        "marginals-v1": "5b79c6ca663b",
         "ranges-1d-delta-v1": "41ffb7e111bf",
         "ranges-2d-delta-v1": "74c262fbf530",
         "ranges-2d-v1": "74c262fbf530",
