@@ -58,10 +58,12 @@ def test_the_classification_dashboard_fills_in_with_baselines_on_every_figure(po
     drawn = figures(response)
     assert set(drawn) == {f"by-{name}" for name in {"epsilon", *SWEEPS}}
     for figure in drawn.values():
-        assert {"Majority class", "Non-private"} <= {trace["name"] for trace in figure["data"]}
+        baselines = {"Majority class", "Non-private tree", "Non-private boosting"}
+        assert baselines <= {trace["name"] for trace in figure["data"]}
         for trace in figure["data"]:
             for query in trace.get("customdata", [])[-1:]:
-                assert "A simulation" in client.get(f"{page}release?{query}").text
+                said = "A simulation" if trace["name"].endswith("Ens") else "no table to show"
+                assert said in client.get(f"{page}release?{query}").text
     assert "optimistic" in drawn["by-specializations"]["data"][-1]["name"]
     assert len(parse(response).select("#grid td strong")) == 3
     assert figures(client.get(f"{page}progress")) == drawn

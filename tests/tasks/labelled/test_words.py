@@ -52,15 +52,15 @@ def test_each_size_of_table_has_its_own_ranking_and_baselines(
     response, rows, card = finished("glass", epsilons=[1, 10], trials=2, **{option: values})
     page, drawn = parse(response), figures(response)["by-epsilon"]["data"]
     assert facts in text(page.select_one(".facts"))
-    baselines = [trace["y"] for trace in drawn if trace["name"] == "Non-private"]
+    baselines = [trace["y"] for trace in drawn if trace["name"] == "Non-private tree"]
     for heading, value, extent, line in zip(
         page.select("#contests h3"), values, extents, baselines, strict=True
     ):
         own = rows[rows[option] == value]
         best = own.groupby("epsilon").accuracy_mean.max()
         assert text(heading) == "On {} records, {} classes, {} features".format(*extent)
-        assert f"{own.nonprivate.max():.1%} is reached" in text(heading.find_next("p"))
-        cells = heading.find_next("table").select("td.number")
+        assert f"a tree reaches {own.nonprivate.max():.1%}" in text(heading.find_next("p"))
+        cells = heading.find_next("table").select("td.wraps")
         assert [cell.contents[0] for cell in cells] == [f"{each:.1%}" for each in best]
         assert line == pytest.approx([own.nonprivate.max()] * 2)
     first = rows[(rows[option] == values[0]) & (rows.epsilon == 1)]
