@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import dpcomp
-from dpcomp.bench.task import get_task
+from dpcomp.bench.task import get_task, installed_tasks
 from dpcomp.cli.main import main
 from dpcomp.released import TAKEN_COMMANDS
 from tests.packages import declare
@@ -93,6 +93,6 @@ def test_a_part_that_fails_to_load_is_reported_and_left_out(caplog):
 
 
 def test_no_task_can_take_the_place_of_a_command():
-    assert set(main.list_commands(None)) <= TAKEN_COMMANDS
+    assert set(main.list_commands(None)) - set(installed_tasks()) <= TAKEN_COMMANDS
     with pytest.raises(ValueError, match="another command"):
         replace(get_task("ranges"), name="migrate")

@@ -62,7 +62,8 @@ def test_the_classification_dashboard_fills_in_with_baselines_on_every_figure(po
         assert baselines <= {trace["name"] for trace in figure["data"]}
         for trace in figure["data"]:
             for query in trace.get("customdata", [])[-1:]:
-                said = "A simulation" if trace["name"].endswith("Ens") else "no table to show"
+                is_direct = "logistic" in query or "naive-bayes" in query
+                said = "no table to show" if is_direct else "A simulation"
                 assert said in client.get(f"{page}release?{query}").text
     assert "optimistic" in drawn["by-specializations"]["data"][-1]["name"]
     assert len(parse(response).select("#grid td strong")) == 3
