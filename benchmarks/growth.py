@@ -14,11 +14,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from dpcomp.algorithms.ranges.common.workloads import default_workload, standard_workload
 from dpcomp.bundled.dpbench import published
 from dpcomp.cli.output import print_table
 from dpcomp.privacy.noise import Ints
 from dpcomp.tasks.ranges.plan import range_algorithms
-from dpcomp.tasks.ranges.workloads import default_workload, standard_workload
 
 _LARGER = {"hepth": 40_960, "twitter": 810}
 

@@ -14,13 +14,13 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.marginals.common.base import each_alone, measured
 from dpcomp.algorithms.marginals.common.estimator import fit
 from dpcomp.algorithms.marginals.common.table import CodedTable
+from dpcomp.algorithms.marginals.common.workloads import every_table
 from dpcomp.bench.setting import Setting
 from dpcomp.cli.output import print_table
 from dpcomp.privacy.conversions import rho_within
 from dpcomp.privacy.noise import Stream
 from dpcomp.privacy.targets import USUAL_DELTA, Target
 from dpcomp.tasks.marginals.problem import MarginalProblem
-from dpcomp.tasks.marginals.workloads import every_table
 from tests.tasks.marginals import reference
 
 

@@ -11,11 +11,16 @@ from dpcomp.errors import InputError
 from dpcomp.released import TASK_COMMANDS, command_of, task_of
 
 _OF_EVERY_TASK = ("audit", "inspect", "recommend", "schema")
-__all__ = sorted([InputError.__name__, *_OF_EVERY_TASK, *TASK_COMMANDS.values()])
+_OF_RELEASES = ("ledger", "release")
+__all__ = sorted([InputError.__name__, *_OF_EVERY_TASK, *_OF_RELEASES, *TASK_COMMANDS.values()])
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that commands and workers do not wait for pandas.
+    if name in _OF_RELEASES:
+        from dpcomp.releasing import functions
+
+        return getattr(functions, name)
     if name.isidentifier() and not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
         from dpcomp.entry_points import task_names
         from dpcomp.planning import python_calls

@@ -9,6 +9,8 @@ from dpcomp.planning.python_calls import Source
 from dpcomp.planning.python_calls import audit as audit
 from dpcomp.planning.python_calls import inspect as inspect
 from dpcomp.planning.python_calls import schema as schema
+from dpcomp.releasing.functions import ledger as ledger
+from dpcomp.releasing.functions import release as release
 
 __all__: list[str]
 
@@ -97,6 +99,7 @@ def recommend(
     max_relative_error: Any = None,
     above: Any = None,
     epsilon: Any = None,
+    for_release: Any = False,
     public_count: Any = False,
     algorithms: Any = None,
     epsilons: Any = None,

@@ -16,6 +16,8 @@ TASK_WITH_A_TARGET = "ensembles"
 
 OTHER_COMMANDS = {
     "reproduce": "dpcomp.tasks.reproduce:reproduce",
+    "release": "dpcomp.releasing.commands:release",
+    "ledger": "dpcomp.releasing.commands:ledger",
 }
 COMMAND_SUMMARIES = {
     "run": "Count records in ranges of one or two columns.",
@@ -23,12 +25,15 @@ COMMAND_SUMMARIES = {
     "kde": "Pool made-up records from several sites.",
     "marginals": "Publish cross-tabulations, or a synthetic copy of a table.",
     "reproduce": "Run a paper's experiments, and print its figures beside ours.",
+    "release": "Make a real private release of counts, tables or synthetic rows.",
+    "ledger": "Keep the total privacy budget of real releases.",
 }
 """For the list of commands, which loads none of them."""
 TAKEN_COMMANDS = {
     *("run", "classify", "kde", "recommend", "reproduce", "audit", "submit", "replay", "inspect"),
     *("datasets", "serve", "worker", "supervise", "token", "backup", "restore", "schema"),
     *("check", "migrate", "makemigrations", "createsuperuser", "changepassword", "shell"),
+    *("release", "ledger"),
 }
 """A task with such a name has no command of its own, and is reached by `run --task`."""
 

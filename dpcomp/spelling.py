@@ -5,7 +5,8 @@ A comma between digits separates a list, but may be meant as a thousands or a de
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from dpcomp.errors import InputError
@@ -142,3 +143,11 @@ def option_text(value: Any) -> str:
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
+    words = ["dpcomp", command, f"./{source}" if source.startswith("-") else source]
+    for name, value in sorted(options.items()):
+        if value:
+            words += [flag(name)] if value is True else [flag(name), option_text(value)]
+    return shlex.join(words)

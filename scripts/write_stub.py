@@ -21,6 +21,8 @@ from dpcomp.planning.python_calls import Source
 from dpcomp.planning.python_calls import audit as audit
 from dpcomp.planning.python_calls import inspect as inspect
 from dpcomp.planning.python_calls import schema as schema
+from dpcomp.releasing.functions import ledger as ledger
+from dpcomp.releasing.functions import release as release
 
 __all__: list[str]
 
@@ -29,7 +31,7 @@ def __getattr__(name: str) -> Any: ...
 
 
 def stub_text() -> str:
-    made = sorted(set(dpcomp.__all__) - {"InputError", "audit", "inspect", "schema"})
+    made = [name for name in dpcomp.__all__ if f" as {name}\n" not in _HEAD]
     return _HEAD + "".join(map(_function, made))
 
 

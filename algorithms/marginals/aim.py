@@ -97,7 +97,7 @@ class Aim(GraphicalAlgorithm):
             ]
             kept = np.array([weights[columns] for columns in estimates])
             epsilon = math.sqrt(8 * (1 - _MEASURING_SHARE) * rho)
-            chosen = [*estimates][stream.pick(epsilon / (2 * kept.max()) * kept * gains)]
+            chosen = [*estimates][stream.pick_best(kept / kept.max() * gains, epsilon)]
             measurements += measured(table, [chosen], _MEASURING_SHARE * rho, stream)
             iterations = self.iterations * (_LAST_FIT if is_last else 1)
             model, graph = fit(sizes, measurements, iterations, model), linked(graph, [chosen])

@@ -86,7 +86,7 @@ class Mst(GraphicalAlgorithm):
         )
         epsilon, parts, chosen = math.sqrt(8 * rho / (len(alone) - 1)), np.arange(len(alone)), []
         while (joining := np.flatnonzero(parts[pairs[:, 0]] != parts[pairs[:, 1]])).size:
-            a, b = pairs[joining[stream.pick(scores[joining] * epsilon / 2)]].tolist()
+            a, b = pairs[joining[stream.pick_best(scores[joining], epsilon)]].tolist()
             parts[parts == parts[b]] = parts[a]
             chosen.append((a, b))
         return [*chosen]

@@ -96,9 +96,10 @@ class _Growth:
         self, tree: HalvingTree, boxes: Ints, shares: Floats, stream: Stream
     ) -> tuple[Floats, Floats]:
         """The boxes' noisy counts and their noise's scales, which the tree keeps too."""
+        ranges, scales = tree.ranges(boxes), self._scales(shares)
+        stream = stream.over(ranges)
         measure = stream.measure_gaussian if self.noise.is_gaussian else stream.measure
-        scales = self._scales(shares)
-        noisy = measure(tree.ranges(boxes).answer_from(self._sums), scales)
+        noisy = measure(ranges.answer_from(self._sums), scales)
         tree.measurements.append((boxes, noisy, scales))
         return noisy, scales
 

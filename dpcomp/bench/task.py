@@ -104,6 +104,8 @@ class Task:
     """A `Contest`: the standard benchmarks, each with a leaderboard."""
     adviser: Any = None
     """An `Adviser`: the targets that its errors can be held to."""
+    release: Any = None
+    """A function that suggests a real release, as those in `releasing/suggestions.py` do."""
     terminal: Any = None
     """A function that prints a run's rows, in place of `print_results`."""
     site: Any = None

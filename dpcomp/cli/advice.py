@@ -12,9 +12,14 @@ from dpcomp.cli.running import flags_for, jobs_option
 from dpcomp.errors import printable
 from dpcomp.export import figure_text
 from dpcomp.planning.advice_words import choice_words
-from dpcomp.planning.advisers import consult_local, options_of_advisers
+from dpcomp.planning.advisers import consult_local, options_of_advisers, suggested_release
 from dpcomp.planning.common_options import parse_jobs
 from dpcomp.planning.overrides import Overrides
+
+_TO_RELEASE = (
+    "To release for real, put this draft in schema.json and review it, make a budget with dpcomp "
+    "ledger, and run the last line on the sensitive file."
+)
 
 
 @click.command()
@@ -46,6 +51,8 @@ def recommend(
     run.plan.warm_up()
     with tqdm(unit=" trials", leave=False, disable=None) as bar:
         answer = adviser.advise(consultation, Runner(processes, bar.update))
+    task = run.plan.problem.task_name
+    release = suggested_release(task, source, run.stored_options, run.details, answer)
     if output_format == "json":
         print_json(answer)
     elif output_format == "csv":
@@ -67,3 +74,6 @@ def recommend(
         header = ["algorithm", "epsilon", *adviser.headings.values(), "fresh trials", ""]
         print_table(header, rows, "<" + ">" * (len(header) - 2) + "<")
     print_notes(answer["notes"])
+    if release and output_format == "table":
+        print_notes(["", _TO_RELEASE, *release["schema"].splitlines(), "", *release["remarks"]])
+        print_notes([release["command"]])

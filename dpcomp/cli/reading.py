@@ -14,22 +14,29 @@ from dpcomp.spelling import flag
 from dpcomp.tables.histogram import domain_text
 
 
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def reading_options_for(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """The command gets them together, as `reading`."""
 
-    @functools.wraps(command)
-    def gathered(**given: Any) -> Any:
-        others = {name: value for name, value in given.items() if name not in OVERRIDES}
-        try:
-            return command(reading=given_overrides(given), **others)
-        except InputError as error:
-            if error.field in OVERRIDES:
-                raise InputError(f"{error} The option is {flag(error.field)}.") from error
-            raise
+    def add_flags(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def gathered(**given: Any) -> Any:
+            others = {name: value for name, value in given.items() if name not in OVERRIDES}
+            try:
+                return command(reading=given_overrides(given), **others)
+            except InputError as error:
+                if error.field in OVERRIDES:
+                    raise InputError(f"{error} The option is {flag(error.field)}.") from error
+                raise
 
-    for name, each in reversed(OVERRIDES.items()):
-        click.option(flag(name), metavar=each.shape, help=f"Reading: {each.meaning}")(gathered)
-    return gathered
+        for name in reversed(names):
+            each = OVERRIDES[name]
+            click.option(flag(name), metavar=each.shape, help=f"Reading: {each.meaning}")(gathered)
+        return gathered
+
+    return add_flags
+
+
+reading_options = reading_options_for(*OVERRIDES)
 
 
 @click.command()

@@ -1,12 +1,10 @@
-"""Ways back to a result: a page's address, or the command that gives the same figures."""
+"""The addresses that lead back to a result."""
 
-import shlex
 from collections.abc import Mapping
-from typing import Any
 from urllib.parse import urlencode
 
 from dpcomp.bench.results import Row, epsilon_of
-from dpcomp.spelling import flag, number_text, option_text
+from dpcomp.spelling import number_text
 
 
 def release_query(label: str, epsilon: float | None, **more: int | str) -> str:
@@ -23,11 +21,3 @@ def link_to(row: Row, conditions: str = "") -> str:
     """The address of a row's first trial. `conditions` are names, with spaces between them."""
     place = {name: row[name] for name in conditions.split() if row.get(name) is not None}
     return release_query(row["algorithm"], epsilon_of(row), **place)
-
-
-def command_line(command: str, source: str, options: Mapping[str, Any]) -> str:
-    words = ["dpcomp", command, f"./{source}" if source.startswith("-") else source]
-    for name, value in sorted(options.items()):
-        if value:
-            words += [flag(name)] if value is True else [flag(name), option_text(value)]
-    return shlex.join(words)

@@ -17,7 +17,7 @@ from dpcomp.dashboard.forms.histogram import HistogramForm
 from dpcomp.dashboard.forms.options import OptionsForm, Tab
 from dpcomp.errors import InputError
 from dpcomp.experiments.models import Advice, Experiment
-from dpcomp.experiments.progress import progress_of
+from dpcomp.experiments.progress import Progress, progress_of
 from dpcomp.planning.planner import options_of, takes_counts
 
 Context = dict[str, Any]
@@ -59,6 +59,20 @@ class Pages:
             return self.release(experiment, asked)
         except InputError as error:
             return {"release_error": str(error)}
+
+    def real_release(self, experiment: Experiment, progress: Progress) -> Context | None:
+        """The command for the best result at the epsilon nearest to 1, once all are in."""
+        task, suggest = self.task, self.task.part("release")
+        if not suggest or progress.status != "done":
+            return None
+        # A ρ gives no (ε, δ) by itself, and a ledger needs one.
+        rows = [x for x in best_first(task, progress.results) if x["epsilon"] and not x["unranked"]]
+        if not rows:
+            return None
+        level = nearest_level({row["epsilon"] for row in rows}, 1)
+        ranked = [row for row in rows if row["epsilon"] == level]
+        found = suggest(experiment.dataset.source, experiment.options, experiment.details, ranked)
+        return {**found, "is_from_frontier": True} if found else None
 
     def card(self, experiment: Experiment) -> Context:
         """A summary for the home page, with the `progress` that it rests on, if any."""

@@ -19,6 +19,7 @@ from dpcomp.planning.common_options import (
 )
 from dpcomp.planning.runs import PlannedRun, RunContext
 from dpcomp.planning.sources import open_source
+from dpcomp.privacy.targets import Target
 from dpcomp.released import DEFAULT_TASK, task_of
 
 Answer = dict[str, Any]
@@ -74,6 +75,27 @@ def epsilon_option() -> Any:
         high=GREATEST_EPSILON,
         is_essential=True,
     )
+
+
+def for_release_option() -> Any:
+    return option(
+        False,
+        "Try only the algorithms that dpcomp release can run.",
+        label="For a real release",
+        is_essential=True,
+    )
+
+
+def admitted(task: str, names: Iterable[str], target: Target) -> tuple[str, ...]:
+    return tuple(name for name in names if target.admits(registry.installed(task)[name].guarantee))
+
+
+def suggested_release(
+    task: str, source: str, options: Mapping[str, Any], details: Mapping[str, Any], answer: Answer
+) -> dict[str, Any] | None:
+    suggest = get_task(task).part("release")
+    is_wanted = suggest and answer["reachable"]
+    return suggest(source, options, details, answer["candidates"]) if is_wanted else None
 
 
 def searched_option(usual: tuple[float, float]) -> Any:

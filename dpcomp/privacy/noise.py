@@ -48,6 +48,10 @@ class Stream:
         weights = np.exp(np.maximum(scores - scores.max(), _NEGLIGIBLE)).cumsum()
         return int(weights.searchsorted((1 - self._generator.random()) * weights[-1]))
 
+    def pick_best(self, scores: Floats, epsilon: float) -> int:
+        """`pick`, where a record moves each score by at most one. It costs ε, or ρ = ε²/8."""
+        return self.pick(scores * epsilon / 2)
+
     def pick_each(self, scores: Floats, starts: Ints) -> Ints:
         """One `pick` in each run of scores, as an index within the run."""
         lengths = np.diff(starts, append=len(scores))
@@ -63,6 +67,10 @@ class Stream:
         with np.errstate(divide="ignore"):
             chosen = self.pick(scores + np.log(gaps))
         return float(edges[chosen + 1] - self._generator.random() * gaps[chosen])
+
+    def over(self, ranges: object) -> "Stream":
+        """Says which cells the next step counts, so that a real release can charge those alone."""
+        return self
 
     @property
     def coins(self) -> np.random.Generator:

@@ -131,6 +131,23 @@ def read_cells(column: Texts, *, year_first: bool = False) -> Cells:
     return Cells(texts, codes, values, missing, frozenset(units), tuple(flagged))
 
 
+def read_number(cell: str) -> tuple[float, float]:
+    """With a decimal point and with a decimal comma, whatever other cells hold."""
+    if not np.isnan(plain := _plain_number(cell)):
+        return plain, nan if "." in cell else plain
+    if len(text := unicodedata.normalize("NFKC", cell).strip()) > LONGEST_VALUE:
+        return nan, nan
+    flag = FLAGGED.fullmatch(text)
+    return _spelt_number(text) or (flag and _spelt_number(flag[1] or flag[3])) or (nan, nan)
+
+
+def read_date(cell: str, *, year_first: bool) -> tuple[float, float]:
+    """In seconds, day first and month first, whatever other cells hold."""
+    text = unicodedata.normalize("NFKC", cell).strip()
+    spelt = len(text) <= LONGEST_VALUE and dates.spellings(text, year_first=year_first)
+    return (dates.seconds_of_one(spelt[0]), dates.seconds_of_one(spelt[1])) if spelt else (nan, nan)
+
+
 def kinds(rows: Texts) -> NDArray[np.str_]:
     """Label each cell of a grid as blank, missing, number, date or text."""
     cells = read_cells(rows.ravel())

@@ -86,10 +86,10 @@ def _binned(values: Values, axis: Axis) -> _Column:
         notes.append(
             PublicNote(f"Clamped {moved} with {axis.name} out of bounds into the nearest bin.")
         )
-    return codes, _bin_names(axis, is_whole=not (given % 1).any()), notes
+    return codes, bin_names(axis, is_whole=not (given % 1).any()), notes
 
 
-def _bin_names(axis: Axis, *, is_whole: bool) -> list[str]:
+def bin_names(axis: Axis, *, is_whole: bool) -> list[str]:
     """Each has its first value and its last, or for fractions the next bin's first."""
     edges = axis.edges
     step = axis.step or int(is_whole and not (edges % 1).any())

@@ -15,7 +15,7 @@ from dpcomp.tables.categories import Categories
 from dpcomp.tables.cells import NUMBER_STYLES, Floats, fold, quote
 from dpcomp.tables.histogram import Axis
 from dpcomp.tables.orders import in_order
-from dpcomp.tables.people import MAX_ROWS
+from dpcomp.tables.people import MAX_ROWS, person_key
 from dpcomp.tables.schema import NO_VALUE, OTHER, Schema, category_key
 from dpcomp.tables.table import Spooled, Table
 from dpcomp.tables.taxonomy import MAX_CATEGORIES
@@ -23,7 +23,6 @@ from dpcomp.wording import PublicNote, counted, listed
 
 _NAMES_OF_COUNTS = {"count", "counts", "n", "freq", "frequency", "records", "anzahl"}
 _LABELS_LISTED, _OUTLYING_ROWS = 6, 10
-_PADDED_NUMBER = re.compile(r"^0*(\d+)([.,]0{1,2})?$")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 
 _Runs = Callable[[], Iterator[Floats]]
@@ -151,8 +150,7 @@ def read_people(table: Table, column: str) -> Categories:
             "so people would be confused. Store the identifiers as text.",
             "person",
         )
-    # Splitting a person would overstate the protection, where merging two only costs accuracy.
-    plain = [_PADDED_NUMBER.sub(r"\1", name) for name in found.names]
+    plain = [*map(person_key, found.names)]
     names, first, places = np.unique(plain, return_index=True, return_inverse=True)
     people = Categories(tuple(found.names[x] for x in first), np.append(places, -1)[found.codes])
     notes = [note for note in found.notes if not note.endswith("count as two.")]

@@ -95,6 +95,13 @@ def seconds_of(spelt: Sequence[str]) -> NDArray[np.float64]:
     return from_moments(moments.tz_localize(None).to_numpy())
 
 
+def seconds_of_one(spelt: str) -> float:
+    try:
+        return pd.Timestamp(spelt).timestamp()
+    except (ValueError, OverflowError):
+        return np.nan
+
+
 def from_moments(moments: NDArray[np.datetime64]) -> NDArray[np.float64]:
     return np.where(np.isnat(moments), np.nan, moments.astype("datetime64[s]").astype(np.int64))
 

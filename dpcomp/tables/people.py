@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,12 @@ from dpcomp.privacy.noise import Ints
 
 MAX_ROWS = 50_000_000
 _SHARES_LOST = (0.4, 0.15, 0.05, 0.015, 0.004, 0)
+_PADDED_NUMBER = re.compile(r"^0*([1-9]\d*|0)([.,]0{1,2})?$")
+
+
+def person_key(name: str) -> str:
+    """7 and 07.0 are one person. To split a person would overstate the protection."""
+    return _PADDED_NUMBER.sub(r"\1", name)
 
 
 @dataclass(frozen=True, eq=False)

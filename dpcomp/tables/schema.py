@@ -40,8 +40,12 @@ class Schema:
         return _axis(column, self._entry(column))
 
     def _entry(self, column: str) -> Any:
+        return self.entries[self.find(column)]
+
+    def find(self, column: str) -> str:
+        """Its name as the schema spells it."""
         try:
-            return self.entries[find_column(list(self.entries), column)]
+            return find_column(list(self.entries), column)
         except InputError:
             has = listed(list(self.entries))
             raise InputError(
@@ -91,6 +95,23 @@ def category_key(text: str) -> str | float:
     """Letter case and spacing do not count, and 1.0 is 1."""
     is_number = math.isfinite(number := as_number(text)) and text.strip()[:2] != "00"
     return number if is_number else fold(text)
+
+
+def entry_of(axis: Axis) -> Any:
+    """Its cells as a schema gives them. Whole numbers in unequal cells get equal ones."""
+    if axis.labels:
+        return [None if label == NO_VALUE else label for label in axis.labels]
+    if axis.cuts:
+        return {"edges": [*map(_plain, axis.shown(axis.edges))]}
+    if axis.unit:
+        return {"bounds": [str(axis.end(axis.lo)), str(axis.end(axis.hi))], "bins": axis.cells}
+    if (axis.lo, axis.step, axis.hi + 1) == (0, 1, axis.cells):
+        return axis.cells
+    return {"bounds": [_plain(axis.lo), _plain(axis.hi + axis.step)], "bins": axis.cells}
+
+
+def _plain(end: float | str) -> float | str:
+    return end if isinstance(end, str) or end % 1 else int(end)
 
 
 def _axis(column: str, entry: Any) -> Axis:

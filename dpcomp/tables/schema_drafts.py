@@ -11,7 +11,7 @@ from dpcomp.tables.axes import Extent, unit_of_dates
 from dpcomp.tables.counting import read_ahead, read_records
 from dpcomp.tables.histogram import Axis
 from dpcomp.tables.identifiers import identifiers
-from dpcomp.tables.schema import Schema
+from dpcomp.tables.schema import Schema, entry_of
 from dpcomp.tables.table import Table
 from dpcomp.wording import listed
 
@@ -51,12 +51,8 @@ def _entry(table: Table, name: str, bins: int) -> Any:
     for (values,), _ in records.complete([unit]):
         extent.add(values)
     axis = extent.axis(None, bins)
-    if unit:
-        return {"bounds": [str(axis.end(axis.lo)), str(axis.end(axis.hi))], "bins": axis.cells}
-    if axis.step and axis.values == axis.cells:
-        if (axis.lo, axis.step) == (0, 1):
-            return axis.cells
-        return {"bounds": [axis.lo, axis.hi + axis.step], "bins": axis.cells}
+    if unit or (axis.step and axis.values == axis.cells):
+        return entry_of(axis)
     return _round_bins(axis, bins)
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.plan import Plan
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.tasks.ranges.problem import RangeProblem
-from dpcomp.tasks.ranges.workloads import standard_workload
 
 COUNTS = (30, 0, 5, 120, 44, 0, 1, 800)
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.bench.programs.launchers import PlainProcess
 from dpcomp.bench.programs.package import read_package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.submitted import as_algorithm
 from dpcomp.privacy.noise import Noise, Stream
 from dpcomp.tasks.ranges.problem import RangeProblem
-from dpcomp.tasks.ranges.workloads import standard_workload
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LAPLACE = "return x + rng.laplace(0, 1 / epsilon, x.shape)"

@@ -13,11 +13,12 @@ from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.accounts.limits import Limit, unlimited
 from dpcomp.catalog.models import Dataset
 from dpcomp.dashboard.forms.upload import UploadForm
-from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.pages import pages_of
 from dpcomp.experiments.advice import questions_of
 from dpcomp.experiments.models import Advice
 from dpcomp.experiments.worker_status import live_workers
+from dpcomp.planning.advisers import suggested_release
+from dpcomp.spelling import command_line
 
 _EARLIER = 20
 
@@ -67,16 +68,19 @@ def _state(request: HttpRequest, pk: int) -> dict[str, Any]:
     own = questions_of(signed_in(request)).select_related("dataset")
     advice = get_object_or_404(own, pk=pk)
     pages, (question, message) = pages_of(advice.task_name), _words(advice)
-    context = pages.advice(advice)
+    context, source = pages.advice(advice), advice.dataset.source
+    facts = advice.options, advice.job | {"axes": advice.axes}
     return context | {
         "advice": advice,
         "answer": advice.answer,
         "answer_template": f"{pages.folder}/answer.html",
         "question": question,
         "message": message,
+        "real_release": advice.answer
+        and suggested_release(advice.task_name, source, *facts, advice.answer),
         "tab": pages.advice_tab,
         "has_no_worker": advice.is_live and not live_workers(),
-        "command": command_line("recommend", advice.dataset.source, context["options"]),
+        "command": command_line("recommend", source, context["options"]),
     }
 
 

@@ -15,7 +15,6 @@ from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import Contestant
 from dpcomp.dashboard.figures.evidence import evidence_figure
 from dpcomp.dashboard.figures.panels import parameter_figure
-from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.views.common import PAGE_SIZE
 from dpcomp.entry_points import task_names
 from dpcomp.experiments.code_downloads import file_stem, source_of, source_response
@@ -26,6 +25,7 @@ from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.explorers import explorer_of
 from dpcomp.explorer.profiles import profile_of
 from dpcomp.released import command_of
+from dpcomp.spelling import command_line
 
 
 @require_safe

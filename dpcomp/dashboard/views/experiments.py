@@ -8,7 +8,6 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import push_url
 
 from dpcomp.accounts.limits import Limit
-from dpcomp.dashboard.links import command_line
 from dpcomp.dashboard.pages import pages_of
 from dpcomp.experiments.control import wake_experiment
 from dpcomp.experiments.downloads import bundle_response, results_response
@@ -17,6 +16,7 @@ from dpcomp.experiments.models import Experiment
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.explorers import explorer_of
 from dpcomp.released import DEFAULT_TASK, TAKEN_COMMANDS, command_of
+from dpcomp.spelling import command_line
 
 
 @require_safe
@@ -74,6 +74,7 @@ def bundle(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def _results(experiment: Experiment) -> dict[str, Any]:
     wake_experiment(experiment)
-    context = pages_of(experiment.task).results(experiment)
+    context = (pages := pages_of(experiment.task)).results(experiment)
+    context["real_release"] = pages.real_release(experiment, context["progress"])
     has_no_worker = context["progress"].is_live and not live_workers()
     return context | {"experiment": experiment, "has_no_worker": has_no_worker}

@@ -29,6 +29,7 @@ TASK = Task(
     audit="dpcomp.tasks.marginals.audit:STAGES",
     contest="dpcomp.tasks.marginals.benchmarks:CONTEST",
     adviser="dpcomp.tasks.marginals.advice:ADVISER",
+    release="dpcomp.releasing.suggestions:for_tables",
     terminal="dpcomp.tasks.marginals.terminal:print_errors",
     site="dpcomp.tasks.marginals.site:MarginalSite",
     pages="dpcomp.tasks.marginals.dashboard.pages:MarginalPages",

@@ -16,6 +16,7 @@ from dpcomp.planning.advice_words import choice_words, level_words, unit_sentenc
 from dpcomp.planning.advisers import NOT_PRIVATE, Adviser, Answer
 from dpcomp.planning.runs import RunContext
 from dpcomp.privacy.targets import Target
+from dpcomp.releasing.suggestions import usable_for
 from dpcomp.spelling import as_number
 from dpcomp.tasks.marginals.options import EPSILONS, TableOptions
 from dpcomp.tasks.marginals.plan import MarginalRun, plan_marginals
@@ -44,6 +45,7 @@ class AdviceOptions(TableOptions):
         is_essential=True,
     )
     epsilon: float | None = advisers.epsilon_option()
+    for_release: bool = advisers.for_release_option()
     epsilons: tuple[float, ...] | None = advisers.searched_option(SEARCHED)  # type: ignore[assignment]
     trials: int | None = advisers.confirming_option(PACE.least_confirming)  # type: ignore[assignment]
 
@@ -74,6 +76,12 @@ def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultati
         )
     searched = advisers.searched_ends(options, SEARCHED)
     trials = max(options.trials or 0, PACE.least_confirming)
+    if options.for_release and not options.algorithms:
+        usable = usable_for(options.tables)
+        listed = advisers.admitted(MarginalProblem.task_name, usable, options.privacy_target)
+        if not listed:
+            raise InputError("A synthetic copy needs a δ. Give one, or name the tables.", "delta")
+        options = options.changed(algorithms=listed)
     run = plan_marginals(options.changed(epsilons=EPSILONS, trials=trials), context)
     target, problem = options.privacy_target, run.problem
     notes = [*run.cautions, *run.remarks]

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from dpcomp.algorithms.marginals.common.table import CodedTable
+from dpcomp.algorithms.marginals.common.workloads import every_table
 from dpcomp.bench.audit.by_neighbours import audit_by_neighbours
 from dpcomp.tasks.marginals.problem import MarginalProblem
-from dpcomp.tasks.marginals.workloads import every_table
 
 
 def small_problem(sizes: tuple[int, ...], counts: list[int]) -> MarginalProblem:

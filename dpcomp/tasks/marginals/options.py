@@ -1,5 +1,6 @@
 """The options of marginals."""
 
+from dpcomp.algorithms.marginals.common.workloads import MAX_WAYS, WAYS, tables_text
 from dpcomp.bench.options import column, option
 from dpcomp.planning.common_options import (
     DeltaOptions,
@@ -15,7 +16,7 @@ from dpcomp.planning.table_options import PeopleOptions, SchemaOptions
 from dpcomp.privacy.targets import USUAL_DELTA
 
 EPSILONS, TRIALS = (0.1, 0.3, 1.0, 3.0, 10.0), 5
-WAYS, MAX_WAYS, BINS = 2, 12, 20
+BINS = 20
 
 
 class TableOptions(DeltaOptions, TaskOptions, SchemaOptions, PeopleOptions):
@@ -44,6 +45,7 @@ class TableOptions(DeltaOptions, TaskOptions, SchemaOptions, PeopleOptions):
         "In place of that, named tables with their subtotals, as in age*sex, sex*region*job.",
         label="Or these tables",
         shape="A*B,...",
+        parse=tables_text,
         is_essential=True,
     )
     bins: int = option(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dpcomp.algorithms.marginals.common import workloads
 from dpcomp.algorithms.marginals.common.table import MAX_VALUES, CodedTable, Workload
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.common_options import delta_notes
@@ -15,8 +16,7 @@ from dpcomp.planning.table_options import cap_conditions, schema_notes
 from dpcomp.privacy.noise import Ints
 from dpcomp.tables.histogram import Histogram
 from dpcomp.tables.people import People
-from dpcomp.tasks.marginals import workloads
-from dpcomp.tasks.marginals.options import WAYS, TableOptions
+from dpcomp.tasks.marginals.options import TableOptions
 from dpcomp.tasks.marginals.problem import MarginalProblem
 from dpcomp.wording import PublicNote, counted
 
@@ -37,6 +37,7 @@ class MarginalRun(PlannedRun):
     problem: MarginalProblem
     labels: dict[str, list[str]]
     """By column, the name of each code."""
+    schema: "Schema"
     remarks: Sequence[str]
 
     @property
@@ -71,6 +72,8 @@ class MarginalRun(PlannedRun):
         return people | {
             "columns": list(self.labels),
             "labels": list(self.labels.values()),
+            # A database may reorder an object's keys.
+            "schema": list(self.schema.entries.items()),
             "records": len(self.problem.table),
             "workload": self.workload_words,
             "subject": f"{counted(len(self.labels), 'column')}, {self.workload_words}",
@@ -109,6 +112,7 @@ def plan_marginals(options: TableOptions, context: RunContext) -> MarginalRun:
         options=options.changed(schema=options.schema and schema),
         problem=problem,
         labels=coded.labels,
+        schema=schema,
         remarks=[*notes, *coded.notes],
         cautions=delta_notes(options.privacy_target, *protected),
     )
@@ -168,7 +172,7 @@ def _schema(
 def _workload(options: TableOptions, tables: list[list[str]], names: list[str]) -> Workload:
     if tables:
         return workloads.with_subtotals(tables, names)
-    return workloads.every_table(len(names), options.ways or min(WAYS, len(names)))
+    return workloads.every_table(len(names), options.ways or min(workloads.WAYS, len(names)))
 
 
 def _check_target(target: str, labels: dict[str, list[str]]) -> None:

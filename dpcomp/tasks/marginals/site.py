@@ -36,8 +36,12 @@ class MarginalSite(SiteTask):
         trials = _TRIALS_OF_EACH * max(1, len(consultation.caps)) + consultation.trials
         check_seconds(seconds * trials, "columns")
         job = {name: getattr(consultation, name) for name in _STORED}
-        job |= {"version": ADVISER_VERSION, "subject": run.details["subject"]}
-        named = {"algorithms": list(run.options.algorithms or ()), "task": self.task.name}
+        job |= {"version": ADVISER_VERSION, **{x: run.details[x] for x in ("subject", "schema")}}
+        named: dict[str, object] = {
+            "algorithms": list(run.options.algorithms or ()),
+            "task": self.task.name,
+        }
+        named["for_release"] = run.stored_options["for_release"] == "True"
         return queue_advice(owner, dataset, problem, algorithms, job, run.stored_options | named)
 
     def consultation_of(self, advice: Advice) -> Consultation:

@@ -30,6 +30,7 @@ TASK = Task(
     submissions="dpcomp.tasks.ranges.submissions:SUBMISSIONS",
     audit="dpcomp.tasks.ranges.audit.histogram_pairs:stages",
     contest="dpcomp.tasks.ranges.benchmarks:CONTEST",
+    release="dpcomp.releasing.suggestions:for_histogram",
     adviser="dpcomp.tasks.ranges.advice.answers:ADVISER",
     site="dpcomp.tasks.ranges.site:RangeSite",
     pages="dpcomp.tasks.ranges.dashboard.pages:RangePages",

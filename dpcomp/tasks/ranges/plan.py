@@ -10,6 +10,13 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.post import RAW
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.ranges.common.workloads import (
+    BY_COLUMNS,
+    TABLE,
+    default_workload,
+    listed_workload,
+    standard_workload,
+)
 from dpcomp.bench.plan import default_labels
 from dpcomp.bench.statistics import nearest_level
 from dpcomp.errors import blame
@@ -27,13 +34,6 @@ from dpcomp.tasks.ranges.baselines import lower_bound
 from dpcomp.tasks.ranges.options import QueryOptions
 from dpcomp.tasks.ranges.problem import RangeProblem
 from dpcomp.tasks.ranges.workload_files import Ranges
-from dpcomp.tasks.ranges.workloads import (
-    BY_COLUMNS,
-    TABLE,
-    default_workload,
-    listed_workload,
-    standard_workload,
-)
 from dpcomp.wording import PublicNote, counted, listed
 
 

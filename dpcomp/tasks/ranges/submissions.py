@@ -9,6 +9,7 @@ import numpy as np
 
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.ranges.common.workloads import default_workload, standard_workload
 from dpcomp.bench.programs.manifest import ONLY_1D
 from dpcomp.bench.programs.replies import checked, field_of, read_array, shaped
 from dpcomp.bench.programs.submitted import Submissions, Submitted, Trials
@@ -17,7 +18,6 @@ from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Floats, Noise
 from dpcomp.privacy.targets import PURE
 from dpcomp.tasks.ranges.problem import RangeProblem
-from dpcomp.tasks.ranges.workloads import default_workload, standard_workload
 
 _AWKWARD_COUNTS = {
     "5 cells": [3, 0, 41, 7, 1],

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from dpcomp.algorithms.ranges.common.workloads import STANDARD
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.sources import Data, open_source
 from dpcomp.privacy.noise import Floats
 from dpcomp.tables.histogram import Histogram
-from dpcomp.tasks.ranges.workloads import STANDARD
 
 _FORMAT = "A workload file has the columns lo,hi in 1D, or lo0,hi0,lo1,hi1 in 2D."
 

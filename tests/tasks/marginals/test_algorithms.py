@@ -6,13 +6,13 @@ import pytest
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.marginals.common.table import CodedTable, cells_of, subsets_of, summed
+from dpcomp.algorithms.marginals.common.workloads import every_table, with_subtotals
 from dpcomp.algorithms.marginals.privbayes import SENSITIVITY, dependence
 from dpcomp.algorithms.marginals.residual_planner import variances
 from dpcomp.bench.setting import Setting
 from dpcomp.privacy.targets import USUAL_DELTA, Target, epsilon_for
 from dpcomp.tasks.marginals.audit import small_problem
 from dpcomp.tasks.marginals.problem import MarginalProblem
-from dpcomp.tasks.marginals.workloads import every_table, with_subtotals
 from tests.tasks.marginals import reference
 
 ADULT = (85, 9, 100, 16, 7, 15, 6, 5, 2, 100, 100, 99, 42, 2)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from dpcomp.algorithms.ranges.common.workloads import default_workload, standard_workload
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Noise, Stream
 from dpcomp.privacy.targets import PURE
-from dpcomp.tasks.ranges.workloads import default_workload, standard_workload
 
 
 def noise(trials):

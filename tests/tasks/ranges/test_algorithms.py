@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.targets import PURE
-from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.tasks.ranges.replay import check_privacy
 from tests.tasks.ranges.support import noise, ragged, release, usual_workload
 

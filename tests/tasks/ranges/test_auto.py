@@ -5,9 +5,9 @@ import pytest
 
 import dpcomp
 from dpcomp.algorithms.ranges.auto import Auto, AutoGaussian, _Growth
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.privacy.mechanisms import AdditiveNoise
 from dpcomp.privacy.noise import Stream
-from dpcomp.tasks.ranges.workloads import standard_workload
 
 SHAPES = [(1,), (33,), (1000,), (1, 70), (13, 40), (200, 3)]
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import dpcomp
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
 from dpcomp.tasks.ranges.baselines import lower_bound, sampling_error
 from dpcomp.tasks.ranges.options import RangeOptions
 from dpcomp.tasks.ranges.plan import plan_ranges
-from dpcomp.tasks.ranges.workloads import standard_workload
 
 
 def matrix(workload):

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from dpcomp.algorithms import registry
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.privacy.accountant import Loss, step_losses
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Noise
 from dpcomp.privacy.tape import LAPLACE, Tape
-from dpcomp.tasks.ranges.workloads import standard_workload
 
 EPSILON = 0.5
 

@@ -7,8 +7,8 @@ from scipy.optimize import check_grad
 from dpcomp.algorithms.ranges.common import p_identity
 from dpcomp.algorithms.ranges.common.grams import all_ranges_gram
 from dpcomp.algorithms.ranges.common.queries import AllRanges
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.algorithms.ranges.hdmm import MAX_SIDE, Hdmm, strategy
-from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.tasks.ranges.support import query_matrix, ragged, release
 
 

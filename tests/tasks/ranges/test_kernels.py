@@ -14,8 +14,8 @@ from dpcomp.algorithms.ranges.common.greedy_tree import greedy_tree
 from dpcomp.algorithms.ranges.common.inference import infer_nodes
 from dpcomp.algorithms.ranges.common.multiplicative import Weights
 from dpcomp.algorithms.ranges.common.segmentation import least_errors
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.algorithms.ranges.dawa import DawaPenalised, cheapest_partition
-from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.tasks.ranges.support import query_matrix, ragged, release
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.algorithms.ranges.uniform import Uniform
 from dpcomp.tasks.ranges.metrics import query_errors
-from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.bench.support import COUNTS, contestant, problem, run
 from tests.tasks.ranges.support import query_matrix
 

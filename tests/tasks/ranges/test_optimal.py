@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from dpcomp.algorithms import registry
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.algorithms.ranges.optimal import strategy
 from dpcomp.tasks.ranges.baselines import lower_bound
-from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.tasks.ranges.support import query_matrix, ragged, release
 
 

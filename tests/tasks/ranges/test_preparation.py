@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from dpcomp.algorithms import compiled, prepared, registry
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.bench.task import warm_up_installed
-from dpcomp.tasks.ranges.workloads import standard_workload
 from tests.tasks.ranges.support import ragged, release, usual_workload
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import dpcomp
-from dpcomp.tasks.ranges.workloads import standard_workload
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from tests.visits import visits
 
 COUNTS = np.arange(64)

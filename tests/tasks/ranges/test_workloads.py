@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from dpcomp.algorithms.ranges.common.queries import AllRanges
-from dpcomp.errors import InputError
-from dpcomp.tasks.ranges.workloads import (
+from dpcomp.algorithms.ranges.common.workloads import (
     MAX_QUERIES,
     STANDARD,
     default_workload,
     listed_workload,
     standard_workload,
 )
+from dpcomp.errors import InputError
 from tests.tasks.ranges.support import query_matrix
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -9,26 +9,27 @@ from typing import Any
 import numpy as np
 
 from dpcomp.algorithms.base import Algorithm
-from dpcomp.algorithms.ranges.common.post import NONNEGATIVE, RAW
+from dpcomp.algorithms.ranges.common.post import NONNEGATIVE, RAW, WHOLE
+from dpcomp.algorithms.ranges.common.workloads import MAX_QUERIES
 from dpcomp.bench.advice.search import RISK, Candidate, Search, Verdict
 from dpcomp.bench.advice.trials import SHARE, Runner, trial_number, upper_bound
 from dpcomp.bench.setting import Setting, versions
 from dpcomp.bench.task import Conditions
 from dpcomp.errors import InputError, NoResultError
-from dpcomp.planning.advisers import NOT_PRIVATE, Adviser, program_notes
+from dpcomp.planning.advisers import NOT_PRIVATE, Adviser, admitted, program_notes
 from dpcomp.planning.common_options import EPSILONS, TRIALS
 from dpcomp.planning.planner import plan_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.table_options import strict_label
 from dpcomp.privacy.neighbours import Neighbours
 from dpcomp.privacy.targets import Target
+from dpcomp.releasing.listed import LISTED
 from dpcomp.tasks.ranges import TASK
 from dpcomp.tasks.ranges.advice.caps import CapLadder
 from dpcomp.tasks.ranges.advice.message import message_of
 from dpcomp.tasks.ranges.advice.question import AdviceOptions, Question, question_of
 from dpcomp.tasks.ranges.plan import RangeRun
 from dpcomp.tasks.ranges.problem import MAX_SCALE, RMS, WORST, RangeProblem
-from dpcomp.tasks.ranges.workloads import MAX_QUERIES
 
 ADVISER_VERSION = 3
 """Raise it when a question would get another answer, so that the site asks it anew."""
@@ -62,6 +63,11 @@ class Consultation:
 def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultation, RangeRun]:
     """With the run that the same options ask for, which holds the axes and the workload's name."""
     question, resolve = question_of(options), context.resolve
+    if options.for_release:
+        listed = admitted(TASK.name, LISTED[TASK.name], options.privacy_target)
+        options = options.changed(
+            algorithms=options.algorithms or listed, post=options.post or (WHOLE,)
+        )
     # Advice on named algorithms is about those very ones.
     post = options.post or ((RAW,) if options.algorithms else _usual_post(question))
     options = options.changed(post=post, epsilons=EPSILONS, trials=options.trials or TRIALS)

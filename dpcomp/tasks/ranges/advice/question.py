@@ -12,6 +12,7 @@ from dpcomp.errors import InputError, blame
 from dpcomp.planning.advisers import (
     confirming_option,
     epsilon_option,
+    for_release_option,
     searched_ends,
     searched_option,
 )
@@ -58,6 +59,7 @@ class AdviceOptions(QueryOptions):
         high=MAX_SCALE,
     )
     epsilon: float | None = epsilon_option()
+    for_release: bool = for_release_option()
     post: tuple[str, ...] = option(
         (),
         "The post-processing to try. It costs no privacy, and evens out negative counts.",

@@ -47,6 +47,7 @@ def _options(asked: Consultation, run: RangeRun) -> dict[str, Any]:
     return {
         **run.stored_options,
         "algorithms": list(options.algorithms or ()),
+        "for_release": run.stored_options.get("for_release") == "True",
         "max_error": None,
         question.option: error and (f"{100 * error:.12g}%" if is_share else number_text(error)),
         "epsilon": question.epsilon and number_text(question.epsilon),

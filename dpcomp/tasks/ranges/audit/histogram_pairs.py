@@ -11,6 +11,7 @@ import numpy as np
 
 from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.queries import AllRanges, Workload, read_only
+from dpcomp.algorithms.ranges.common.workloads import standard_workload
 from dpcomp.bench.audit import pairs
 from dpcomp.bench.audit.claims import Claim, group_size
 from dpcomp.bench.audit.pairs import Input, Pair
@@ -26,7 +27,6 @@ from dpcomp.tasks.ranges.audit.changes import LARGEST_SHOWN, describe_change, ne
 from dpcomp.tasks.ranges.audit.pilot import Pilot
 from dpcomp.tasks.ranges.audit.statistics import HistogramStatistics
 from dpcomp.tasks.ranges.problem import RangeProblem
-from dpcomp.tasks.ranges.workloads import standard_workload
 
 _SHAPES = ((1,), (2,), (4,), (5,), (8,), (16,), (33,), (64,), (2, 2), (3, 5), (4, 4), (8, 8))
 _SMALL_STARTS = 40

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.ranges.common.workloads import MAX_QUERIES
 from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, shown_or_refused
 from dpcomp.experiments.models import Experiment
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.tasks.ranges.metrics import query_errors
 from dpcomp.tasks.ranges.problem import RangeProblem, replayed
-from dpcomp.tasks.ranges.workloads import MAX_QUERIES
 
 # All ranges can number billions. A sample this large draws the same curve.
 _SAMPLED_QUERIES = 100_000

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from dpcomp.algorithms.ranges.common.workloads import BY_COLUMNS, STANDARD, TABLE
 from dpcomp.catalog.models import SharedWorkload
 from dpcomp.dashboard.forms.base import offer
 from dpcomp.dashboard.forms.histogram import HistogramForm
@@ -14,7 +15,6 @@ from dpcomp.tasks.ranges.library.stored_workloads import (
     workload_names,
 )
 from dpcomp.tasks.ranges.workload_files import is_standard
-from dpcomp.tasks.ranges.workloads import BY_COLUMNS, STANDARD, TABLE
 
 _OFFERED = 20
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from dpcomp.algorithms.ranges.common.workloads import STANDARD, default_workload
 from dpcomp.catalog.models import VISITOR, SharedWorkload, Viewer
 from dpcomp.experiments.models import Experiment
 from dpcomp.explorer.models import Case, Shape
@@ -11,7 +12,6 @@ from dpcomp.planning.common_options import EPSILONS
 from dpcomp.planning.histogram_options import parse_domain
 from dpcomp.tables.histogram import domain_text
 from dpcomp.tasks.ranges.library.stored_workloads import workload_names
-from dpcomp.tasks.ranges.workloads import STANDARD, default_workload
 
 SCALE, EPSILON = 10_000, 0.1
 """Held by default. At this signal the data's shape decides which algorithm wins."""

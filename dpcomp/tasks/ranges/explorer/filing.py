@@ -8,6 +8,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import IntegrityError
 from django.db.models import Exists, OuterRef, Q
 
+from dpcomp.algorithms.ranges.common.workloads import canonical_workload
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import Dataset, Viewer
 from dpcomp.experiments.models import Experiment
@@ -18,7 +19,6 @@ from dpcomp.tasks.ranges.baselines import lower_bound, sampling_error
 from dpcomp.tasks.ranges.explorer.case_index import counted_domains, merges_into
 from dpcomp.tasks.ranges.explorer.choices import RANGES
 from dpcomp.tasks.ranges.stored import problem_of
-from dpcomp.tasks.ranges.workloads import canonical_workload
 
 UNEXPLORED_OPTIONS = ["person", "schema"]
 """With these, an experiment's counts cannot be merged or resampled as a shape's are."""

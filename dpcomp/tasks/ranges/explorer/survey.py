@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from dpcomp.algorithms.base import Algorithm, ParameterValue
+from dpcomp.algorithms.ranges.common.workloads import STANDARD
 from dpcomp.bench.task import content_key
 from dpcomp.catalog.models import VISITOR
 from dpcomp.catalog.submissions import is_submission, resolve_on_site
@@ -31,7 +32,6 @@ from dpcomp.tasks.ranges.explorer.missing_trials import find_missing, to_settle
 from dpcomp.tasks.ranges.explorer.view import read_view
 from dpcomp.tasks.ranges.options import RangeOptions
 from dpcomp.tasks.ranges.plan import range_algorithms
-from dpcomp.tasks.ranges.workloads import STANDARD
 
 logger = logging.getLogger(__name__)
 

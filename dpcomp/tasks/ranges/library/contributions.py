@@ -5,6 +5,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
 from django.db import transaction
 
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.ranges.common.workloads import (
+    STANDARD,
+    canonical_workload,
+    listed_workload,
+    standard_workload,
+)
 from dpcomp.algorithms.registry import split_label
 from dpcomp.catalog.models import Dataset, SharedWorkload
 from dpcomp.catalog.quotas import check_storage, take_turn
@@ -15,12 +21,6 @@ from dpcomp.planning.histogram_options import parse_domain
 from dpcomp.tables.histogram import domain_text, fit_domain
 from dpcomp.tasks.ranges.designs import Design
 from dpcomp.tasks.ranges.library.stored_workloads import ranges_in, read_workload
-from dpcomp.tasks.ranges.workloads import (
-    STANDARD,
-    canonical_workload,
-    listed_workload,
-    standard_workload,
-)
 
 # Each is evaluated on every dataset of the site.
 MAX_WORKLOADS, MAX_SHARED_QUERIES = 10, 100_000

@@ -7,13 +7,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
 from dpcomp.algorithms.ranges.common.queries import Workload
+from dpcomp.algorithms.ranges.common.workloads import MAX_QUERIES, STANDARD
 from dpcomp.catalog.models import SharedWorkload
 from dpcomp.errors import InputError
 from dpcomp.experiments.downloads import lines_response
 from dpcomp.export import slices
 from dpcomp.tables.histogram import domain_text
 from dpcomp.tasks.ranges.library.contributions import generated, ranges_of
-from dpcomp.tasks.ranges.workloads import MAX_QUERIES, STANDARD
 
 
 def workload_response(name: str, domain: str) -> HttpResponseBase:

@@ -5,12 +5,12 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
+from dpcomp.algorithms.ranges.common.workloads import RANDOM_DEFAULTS
 from dpcomp.algorithms.registry import join_label
 from dpcomp.catalog.models import SharedWorkload
 from dpcomp.dashboard.forms.base import PlainForm, text_field
 from dpcomp.tasks.ranges.designs import KINDS, Design
 from dpcomp.tasks.ranges.library.contributions import MAX_NAME, share_file, share_generator
-from dpcomp.tasks.ranges.workloads import RANDOM_DEFAULTS
 
 _FIRST_DESIGN: list[dict[str, Any]] = [
     {"kind": "bell", "x": 30, "y": 60, "width": 30, "weight": 6},

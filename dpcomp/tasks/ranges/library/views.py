@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dpcomp.accounts.access import own_unless_gone, signed_in
 from dpcomp.accounts.limits import Limit, unlimited
+from dpcomp.algorithms.ranges.common.workloads import STANDARD
 from dpcomp.catalog.models import VISITOR, Dataset, SharedWorkload
 from dpcomp.catalog.uploads import store_dataset_once
 from dpcomp.dashboard.figures.counts import true_figure
@@ -26,7 +27,6 @@ from dpcomp.tasks.ranges.library.contributions import read_design
 from dpcomp.tasks.ranges.library.downloads import workload_response
 from dpcomp.tasks.ranges.library.forms import DesignForm, GeneratorForm, RangesFileForm
 from dpcomp.tasks.ranges.library.stored_workloads import stop_sharing
-from dpcomp.tasks.ranges.workloads import STANDARD
 
 
 @require_safe

@@ -4,12 +4,20 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from dpcomp.algorithms.marginals.common.table import Workload, cells_of, subsets_of
 from dpcomp.errors import InputError
-from dpcomp.tasks.marginals.options import MAX_WAYS
 
+WAYS, MAX_WAYS = 2, 12
 MAX_TABLES, MAX_CELLS = 10_000, 2**25
+
+
+def tables_text(given: Any) -> str:
+    """In Python they may be a list, and each of them a list of columns."""
+    if not isinstance(given, list | tuple):
+        return str(given)
+    return ",".join("*".join(map(str, x)) if isinstance(x, list | tuple) else str(x) for x in given)
 
 
 def named_tables(text: str, find: Callable[[str], str]) -> list[list[str]]:

@@ -1,0 +1,1 @@
+"""Real releases. `docs/releasing.md` says what to check in each file, and in which order."""
