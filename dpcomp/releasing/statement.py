@@ -66,6 +66,7 @@ def error_rows(
         row = {
             "what": subject,
             "counts": counts.size,
+            "greatest_scale": float(step.scales.max()),
             "rms_error": step.rms_error(counts),
             "margin": margin if (counts % 1).any() else math.ceil(margin),
         }
@@ -104,7 +105,7 @@ def statement_of(
         "ledger": ledger.summary(),
         "steps": steps,
         "coverage": COVERAGE,
-        "errors": errors,
+        "errors": _without_repeats(errors),
         "error_method": _error_method(product, options),
         "schema": options.schema.of_columns(names).entries,
         "assumed_public": _assumed_public(options),
@@ -115,6 +116,14 @@ def statement_of(
             algorithm.name: str(algorithm.version),
         },
     }
+
+
+def _without_repeats(errors: list[Statement]) -> list[Statement]:
+    """Of a table that was measured again, the measurement with the least noise says most."""
+    best: dict[str, Statement] = {}
+    for row in sorted(errors, key=lambda row: row["greatest_scale"]):
+        best.setdefault(row["what"], row)
+    return [row for row in errors if "ranges" in row or row is best[row["what"]]]
 
 
 def _reading_the_files(product: Product) -> str:
@@ -166,7 +175,7 @@ def _error_method(product: Product, options: ReleaseOptions) -> list[str]:
 
 
 def _assumed_public(options: ReleaseOptions) -> list[str]:
-    person = [f"The cap, and that {options.person} has one value for each person and no other."]
+    person = [f"The cap, and that each person has one {options.person}, which nobody else has."]
     return [
         "The columns, categories and bins in the schema, and the algorithm with its options.",
         *person * bool(options.person),

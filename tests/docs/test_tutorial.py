@@ -27,19 +27,24 @@ class Step:
 def folder(tmp_path_factory):
     """Stands in for the checkout, so that the tutorial's files are written elsewhere."""
     folder = tmp_path_factory.mktemp("tutorial")
-    (folder / "dpcomp").symlink_to(ROOT / "dpcomp")
+    for name in ("dpcomp", "scripts"):
+        (folder / name).symlink_to(ROOT / name)
     return folder
 
 
 @pytest.fixture(scope="module")
 def steps(folder):
+    return follow(PAGE, folder)
+
+
+def follow(page, folder):
     """Each `console` block, run in order. The `sh` block installs DPComp and starts the site."""
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "DPCOMP_DATA_DIR": str(folder / "data"),
     }
     steps = []
-    for block in re.findall(r"^```console\n\$ (.*?)^```", PAGE, re.MULTILINE | re.DOTALL):
+    for block in re.findall(r"^```console\n\$ (.*?)^```", page, re.MULTILINE | re.DOTALL):
         command, shown = block.replace("\\\n", "").split("\n", 1)
         done = subprocess.run(
             command,
@@ -53,11 +58,21 @@ def steps(folder):
         )
         assert done.returncode == 0, f"{command}\n{done.stdout}"
         steps.append(Step(command, shown, done.stdout))
+    assert len(steps) == page.count("\n$ ")
     return steps
 
 
 def test_each_command_prints_what_the_page_shows(steps):
-    assert len(steps) == PAGE.count("\n$ ")
+    assert_printed(steps)
+
+
+def test_so_does_the_tutorial_on_releases_and_its_advice_is_as_stated(folder):
+    assert_printed(steps := follow((ROOT / "docs/release-tutorial.md").read_text(), folder))
+    advice = next(step.printed for step in steps if step.command.startswith("dpcomp recommend"))
+    assert 0.3 < float(re.findall(rf"cap of 7 at ε = ({NUMBER})", advice)[0]) <= 0.5
+
+
+def assert_printed(steps):
     for step in steps:
         printed = " ".join(step.printed.split())
         # A table's rows are sought one by one, because hdmm's place among them may change.
