@@ -12,6 +12,7 @@ import numpy as np
 from dpcomp.errors import InputError
 from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.neighbours import Neighbours
+from dpcomp.privacy.targets import Target
 from dpcomp.released import SHOWN_PARAMETERS
 from dpcomp.spelling import option_text
 
@@ -124,6 +125,10 @@ class Algorithm(ABC):
     def is_traced(self) -> bool:
         """Whether true values reach its output through a `Stream` alone. The audit checks it."""
         return type(self).__module__.startswith("dpcomp.algorithms.")
+
+    def for_target(self, target: Target) -> "Algorithm":
+        """The form of it that runs under a privacy target."""
+        return self
 
     @classmethod
     def warm_up(cls) -> None:

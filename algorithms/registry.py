@@ -36,7 +36,8 @@ def _built_in(task: str) -> Iterator[type[Algorithm]]:
         return
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         for member in vars(importlib.import_module(f"{package}.{module.name}")).values():
-            if _is_named_algorithm(member) and "name" in vars(member):
+            is_own = _is_named_algorithm(member) and member.__module__.startswith(f"{package}.")
+            if is_own and "name" in vars(member):
                 yield member
 
 

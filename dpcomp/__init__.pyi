@@ -41,6 +41,22 @@ def classify(
     jobs: Any = None,
     reading: Any = None,
 ) -> pd.DataFrame: ...
+def graph(
+    source: Source,
+    *,
+    statistic: Any = None,
+    neighbours: Any = None,
+    columns: Any = None,
+    k: Any = None,
+    max_nodes: Any = None,
+    algorithms: Any = None,
+    epsilons: Any = (0.1, 0.3, 1.0, 3.0, 10.0),
+    trials: Any = 200,
+    settle: Any = False,
+    seed: Any = 0,
+    jobs: Any = None,
+    reading: Any = None,
+) -> pd.DataFrame: ...
 def kde(
     source: Source,
     *,
@@ -136,4 +152,24 @@ def run(
     jobs: Any = None,
     reading: Any = None,
     task: Any = None,
+) -> pd.DataFrame: ...
+def stream(
+    source: Source,
+    *,
+    person: Any = None,
+    caps: Any = None,
+    columns: Any = None,
+    steps: Any = None,
+    window: Any = None,
+    weight: Any = None,
+    bounds: Any = None,
+    algorithms: Any = None,
+    epsilons: Any = (0.1, 0.3, 1.0, 3.0, 10.0),
+    delta: Any = None,
+    rhos: Any = None,
+    trials: Any = 50,
+    settle: Any = False,
+    seed: Any = 0,
+    jobs: Any = None,
+    reading: Any = None,
 ) -> pd.DataFrame: ...

@@ -8,6 +8,8 @@ TASK_COMMANDS = {
     "ensembles": "classify",
     "resampling": "kde",
     "marginals": "marginals",
+    "graph": "graph",
+    "stream": "stream",
 }
 """In the order that pages list them. Any other task's command is its name."""
 
@@ -24,6 +26,8 @@ COMMAND_SUMMARIES = {
     "classify": "Publish a table from which others learn a class.",
     "kde": "Pool made-up records from several sites.",
     "marginals": "Publish cross-tabulations, or a synthetic copy of a table.",
+    "graph": "Count a network's degrees, edges, triangles or stars.",
+    "stream": "Publish a running total or a sliding window at every step.",
     "reproduce": "Run a paper's experiments, and print its figures beside ours.",
     "release": "Make a real private release of counts, tables or synthetic rows.",
     "ledger": "Keep the total privacy budget of real releases.",

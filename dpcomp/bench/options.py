@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin
 
 import pydantic
 
@@ -157,6 +157,9 @@ class Options(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", arbitrary_types_allowed=True, allow_inf_nan=False
     )
+
+    takes_counts: ClassVar[bool] = False
+    """Whether an array of counts can stand in for the table."""
 
     @classmethod
     @functools.cache

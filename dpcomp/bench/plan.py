@@ -137,7 +137,7 @@ def make_plan(
     declined = {}
     posed = [problem.under(each) for each in conditions]
     for label in labels:
-        algorithm = resolve(problem.task_name, label)
+        algorithm = resolve(problem.task_name, label).for_target(target)
         reasons = [each.declined_by(algorithm) for each in posed]
         if reason := next(filter(None, reasons), None):
             declined[label] = reason

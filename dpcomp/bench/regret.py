@@ -42,7 +42,8 @@ def rank_by_regret(errors: Mapping[Key, Floats]) -> dict[Key, Regret]:
     if not errors:
         return {}
     keys = list(errors)
-    table = np.maximum(np.stack(list(errors.values())), _LEAST_ERROR)
+    table = np.stack(list(errors.values()))
+    table = table + (_LEAST_ERROR - table.mean(axis=2, keepdims=True)).clip(min=0)
     means = table.mean(axis=2)
     winners, cases = means.argmin(axis=0), np.arange(means.shape[1])
     ratios = means / means[winners, cases]

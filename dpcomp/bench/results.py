@@ -1,6 +1,7 @@
 """From batches of scores to the rows that every way in reports."""
 
 import functools
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -85,9 +86,10 @@ def summarise(
     for setting in settings:
         if not setting.batches and not setting.failure:
             continue
-        units = units_of(setting, task.ranked_by, samples)
+        observed = task.problem_type.observations(scores := _pooled(setting))
+        units = _by_unit(setting, task.ranked_by, observed.tolist(), samples)
         unranked = _unranked(task, setting, target, failures.get((setting.label, setting.venue)))
-        row = _row(task, setting, units, unranked) | _privacy(task, setting, target)
+        row = _row(task, setting, scores, units, unranked) | _privacy(task, setting, target)
         row |= {"standing": None, "observations": len(units)}
         row |= {name: row.get(name, unset) for name, unset in task.choices.items()}
         if headings:
@@ -161,7 +163,8 @@ def _unranked(task: Task, setting: Measured, target: Target, failure: str | None
         return _FAILED + failure
     if task.guarantee is Guarantee.NONE:
         return None
-    return target.objection(setting.algorithm.guarantee)
+    own = task.problem_type.objection(setting.label)
+    return own or target.objection(setting.algorithm.guarantee)
 
 
 def _privacy(task: Task, setting: Measured, target: Target) -> Row:
@@ -216,22 +219,36 @@ def has_failed(row: Row) -> bool:
     return str(row["unranked"]).startswith(_FAILED)
 
 
+def ranking_units(task: Task, setting: Measured, samples: int | None) -> Units:
+    observed = task.problem_type.observations(_pooled(setting))
+    return _by_unit(setting, task.ranked_by, observed.tolist(), samples)
+
+
 def units_of(setting: Measured, score: str, samples: int | None) -> Units:
-    batches = sorted(setting.batches.items())
+    return _by_unit(setting, score, _pooled(setting)[score].tolist(), samples)
+
+
+def _by_unit(setting: Measured, score: str, values: list[float], samples: int | None) -> Units:
     if samples == 1:
-        return dict(enumerate(value for _, scores in batches for value in scores[score].tolist()))
+        return dict(enumerate(values))
     by_sample: dict[int, list[float]] = defaultdict(list)
-    for sample, scores in batches:
-        by_sample[sample % samples if samples else sample] += scores[score].tolist()
+    following = iter(values)
+    for sample, scores in sorted(setting.batches.items()):
+        runs = itertools.islice(following, len(scores[score]))
+        by_sample[sample % samples if samples else sample] += runs
     return {sample: math.fsum(values) / len(values) for sample, values in by_sample.items()}
 
 
-def _row(task: Task, setting: Measured, units: Units, unranked: str | None) -> Row:
+def _pooled(setting: Measured) -> Scores:
+    """A setting that failed outright has no scores, and its figures are undefined."""
     batches = [scores for _, scores in sorted(setting.batches.items())]
-    # A setting that failed outright has no scores, and its figures are undefined.
     scores: dict[str, Floats] = defaultdict(lambda: np.empty(0))
     for name in {name for batch in batches for name in batch}:
         scores[name] = np.concatenate([batch[name] for batch in batches if name in batch])
+    return scores
+
+
+def _row(task: Task, setting: Measured, scores: Scores, units: Units, unranked: str | None) -> Row:
     score, values = task.ranked_by, scores[task.ranked_by]
     return {
         "algorithm": setting.label,
@@ -239,7 +256,7 @@ def _row(task: Task, setting: Measured, units: Units, unranked: str | None) -> R
         **dict(setting.venue),
         "epsilon": setting.epsilon,
         "trials": len(values),
-        f"{score}_mean": mean_or_none(values),
+        f"{score}_mean": mean_or_none(task.problem_type.observations(scores)),
         f"{score}_sd": float(values.std(ddof=1)) if len(values) > 1 else None,
         f"{score}_p95": float(np.quantile(values, 0.95)) if len(values) else None,
         f"{score}_margin": margin(units),

@@ -48,6 +48,7 @@ class Setting:
     target: Target = PURE
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "algorithm", self.algorithm.for_target(self.target))
         object.__setattr__(self, "target", self.target.as_met_by(self.algorithm.guarantee))
 
     @property

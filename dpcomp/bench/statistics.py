@@ -27,6 +27,26 @@ def standard_error(units: Units) -> float:
     return math.sqrt(_variance_of_mean(_values(units))) if len(units) > 1 else math.inf
 
 
+def as_median(values: Floats) -> Floats:
+    """Values whose mean is the median of these, and whose standard error is the median's.
+
+    That error comes from the width of the median's own 95% interval (McKean and Schrader, 1984).
+    """
+    if len(values) < 2:
+        return values
+    median, reach = np.median(values), min(0.98 / math.sqrt(len(values)), 0.5)
+    low, high = np.quantile(values, [0.5 - reach, 0.5 + reach])
+    # Ties are split, so that half of the values lie on each side.
+    sides = np.sign(values.argsort(kind="stable").argsort() - (len(values) - 1) / 2)
+    return np.asarray(median + sides * (high - low) / (4 * reach))
+
+
+def as_root_mean_square(values: Floats) -> Floats:
+    """The same for their root mean square, to first order."""
+    root = math.sqrt(np.square(values).mean()) if len(values) else 0.0
+    return (np.square(values) + root**2) / (2 * root) if root else values
+
+
 def t_quantile(freedom: float, tail: float = SIGNIFICANCE / 2) -> float:
     return student.quantile(freedom, tail)
 

@@ -48,6 +48,8 @@ class ScoreWords:
     unit: str = ""
     meaning: str = ""
     is_logarithmic: bool = False
+    average: str = "mean"
+    """Over the trials."""
 
 
 @dataclass(frozen=True)
@@ -229,6 +231,19 @@ class Problem(ABC):
     @abstractmethod
     def summarise(cls, scores: Scores) -> Figures:
         """The task's figures beyond the ranking score's. A score never recorded is empty."""
+
+    @classmethod
+    def observations(cls, scores: Scores) -> Floats:
+        """For each trial, a value whose mean over the trials is the figure that ranks.
+
+        `statistics.py` has those of a median and of a root mean square.
+        """
+        return scores[get_task(cls.task_name).ranked_by]
+
+    @classmethod
+    def objection(cls, label: str) -> str | None:
+        """Why an algorithm is only a yardstick, and is never ranked."""
+        return None
 
     @classmethod
     def columns(cls, label: str) -> dict[str, Any]:

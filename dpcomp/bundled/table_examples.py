@@ -1,4 +1,4 @@
-"""The labelled tables that ship with DPComp, and its synthetic problems."""
+"""The tables that ship with DPComp, and its synthetic problems."""
 
 import functools
 import gzip
@@ -27,6 +27,7 @@ class TableExample:
     file: str | None
     """None for a synthetic problem."""
     target: str
+    """Its class column, if it has one."""
     tasks: list[str]
     """Those that a new site evaluates it for."""
     split: str | None = None

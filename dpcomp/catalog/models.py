@@ -201,6 +201,11 @@ class Contestant(models.Model):
         return Guarantee[self.about.get("guarantee", Guarantee.PURE_DP.name)]
 
     @property
+    def kinds(self) -> list[int | str]:
+        """The dimensions and the problems that it takes."""
+        return [*self.about["dimensions"], *self.about.get("problems", ())]
+
+    @property
     def is_built_in(self) -> bool:
         return self.owner_id is None
 

@@ -66,7 +66,7 @@ def print_results(
     def cells(row: Row) -> list[str]:
         epsilon, *figures, trials = score_texts(row, task.ranked_by, is_rho=plan.target.is_rho)
         before, after = ([str(row[name]) for name in names] for names in (varied, chosen))
-        figures += [figure_text(row[key]) for key in more.values()]
+        figures += [figure_text(row.get(key)) for key in more.values()]
         return [epsilon, *before, row["algorithm"], *after, *figures, trials, remarks_on(row)]
 
     shown = best_first(task, best_choices(task, rows, "cap") if "cap" in chosen else rows, varied)

@@ -23,11 +23,12 @@ from dpcomp.experiments.requirements import SANDBOX, digest_of
 from dpcomp.experiments.reviews import queue_checks, stop_batches, wake_reviews
 from dpcomp.experiments.submit import delete_settings, pruning
 from dpcomp.experiments.worker_status import live_workers
-from dpcomp.planning.benchmarks import contests
 from dpcomp.planning.contestants import (
+    benchmarks_for,
     built_in_contestants,
     dimensions_of,
     entered_label,
+    problems_of,
     resolve_contestant,
     seconds_per_trial,
 )
@@ -50,8 +51,11 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
     The same content finds its version again. That retries a failed one, and publishes no draft.
     """
     name = _checked_name(name, package.manifest.task, owner)
-    if package.manifest.task not in contests():
-        raise InputError(f"The task {package.manifest.task} has no leaderboard to enter.", "file")
+    # Building the algorithm launches nothing.
+    task, algorithm = package.manifest.task, as_algorithm(Program(package, Sandbox(), print))
+    if not benchmarks_for(task, algorithm):
+        for_these = "".join(f" for {each}" for each in problems_of(algorithm))
+        raise InputError(f"The task {task} has no leaderboard to enter{for_these}.", "file")
     check_sandbox()
     with transaction.atomic():
         take_turn(owner)
@@ -67,9 +71,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
             owner=owner,
             digest=package.digest,
             task=package.manifest.task,
-            # Building the algorithm launches nothing.
-            about=_about(as_algorithm(Program(package, Sandbox(), print)))
-            | {"suffix": package.suffix},
+            about=_about(algorithm) | {"suffix": package.suffix},
             licence=LICENCE,
             public=not draft,
         )
@@ -130,7 +132,8 @@ def publish(contestant: Contestant) -> None:
 def withdraw(contestant: Contestant) -> None:
     """The row stays, so that its version number and its address never come to mean other code."""
     contestant.withdrawn = True
-    contestant.about = _UNDECLARED | {"dimensions": contestant.about["dimensions"]}
+    kinds = {k: x for k, x in contestant.about.items() if k in ("dimensions", "problems")}
+    contestant.about = _UNDECLARED | kinds
     contestant.save(update_fields=["withdrawn", "about"])
     ProgramFile.objects.filter(pk=contestant.pk).delete()
     Review.objects.filter(pk=contestant.pk).update(
@@ -182,6 +185,7 @@ def _about(algorithm: Algorithm) -> dict[str, Any]:
         "summary": algorithm.summary,
         "citation": algorithm.citation,
         "dimensions": dimensions_of(algorithm),
+        **({"problems": problems} if (problems := problems_of(algorithm)) else {}),
         "public": algorithm.public,
         "guarantee": algorithm.guarantee.name,
         "parameters": algorithm.parameters,

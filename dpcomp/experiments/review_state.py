@@ -39,7 +39,7 @@ def leaderboards_of(contestant: Contestant) -> list[Leaderboard]:
 
 def own_benchmarks(contestant: Contestant) -> list[Benchmark]:
     """Those of its own guarantee. A pure one also stands on those with δ, by the same trials."""
-    benchmarks = leaderboard_benchmarks(contestant.task, contestant.about["dimensions"])
+    benchmarks = leaderboard_benchmarks(contestant.task, contestant.kinds)
     if contestant.guarantee.is_relaxed:
         return [each for each in benchmarks if each.delta]
     return [each for each in benchmarks if not each.trials_of]

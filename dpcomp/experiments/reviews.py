@@ -83,7 +83,7 @@ def follow_benchmarks() -> None:
 def _follow(review: Review) -> None:
     task, results = get_task(review.contestant.task), {}
     done, total, seconds, failure, is_owed = 0, 0, 0.0, "", False
-    for benchmark in benchmarks_of(task.name, review.contestant.about["dimensions"]):
+    for benchmark in benchmarks_of(task.name, review.contestant.kinds):
         cases = review.cases.filter(benchmark=benchmark.name).order_by("pk")
         settings = Setting.objects.annotate(samples=F("problem__samples"))
         keys, sizes = (

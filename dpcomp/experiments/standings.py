@@ -129,7 +129,7 @@ def leaderboard(benchmark: Benchmark, including: Contestant | None = None) -> Le
     for each in contestants.select_related("review", "owner").defer(
         "review__journal", "review__audit"
     ):
-        if benchmark.dimensions not in (None, *each.about["dimensions"]):
+        if not benchmark.is_for(each.kinds):
             continue
         if reason := _unranked(each, benchmark):
             apart.append(Standing(each, unranked=reason))

@@ -35,7 +35,15 @@ class Explorer:
     def __init__(self, task: Task) -> None:
         self.task, score = task, task.ranked_by
         title, is_higher = task.score_words.axis, task.higher_is_better
-        self.metrics = by_name(Metric(score, title, f"{score}_mean", higher_is_better=is_higher))
+        self.metrics = by_name(
+            Metric(
+                score,
+                title,
+                f"{score}_mean",
+                higher_is_better=is_higher,
+                is_logarithmic=task.score_words.is_logarithmic,
+            )
+        )
         # By the address's `task`. Without epsilon, the default has nothing to draw along.
         has_axis = task.explorer or task.guarantee is not Guarantee.NONE
         self.sections = {task.name: task.title} if has_axis else {}

@@ -30,6 +30,7 @@ class Metric:
     has_baselines: bool = False
     """Whether the sampling error and the lower bound are in its terms."""
     higher_is_better: bool = False
+    is_logarithmic: bool = False
 
     def of(self, row: Row) -> float | None:
         value: float | None = row.get(self.column)

@@ -59,6 +59,13 @@ class Benchmark:
     """With it, the weaker guarantees are ranked too. They all run at `USUAL_DELTA`."""
     trials_of: str = ""
     """Another benchmark whose very trials it ranks."""
+    problem: str = ""
+    """With it, only the algorithms that have this among their `problems` enter."""
+    unit: str = "row"
+
+    def is_for(self, kinds: Collection[int | str]) -> bool:
+        """`kinds` are an algorithm's dimensions and problems."""
+        return all(each in kinds for each in (self.dimensions, self.problem) if each)
 
     @property
     def target(self) -> Target:
@@ -117,11 +124,11 @@ def all_benchmarks() -> dict[str, Benchmark]:
     return {each.name: each for contest in contests().values() for each in contest.benchmarks}
 
 
-def benchmarks_of(task: str, dimensions: Collection[int] = (1, 2)) -> list[Benchmark]:
+def benchmarks_of(task: str, kinds: Collection[int | str] = (1, 2)) -> list[Benchmark]:
     """Those that have trials of their own."""
-    return [each for each in leaderboard_benchmarks(task, dimensions) if not each.trials_of]
+    return [each for each in leaderboard_benchmarks(task, kinds) if not each.trials_of]
 
 
-def leaderboard_benchmarks(task: str, dimensions: Collection[int]) -> list[Benchmark]:
+def leaderboard_benchmarks(task: str, kinds: Collection[int | str]) -> list[Benchmark]:
     contest: Contest = get_task(task).part("contest") or Contest(())
-    return [each for each in contest.benchmarks if each.dimensions in (None, *dimensions)]
+    return [each for each in contest.benchmarks if each.is_for(kinds)]

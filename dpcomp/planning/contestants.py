@@ -8,12 +8,12 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench import audit
 from dpcomp.bench.plan import Plan
-from dpcomp.bench.results import Measured, summarise, units_of
+from dpcomp.bench.results import Measured, ranking_units, summarise
 from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import Task, get_task
+from dpcomp.bundled import examples
 from dpcomp.errors import InputError
 from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, benchmarks_of, contests
-from dpcomp.planning.planner import takes_counts
 from dpcomp.released import TASK_COMMANDS
 
 
@@ -31,6 +31,8 @@ def built_in_contestants() -> dict[str, str]:
     found: dict[str, str] = {}
     for task, contest in contests().items():
         for name in (*registry.installed(contest.family or task), *contest.variants):
+            if get_task(task).problem_type.objection(name):
+                continue
             found[f"{task}.{name}" if name in found or task not in TASK_COMMANDS else name] = task
     return found
 
@@ -44,8 +46,12 @@ def dimensions_of(algorithm: Algorithm) -> tuple[int, ...]:
     return getattr(algorithm, "dimensions", ())
 
 
+def problems_of(algorithm: Algorithm) -> tuple[str, ...]:
+    return getattr(algorithm, "problems", ())
+
+
 def benchmarks_for(task: str, algorithm: Algorithm) -> list[Benchmark]:
-    return benchmarks_of(task, dimensions_of(algorithm))
+    return benchmarks_of(task, (*dimensions_of(algorithm), *problems_of(algorithm)))
 
 
 def cases_for(task: str, algorithm: Algorithm) -> list[BenchmarkCase]:
@@ -54,9 +60,8 @@ def cases_for(task: str, algorithm: Algorithm) -> list[BenchmarkCase]:
 
 def seconds_per_trial(task: str, algorithm: Algorithm) -> float:
     """A rough estimate. It is infinite where the cases are tables, which are slow to load."""
-    if not takes_counts(get_task(task)):
-        return math.inf
-    return cases_for(task, algorithm)[-1].problem.seconds_per_trial(algorithm)
+    last = cases_for(task, algorithm)[-1]
+    return last.problem.seconds_per_trial(algorithm) if last.source in examples() else math.inf
 
 
 def audit_contestant(
@@ -88,7 +93,7 @@ def plan_case(label: str, algorithm: Algorithm, case: BenchmarkCase, trials: int
 
 def case_result(task: Task, measured: Measured, samples: int | None) -> CaseResult:
     (row,) = summarise(task, [measured], samples)
-    scores = units_of(measured, task.ranked_by, samples).values()
+    scores = ranking_units(task, measured, samples).values()
     return CaseResult(
         errors=[1 - score if task.higher_is_better else score for score in scores],
         traded=row[task.traded_against] if task.traded_against else None,

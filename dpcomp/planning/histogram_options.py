@@ -75,6 +75,8 @@ def bounds_text(bounds: Iterable[Bounds | None]) -> str:
 
 
 class BinningOptions(Options):
+    takes_counts = True
+
     columns: str | tuple[str, ...] | None = option(
         None, "One or two columns of a table.", shape="A[,B]", parse=parse_columns
     )

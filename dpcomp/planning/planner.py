@@ -12,7 +12,7 @@ from dpcomp.bench.programs.submitted import resolve_local
 from dpcomp.bench.task import Conditions, Problem, Task, get_task
 from dpcomp.errors import InputError, blame
 from dpcomp.planning.common_options import SettleOptions, TaskOptions, levels_of, target_of
-from dpcomp.planning.histogram_options import BinningOptions, HistogramOptions
+from dpcomp.planning.histogram_options import HistogramOptions
 from dpcomp.planning.histograms import HistogramRun, bin_data
 from dpcomp.planning.runs import PlannedRun, RunContext
 from dpcomp.planning.sources import open_source, table_example
@@ -34,7 +34,7 @@ def options_of(task: Task) -> type[Options]:
 
 
 def takes_counts(task: Task) -> bool:
-    return issubclass(options_of(task), BinningOptions)
+    return options_of(task).takes_counts
 
 
 def plan_run(task: Task, options: Any, context: RunContext) -> PlannedRun:

@@ -77,7 +77,7 @@ def _open_named(name: str, reading: Reading) -> Data:
     except FileNotFoundError:
         raise InputError(
             f"There is no file or example “{name}”. The examples are {', '.join(examples())}, "
-            f"and the labelled tables {', '.join(table_examples())}."
+            f"and the tables {', '.join(table_examples())}."
         ) from None
     except OSError as error:
         raise InputError(f"Cannot open “{name}”: {error.strerror}. Give a file.") from error

@@ -16,7 +16,7 @@ import numpy as np
 from dpcomp.privacy.conversions import analytic_epsilon, epsilon_of_rho
 from dpcomp.privacy.guarantees import Allowance, EpsilonDelta, Rho
 from dpcomp.privacy.noise import Floats
-from dpcomp.privacy.tape import CHOICE, GAUSSIAN, POINT, Step
+from dpcomp.privacy.tape import CAUCHY, CHOICE, GAUSSIAN, POINT, Step
 
 ROUNDING = 1e-9
 
@@ -88,6 +88,8 @@ def _loss(first: Step, second: Step) -> Loss:
         raise PrivacyError(f"lets the data decide which steps are taken, at {second.line}")
     if first.kind == POINT:
         return _of_point(first, second)
+    if first.kind == CAUCHY and first.values.shape == second.values.shape:
+        return _of_cauchy(first, second)
     if first.values.shape != second.values.shape or not _are_same(first.frame, second.frame):
         what = "which options there are" if first.kind == CHOICE else "the noise's shape or scale"
         raise PrivacyError(f"lets the data decide {what}, at {first.line}")
@@ -114,6 +116,15 @@ def _of_choice(first: Floats, second: Floats, widths: Floats | float = 1.0) -> L
         ratios = np.where(logs[0] == logs[1], 0, logs[0] - logs[1])
     # A choice's zCDP follows from the range of its losses (Cesar and Rogers, ALT 2021).
     return Loss(float(np.abs(ratios).max()), rho=float(np.ptp(ratios)) ** 2 / 8)
+
+
+def _of_cauchy(first: Step, second: Step) -> Loss:
+    """The greatest ratio of two Cauchy densities, whose centres and scales may both differ."""
+    apart = np.hypot(first.values - second.values, first.frame - second.frame)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        losses = 2 * np.arcsinh(apart / (2 * np.sqrt(np.abs(first.frame * second.frame))))
+    losses = np.where(apart, losses, 0)
+    return Loss(float(losses.sum()), rho=float(np.square(losses).sum()) / 2)
 
 
 def _of_point(first: Step, second: Step) -> Loss:

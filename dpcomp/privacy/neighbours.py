@@ -10,6 +10,9 @@ class Neighbours(enum.Enum):
         2,
         ("record count",),
     )
+    EDGE = "one edge added or removed", 1, ()
+    NODE = "one node added or removed, with all its edges", 1, ()
+    EDGE_OR_NODE = "one edge or one node, as each case says", 1, ()
 
     def __init__(self, words: str, steps: int, public: tuple[str, ...]) -> None:
         """`steps` records are added or removed between two neighbours, and each may cost epsilon.

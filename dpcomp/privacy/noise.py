@@ -17,6 +17,7 @@ Flags = NDArray[np.bool_]
 
 _Decision = TypeVar("_Decision")
 _NEGLIGIBLE = -700.0
+_HELD_AT_ONCE = 2**20
 
 
 class Stream:
@@ -35,6 +36,12 @@ class Stream:
         noisy *= sigma
         noisy += np.asarray(values)
         return noisy
+
+    def measure_cauchy(self, values: ArrayLike, scale: float) -> Floats:
+        """`values` plus Cauchy noise. Its tails are so heavy that the scale may follow the data."""
+        return np.asarray(
+            scale * self._generator.standard_cauchy(np.shape(values)) + np.asarray(values)
+        )
 
     def decide(
         self, values: Floats, scale: float | Floats, rule: Callable[[Floats], _Decision]
@@ -97,6 +104,11 @@ class Noise:
 
     def __len__(self) -> int:
         return len(self._streams)
+
+    def in_parts(self, numbers: int) -> Iterator["Noise"]:
+        """So that trials whose outputs have so many numbers are not all held at once."""
+        step = max(1, _HELD_AT_ONCE // numbers)
+        return (Noise(self._streams[at : at + step]) for at in range(0, len(self), step))
 
     def measure(self, values: ArrayLike, scale: float | Floats) -> Floats:
         """Measure the same values once in every trial. Trials are the result's first axis."""

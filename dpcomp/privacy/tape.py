@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from dpcomp.privacy.noise import Floats, Ints, Stream
 
 LAPLACE, GAUSSIAN, DECISION, CHOICE, POINT = "laplace", "gaussian", "decision", "choice", "point"
+CAUCHY = "cauchy"
 _PLUMBING = ("noise.py", "tape.py", "mechanisms.py")
 
 
@@ -50,6 +51,9 @@ class Tape(Stream):
 
     def measure_gaussian(self, values: ArrayLike, sigma: float | Floats) -> Floats:
         return self._step(GAUSSIAN, values, sigma, self._fresh.measure_gaussian(values, sigma))
+
+    def measure_cauchy(self, values: ArrayLike, scale: float) -> Floats:
+        return self._step(CAUCHY, values, scale, self._fresh.measure_cauchy(values, scale))
 
     def decide(self, values: Floats, scale: float | Floats, rule: Callable[[Floats], Any]) -> Any:
         return rule(self._step(DECISION, values, scale, self._fresh.measure(values, scale), rule))

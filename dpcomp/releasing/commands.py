@@ -1,6 +1,7 @@
 """`dpcomp release` and `dpcomp ledger`."""
 
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import click
 from dpcomp.cli.output import format_option, print_json, print_notes, print_rows, print_table
 from dpcomp.cli.reading import reading_options_for
 from dpcomp.cli.running import flags_of
-from dpcomp.errors import printable
+from dpcomp.errors import InputError, printable
 from dpcomp.planning.overrides import Overrides
 from dpcomp.releasing.functions import NOT_FOR_PUBLICATION, open_ledger
 from dpcomp.releasing.options import LedgerOptions, ReleaseOptions
@@ -18,7 +19,17 @@ from dpcomp.releasing.records import Records
 from dpcomp.spelling import number_text
 
 
-@click.command()
+class _EachFlagOnce(click.Command):
+    """Otherwise the last would win, and budget would be spent on a part of what was meant."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = Counter(word.partition("=")[0] for word in args if word.startswith("--"))
+        if repeated := [flag for flag, times in flags.items() if times > 1]:
+            raise InputError(f"Give {repeated[0]} once. A list has commas, as in age*sex,sex*job.")
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_EachFlagOnce)
 @click.argument("source")
 @flags_of(ReleaseOptions)
 @reading_options_for("encoding", "separator", "header_line", "decimal", "dates", "missing")
@@ -36,8 +47,10 @@ def release(source: str, reading: Overrides, output_format: str, **given: Any) -
     """
     options = ReleaseOptions.parse_local(**given)
 
-    def tell_owner(records: Records) -> None:
-        print_notes([NOT_FOR_PUBLICATION, *(f"  {x}" for x in [records.count, *records.doubts])])
+    def tell_owner(plan: str, records: Records) -> None:
+        print_notes(
+            [plan, NOT_FOR_PUBLICATION, *(f"  {x}" for x in [records.count, *records.doubts])]
+        )
         if records.doubts and not options.dry_run and sys.stdin.isatty():
             click.confirm("Spend the budget on the file as it is?", abort=True, err=True)
 

@@ -49,9 +49,9 @@ def release(
     """
     given = {name: value for name, value in locals().items() if name in ReleaseOptions.declared()}
 
-    def tell_owner(records: Records) -> None:
+    def tell_owner(plan: str, records: Records) -> None:
         if records.doubts or dry_run:
-            said = " ".join([NOT_FOR_PUBLICATION, records.count, *records.doubts])
+            said = " ".join([plan, NOT_FOR_PUBLICATION, records.count, *records.doubts])
             warnings.warn(said, stacklevel=4)
 
     if not (published := publish(source, ReleaseOptions.parse_local(**given), reading, tell_owner)):

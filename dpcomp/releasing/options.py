@@ -22,8 +22,8 @@ _LEAST_FOR_A_ROW = 1e-4
 def _parse_delta(given: object) -> float:
     if (delta := parse_delta(given)) > MOST_DELTA:
         raise InputError(
-            f"δ is the chance that ε does not hold. Keep it to {MOST_DELTA:g} or far less, such as "
-            f"{USUAL_DELTA:g}."
+            f"δ lets ε fail now and then. Keep it to {MOST_DELTA:g} or far less, as in 1e-9."
+            f"such as {USUAL_DELTA:g}."
         )
     return delta
 
@@ -31,7 +31,7 @@ def _parse_delta(given: object) -> float:
 class ReleaseOptions(SchemaOptions):
     columns: str | tuple[str, ...] = option(
         (),
-        "One or two columns to count. With --synthetic, any number, or else all of the schema's.",
+        "One or two columns to count. With --synthetic or --ways, any number, or else all of the schema's.",
         shape="A[,B]",
         parse=parse_columns,
     )
@@ -47,7 +47,7 @@ class ReleaseOptions(SchemaOptions):
     )
     delta: float | None = option(
         None,
-        "The small chance that ε does not hold. Only Gaussian noise spends it.",
+        "It lets ε fail in rare cases. Only Gaussian noise spends it.",
         shape="D",
         unset=f"{USUAL_DELTA:g} if the algorithm needs one",
         parse=_parse_delta,
@@ -62,9 +62,9 @@ class ReleaseOptions(SchemaOptions):
     workload: str | None = option(None, "The ranges that matter to auto.", among=STANDARD)
     ways: int | None = option(
         None,
-        "Synthetic rows are fitted to every table of so many columns.",
+        "Every table of so many of the columns. Synthetic rows are fitted to those.",
         shape="K",
-        unset=str(WAYS),
+        unset=f"{WAYS}, with --synthetic",
         low=1,
         high=MAX_WAYS,
     )
@@ -88,7 +88,9 @@ class ReleaseOptions(SchemaOptions):
                 "This schema is a draft that was read from the data, so it is not private. Put in "
                 f'the categories and bounds that are public, and then set "{REVIEWED}" to true.'
             )
-        if not (self.columns or self.tables or self.synthetic) or (self.columns and self.tables):
+        if not (self.columns or self.tables or self.synthetic or self.ways) or (
+            self.columns and self.tables
+        ):
             raise InputError("Say what to release, with one of columns, tables and synthetic.")
         for name in ("epsilon", "ledger", "out"):
             if getattr(self, name) is None:
@@ -100,8 +102,8 @@ class ReleaseOptions(SchemaOptions):
             )
         if (self.epsilon or 0) < (least := _LEAST_FOR_A_ROW * (self.cap or 1)):
             raise InputError(f"Give an epsilon of at least {least:g}, or all would be noise.")
-        if self.ways and (self.tables or not self.synthetic):
-            raise InputError("Ways are for synthetic rows without named tables. Leave them out.")
+        if self.ways and self.tables:
+            raise InputError("Give the number of columns in each table, or name them. Not both.")
         return self
 
 

@@ -22,14 +22,12 @@ from dpcomp.algorithms.ranges.common.base import RangeAlgorithm
 from dpcomp.algorithms.ranges.common.post import RAW, post_processed
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Floats, Ints, Noise, Stream
+from dpcomp.releasing.columns import Column
 from dpcomp.releasing.steps import CHOICE, Step
-from dpcomp.tables.coded import bin_names
-from dpcomp.tables.histogram import Axis
 from dpcomp.tables.names import distinct_names
-from dpcomp.tables.schema import NO_VALUE
 from dpcomp.wording import counted
 
-_FITTING_STEPS, _LONGEST_NAME = 20_000, 100
+_FITTING_STEPS, _LONGEST_NAME, _TABLES_NAMED = 20_000, 55, 6
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Finished:
 
 @dataclass(frozen=True)
 class Product(ABC):
-    axes: Sequence[Axis]
+    axes: Sequence[Column]
     algorithm: Algorithm
     post: str
 
@@ -65,13 +63,16 @@ class Product(ABC):
     def finish(self, measured: Any, steps: Sequence[Step], coins: np.random.Generator) -> Finished:
         pass
 
+    def unmeasured(self, finished: Finished) -> list[str]:
+        """The tables that were asked for, and that no step counted."""
+        return []
+
     def _title(self, columns: Columns) -> str:
         return " × ".join(self.axes[column].name for column in columns) or "the total"
 
     def _counts(self, columns: Columns, counts: Floats, *, is_whole: bool) -> pd.DataFrame:
         axes = [self.axes[column] for column in columns]
-        labels = [list(x.labels) or bin_names(x, is_whole=False) for x in axes]
-        cells = pd.MultiIndex.from_product(labels).to_frame(index=False)
+        cells = pd.MultiIndex.from_product([axis.labels for axis in axes]).to_frame(index=False)
         cells[len(axes)] = counts.ravel().astype(np.int64 if is_whole else float)
         count, *names = distinct_names(["count", *(axis.name for axis in axes)])
         return cells.set_axis([*names, count], axis=1)
@@ -116,7 +117,15 @@ class Tables(Product):
 
     @property
     def words(self) -> str:
-        return f"{counted(len(self.named), 'table')}: {', '.join(map(self._title, self.named))}"
+        first = [
+            *map(self._title, self.named[:_TABLES_NAMED]),
+            *"…" * (len(self.named) > _TABLES_NAMED),
+        ]
+        return f"{counted(len(self.named), 'table')}: {', '.join(first)}"
+
+    def unmeasured(self, finished: Finished) -> list[str]:
+        rising = (self._title(tuple(sorted(columns))) for columns in self.named)
+        return [title for title in rising if title not in finished.subjects]
 
     def input_of(self, codes: Ints) -> CodedTable:
         return CodedTable(self.shape, np.ascontiguousarray(codes, np.uint16))
@@ -138,7 +147,7 @@ class Tables(Product):
         return Finished(self._files(released), [*map(self._title, measured.measured)], rows)
 
     def _files(self, released: Release) -> dict[str, pd.DataFrame]:
-        plain = (re.sub(r"\W+", "-", self._title(x), flags=re.A).strip("-") for x in self.named)
+        plain = (re.sub(r"\W+", "-", self._title(x)).strip("-") for x in self.named)
         names = distinct_names(name.lower()[:_LONGEST_NAME] or "table" for name in plain)
         files = {}
         for name, columns in zip(names, self.named, strict=True):
@@ -159,12 +168,4 @@ class SyntheticRows(Tables):
     def _files(self, released: Release) -> dict[str, pd.DataFrame]:
         assert released.rows is not None
         columns = zip(self.axes, released.rows.codes, strict=True)
-        return {"synthetic.csv": pd.DataFrame({x.name: _values(x)[codes] for x, codes in columns})}
-
-
-def _values(axis: Axis) -> np.ndarray:
-    """A bin is given as its first value, so that the same schema reads the rows again."""
-    if axis.labels:
-        return np.array(["" if label == NO_VALUE else label for label in axis.labels], object)
-    firsts = axis.edges[:-1]
-    return np.array(axis.shown(firsts if (firsts % 1).any() else firsts.astype(np.int64)))
+        return {"synthetic.csv": pd.DataFrame({x.name: x.values[codes] for x, codes in columns})}

@@ -2,33 +2,29 @@
 
 import datetime
 import importlib.util
-import itertools
-import json
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dpcomp.errors import InputError
-from dpcomp.export import csv_pieces
 from dpcomp.planning.overrides import Overrides, parse_reading
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.conversions import rho_within
 from dpcomp.privacy.guarantees import Rho
 from dpcomp.privacy.noise import Floats, Ints
 from dpcomp.privacy.tape import Tape
-from dpcomp.privacy.targets import USUAL_DELTA
+from dpcomp.privacy.targets import USUAL_DELTA, Target
 from dpcomp.releasing.choosing import product_of
+from dpcomp.releasing.folder import begin_folder, check_unused, finish_folder
 from dpcomp.releasing.ledger import Charge, pay, read_ledger
 from dpcomp.releasing.options import ReleaseOptions
 from dpcomp.releasing.products import Finished, Product
 from dpcomp.releasing.records import Records, read_records
-from dpcomp.releasing.report import report_page
 from dpcomp.releasing.statement import Statement, error_rows, statement_of, step_rows
 from dpcomp.releasing.steps import CHOICE, Step
 
@@ -45,9 +41,9 @@ def publish(
     source: Any,
     options: ReleaseOptions,
     reading: Overrides | None,
-    tell_owner: Callable[[Records], None],
+    tell_owner: Callable[[str, Records], None],
 ) -> Published | None:
-    """None after a dry run. `tell_owner` is called before anything is spent."""
+    """None after a dry run. `tell_owner` gets the plan in words before anything is spent."""
     if not importlib.util.find_spec("opendp"):
         install = f"{sys.executable} -m pip install '{_OPENDP}'"
         raise InputError(f"A release takes its noise from OpenDP. Add it with: {install}")
@@ -55,29 +51,26 @@ def publish(
     charge = _charge_for(product, options)
     ledger, out = Path(str(options.ledger)).expanduser(), Path(str(options.out)).expanduser()
     read_ledger(ledger).check(charge)
-    _check_unused(out := out.resolve())
+    check_unused(out := out.resolve())
     records = read_records(source, product.axes, options.person, cap, parse_reading(reading))
-    tell_owner(records)
+    level = Target(charge.delta).words(charge.epsilon)
+    tell_owner(f"This releases {product.words}, with {product.algorithm.name} at {level}.", records)
     if options.dry_run:
         return None
     product.algorithm.warm_up()
-    draft = _folder_beside(out)
+    draft = begin_folder(out)
     try:
         paid = pay(ledger, charge)
     except InputError:
-        shutil.rmtree(draft)
+        draft.rmdir()
         raise
     allowance = Rho(rho_within(charge.epsilon, charge.delta)) if charge.delta else charge.epsilon
     finished, steps, released = draw(product, records.codes, allowance, cap)
     # The data is not used from here on.
     figures = step_rows(steps, finished.subjects, cap), error_rows(steps, finished, released)
     statement = statement_of(product, options, finished, paid, allowance, *figures)
-    _write(published := Published(statement, finished.files), draft)
-    try:
-        draft.replace(out)
-    except OSError as error:
-        raise InputError(f"{out} was taken meanwhile. The release is in {draft}.") from error
-    return published
+    finish_folder(draft, out, statement, finished.files)
+    return Published(statement, finished.files)
 
 
 def draw(
@@ -99,6 +92,7 @@ def _as_released(
     if finished.as_input is None:
         return [step.result for step in steps]
     product.measure(finished.as_input, budget, tape := Tape(0, [step.result for step in steps]))
+    assert all(np.array_equal(a.result, b.result) for a, b in zip(tape.steps, steps, strict=True))
     return [step.values for step in tape.steps if step.kind != CHOICE]
 
 
@@ -111,27 +105,3 @@ def _charge_for(product: Product, options: ReleaseOptions) -> Charge:
     # A time of day could tell how long the file took to read.
     today = datetime.date.today().isoformat()
     return Charge(options.epsilon, delta, options.person, today, product.words)
-
-
-def _check_unused(out: Path) -> None:
-    if out == Path.cwd() or (out.exists() and (not out.is_dir() or any(out.iterdir()))):
-        raise InputError(f"{out} is in use, and a release is never overwritten. Name a new folder.")
-
-
-def _folder_beside(out: Path) -> Path:
-    """It becomes `out` when it is complete, so that a crash leaves no half of a release there."""
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(prefix=f".{out.name[:40]}-unfinished-", dir=out.parent))
-    except OSError as error:
-        raise InputError(f"Cannot write to {out.parent}: {error.strerror}.", "out") from error
-
-
-def _write(published: Published, folder: Path) -> None:
-    for name, table in published.files.items():
-        lines = itertools.chain([tuple(table.columns)], table.itertuples(index=False, name=None))
-        with (folder / name).open("w", encoding="utf-8", newline="") as file:
-            file.writelines(csv_pieces(lines))
-    (folder / "report.html").write_text(report_page(published.statement), "utf-8")
-    statement = json.dumps(published.statement, ensure_ascii=False, indent=2, allow_nan=False)
-    (folder / "release.json").write_text(statement, "utf-8")

@@ -14,6 +14,7 @@ import numpy as np
 from dpcomp.algorithms.marginals.common.table import MAX_VALUES
 from dpcomp.errors import InputError
 from dpcomp.privacy.noise import Ints
+from dpcomp.releasing.columns import Column
 from dpcomp.releasing.lines import open_lines
 from dpcomp.tables.cells import MISSING, fold, quote, read_date, read_number
 from dpcomp.tables.histogram import Axis
@@ -38,18 +39,14 @@ class Records:
 
 
 def read_records(
-    source: Any, axes: Sequence[Axis], person: str | None, cap: int, reading: Reading
+    source: Any, axes: Sequence[Column], person: str | None, cap: int, reading: Reading
 ) -> Records:
-    columns = [axis.name for axis in axes] + [person] * bool(person)
     codes, owners, people = array("i"), array("q"), dict[str, int]()
     doubts, examples = Counter[str](), dict[str, str]()
-    with open_lines(source, [*filter(None, columns)], reading) as lines:
+    with open_lines(source, [axis.name for axis in axes], person, reading) as lines:
         coders = [_coder(axis, reading, lines.separator) for axis in axes]
         name_of = functools.lru_cache(2**16)(functools.partial(_name_of, reading))
         for cells in lines.rows:
-            if cells is None:
-                doubts["left out, as the line does not fit the header"] += 1
-                continue
             row = []
             for coder, cell in zip(coders, cells, strict=False):
                 code, doubt = coder(cell)
@@ -71,7 +68,9 @@ def read_records(
         kept = _capped(np.array(owners, np.int64), cap)
         whose, lost = counted(len(people), "person"), len(table) - len(kept)
         table, count = table[kept], f"{count} They are of {whose}, and the cap drops {lost:,}."
-    said = [f"{counted(n, 'row')} {x}{examples.get(x, '')}." for x, n in doubts.items()]
+    said = [
+        f"{counted(n, 'row')} {x}{examples.get(x, '')}." for x, n in (lines.doubts + doubts).items()
+    ]
     return Records(table.T, count, said)
 
 
@@ -94,8 +93,9 @@ def _is_marked_missing(cell: str, reading: Reading) -> bool:
     return bool(reading.missing) and category_key(cell) in map(category_key, reading.missing)
 
 
-def _coder(axis: Axis, reading: Reading, separator: str) -> Callable[[str], _Coded]:
-    code = _by_category(axis, reading) if axis.labels else _by_bin(axis, reading, separator)
+def _coder(column: Column, reading: Reading, separator: str) -> Callable[[str], _Coded]:
+    axis = column.axis
+    code = _by_category(axis, reading) if axis.labels else _by_bin(column, reading, separator)
     return functools.lru_cache(2**16)(code)
 
 
@@ -116,8 +116,8 @@ def _by_category(axis: Axis, reading: Reading) -> Callable[[str], _Coded]:
     return code
 
 
-def _by_bin(axis: Axis, reading: Reading, separator: str) -> Callable[[str], _Coded]:
-    edges = axis.edges
+def _by_bin(column: Column, reading: Reading, separator: str) -> Callable[[str], _Coded]:
+    axis, edges = column.axis, column.axis.edges
     if axis.unit:
         edges = edges.astype(np.int64).astype(f"datetime64[{axis.unit}]").astype("datetime64[s]")
     first, *cuts, end = edges.astype(float).tolist()
@@ -126,7 +126,8 @@ def _by_bin(axis: Axis, reading: Reading, separator: str) -> Callable[[str], _Co
 
     def code(cell: str) -> _Coded:
         if _is_missing(cell, reading):
-            return _LEFT_OUT, f"left out, as {axis.name} has no value"
+            doubt = f'left out, as {axis.name} has no value and its schema lacks "missing": true'
+            return (axis.cells, "") if column.takes_missing else (_LEFT_OUT, doubt)
         year_first = reading.dates == "year-first"
         both = read_date(cell, year_first=year_first) if axis.unit else read_number(cell)
         values = [x for x in (both[::-1] if takes_second else both) if not math.isnan(x)]

@@ -14,7 +14,7 @@ from dpcomp.releasing.ledger import Ledger
 from dpcomp.releasing.options import ReleaseOptions
 from dpcomp.releasing.products import Finished, Product, SyntheticRows
 from dpcomp.releasing.steps import CHOICE, COVERAGE, Step
-from dpcomp.wording import counted
+from dpcomp.wording import counted, listed
 
 Statement = dict[str, Any]
 
@@ -101,12 +101,12 @@ def statement_of(
         "unit": "person" if options.person else "row",
         "person": options.person,
         "cap": options.cap,
-        "protection": _protection(options, charge.epsilon, charge.delta),
+        "protection": _protection(options, charge.epsilon, allowance),
         "ledger": ledger.summary(),
         "steps": steps,
         "coverage": COVERAGE,
         "errors": _without_repeats(errors),
-        "error_method": _error_method(product, options),
+        "error_method": _error_method(product, options, product.unmeasured(finished)),
         "schema": options.schema.of_columns(names).entries,
         "assumed_public": _assumed_public(options),
         "not_covered": [*_NOT_COVERED],
@@ -144,7 +144,7 @@ def belief_after(epsilon: float) -> str:
     return "100%" if percent > 99.9 else f"{math.ceil(10 * percent) / 10:g}%"
 
 
-def _protection(options: ReleaseOptions, epsilon: float, delta: float) -> list[str]:
+def _protection(options: ReleaseOptions, epsilon: float, allowance: float | Rho) -> list[str]:
     whom = (
         f"It protects each person, with all the rows that have the same {options.person}. At most "
         f"{counted(options.cap or 1, 'row')} of each person counted, chosen at random."
@@ -158,11 +158,17 @@ def _protection(options: ReleaseOptions, epsilon: float, delta: float) -> list[s
         f"release, think it at most {belief_after(epsilon)} likely. That holds whatever else they "
         "know."
     )
-    chance = [f"It may fail to hold with a chance of about δ = {delta:g}."] * bool(delta)
+    chance = []
+    if isinstance(allowance, Rho):
+        # Not δ, which can be far less (Bun and Steinke, TCC 2016, lemma 3.5).
+        most = math.exp(-(max(epsilon - allowance.rho, 0) ** 2) / (4 * allowance.rho))
+        chance = [
+            f"With Gaussian noise that bound can fail, with a chance below {1.05 * most:.2g}."
+        ]
     return [whom, strength, *chance, *["That is weak protection."] * (epsilon > 3)]
 
 
-def _error_method(product: Product, options: ReleaseOptions) -> list[str]:
+def _error_method(product: Product, options: ReleaseOptions, unmeasured: list[str]) -> list[str]:
     method = (
         f"A count taken at random from a line is within its margin of the truth, with a chance of "
         f"about {COVERAGE:.0%} or more. The margins come from the noise's known distribution, and "
@@ -171,16 +177,21 @@ def _error_method(product: Product, options: ReleaseOptions) -> list[str]:
     capped = "that the cap dropped or " * bool(options.person)
     dropped = f"“The truth” is without the rows {capped}that the fixed rules left out."
     gap = _WITHOUT_INTERVAL.get(product.algorithm.name.removesuffix("-gaussian"))
-    return [method, dropped, *filter(None, [gap])]
+    lacking = unmeasured and f"These have no margin: {listed(unmeasured)}."
+    wide = product.post != "none" and (
+        "The figures err on the wide side. Where counts are small, the true errors can be several "
+        "times smaller."
+    )
+    return [method, *(each for each in (wide, dropped, gap, lacking) if isinstance(each, str))]
 
 
 def _assumed_public(options: ReleaseOptions) -> list[str]:
-    person = [f"The cap, and that each person has one {options.person}, which nobody else has."]
+    person = [f"The cap, and that the column {options.person} tells people apart."]
     return [
         "The columns, categories and bins in the schema, and the algorithm with its options.",
         *person * bool(options.person),
-        "That the table has a header, one record to a line, and a size within DPComp's limit. The "
-        "number of rows is not assumed public.",
+        "That the table has a header, closes its quotes and is within DPComp's size limit, or "
+        "else the types of a DataFrame's columns. The number of rows is not assumed public.",
         "The fixed rules. A number or date out of bounds goes to the nearest bin. An unlisted "
         "category goes to “other” if the schema lists that. Any other row that cannot be read is "
         "left out.",

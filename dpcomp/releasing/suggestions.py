@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dpcomp.algorithms.marginals.common.workloads import WAYS
 from dpcomp.algorithms.ranges.common.post import RAW, WHOLE
 from dpcomp.algorithms.ranges.common.workloads import STANDARD
 from dpcomp.bench.results import Row, epsilon_of
-from dpcomp.releasing.listed import LISTED, MAKE_ROWS, MARGINALS, RANGES, nearest
+from dpcomp.privacy.targets import USUAL_DELTA
+from dpcomp.releasing.listed import LISTED, MAKE_ROWS, MARGINALS, RANGES, listed_algorithm, nearest
 from dpcomp.spelling import command_line, number_text
 from dpcomp.tables.histogram import Axis
 from dpcomp.tables.schema import Schema, entry_of
@@ -23,7 +25,7 @@ def for_histogram(
     """`options` and `details` are as a run stores them, and `ranked` has the best row first."""
     if not options.get("columns") or options.get("weight"):
         return None
-    row, label, remarks = _choice(RANGES, ranked, LISTED[RANGES])
+    row, label, remarks = _choice(RANGES, ranked)
     flags = {"columns": options["columns"], "algorithm": label}
     if label.startswith("auto") and options.get("workload") in STANDARD:
         flags["workload"] = options["workload"]
@@ -33,43 +35,44 @@ def for_histogram(
             f"measured here, add --post {post}."
         )
     entries = {axis["name"]: entry_of(Axis(**axis)) for axis in details["axes"]}
-    return _suggestion(source, options, flags, row, entries, remarks)
+    return _suggestion(RANGES, source, options, flags, row, entries, remarks)
 
 
 def for_tables(source: str, options: Facts, details: Facts, ranked: Sequence[Row]) -> Suggestion:
-    row, label, remarks = _choice(MARGINALS, ranked, usable_for(options.get("tables")))
-    flags = {"algorithm": label, "tables": options.get("tables"), "ways": options.get("ways")}
-    flags["synthetic"] = not flags["tables"]
-    return _suggestion(source, options, flags, row, dict(details["schema"]), remarks)
+    row, label, remarks = _choice(MARGINALS, ranked)
+    entries, makes_rows = dict(details["schema"]), label.partition(":")[0] in MAKE_ROWS
+    flags = {"algorithm": label, "tables": options.get("tables")}
+    if not flags["tables"]:
+        flags |= {"ways": options.get("ways") or min(WAYS, len(entries)), "synthetic": makes_rows}
+    return _suggestion(MARGINALS, source, options, flags, row, entries, remarks)
 
 
-def usable_for(tables: str | None) -> tuple[str, ...]:
-    """Without named tables, the release is a synthetic copy."""
-    return LISTED[MARGINALS] if tables else MAKE_ROWS
-
-
-def _choice(task: str, ranked: Sequence[Row], usable: Sequence[str]) -> tuple[Row, str, list[str]]:
-    best = ranked[0]
-    if row := next((x for x in ranked if x["algorithm"].partition(":")[0] in usable), None):
-        instead = f"{best['algorithm']} cannot make this release. Of those that can, this is best."
-        return row, row["algorithm"], [instead] * (row is not best)
-    like = nearest(task, best["algorithm"])
-    like = like if like in usable else usable[-1]
+def _choice(task: str, ranked: Sequence[Row]) -> tuple[Row, str, list[str]]:
+    unable = f"{ranked[0]['algorithm']} cannot make a real release."
+    if row := next((x for x in ranked if x["algorithm"].partition(":")[0] in LISTED[task]), None):
+        instead = f"{unable} Of those here that can, {row['algorithm']} is best."
+        return row, row["algorithm"], [instead] * (row is not ranked[0])
+    like = nearest(task, ranked[0]["algorithm"])
     remark = (
-        f"{best['algorithm']} cannot make this release. {like} is the nearest that can, and its "
-        "error may be larger. To be sure, ask the adviser for a real release (--for-release)."
+        f"{unable} {like} is the nearest that can, and its error may be larger. To be sure, ask "
+        "the adviser again with “For a real release”, or --for-release."
     )
-    return best, like, [remark]
-
-
-def _spends_delta(row: Row) -> bool:
-    return bool(row.get("guarantee", "pure") != "pure")
+    return ranked[0], like, [remark]
 
 
 def _suggestion(
-    source: str, options: Facts, flags: Facts, row: Row, entries: Facts, remarks: list[str]
+    task: str,
+    source: str,
+    options: Facts,
+    flags: Facts,
+    row: Row,
+    entries: Facts,
+    remarks: list[str],
 ) -> Suggestion:
-    delta = _spends_delta(row) and row.get("privacy_delta")
+    needs_delta = listed_algorithm(task, flags["algorithm"]).guarantee.is_relaxed
+    delta = needs_delta and (row.get("privacy_delta") or USUAL_DELTA)
+    if needs_delta and row.get("guarantee", "pure") == "pure":
+        remarks.append("It needs a δ, since no listed algorithm makes rows under a pure ε.")
     privacy = {"epsilon": number_text(epsilon_of(row)), "delta": delta and number_text(delta)}
     people = {"person": options.get("person"), "cap": row.get("cap")}
     files = {"schema": "schema.json", "ledger": "budget.jsonl", "out": "release"}

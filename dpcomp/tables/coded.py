@@ -48,14 +48,16 @@ def code_table(table: Table, names: Sequence[str], schema: Schema, most_values: 
         codes, labels[name], remarks = (
             _listed(values, axis) if axis.labels else _binned(values, axis)
         )
-        if (codes == axis.cells).any():
+        if schema.takes_missing(name) or (codes == axis.cells).any():
             labels[name].append(NO_VALUE)
-            undeclared.append(name)
+            undeclared += [name] * (not schema.takes_missing(name))
         columns.append(codes)
         notes += [*records.notes, *remarks]
     if undeclared:
-        gaps = f"Some rows have no value in {listed(undeclared)}, which is a category of its own."
-        notes.append(PublicNote(f"{gaps} That it occurs was read from the data."))
+        gaps = f"The schema has no cell for the rows with no value in {listed(undeclared)}."
+        notes.append(PublicNote(f"{gaps} They get one here, but a real release leaves them out."))
+    if with_cell := [name for name in names if NO_VALUE in labels[name] and name not in undeclared]:
+        notes.append(PublicNote(f"No value is a category of its own in {listed(with_cell)}."))
     stacked = np.stack(columns)
     is_kept = (stacked != _DROPPED).all(axis=0)
     if not is_kept.any():

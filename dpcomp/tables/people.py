@@ -65,6 +65,10 @@ class People:
         kept = (x if x.shape[1] <= cap else rng.permuted(x, axis=1)[:, :cap] for x in self._by_size)
         return np.concatenate([block.ravel() for block in kept])
 
+    def earliest(self, cap: int) -> Ints:
+        """The `cap` lowest rows of each person. In a stream, no later row decides what is kept."""
+        return np.concatenate([block[:, :cap].ravel() for block in self._by_size])
+
     def usual_caps(self) -> list[int]:
         """One row, and the least caps that lose at most each of some shares of the rows."""
         caps = range(1, self.most_rows + 1)

@@ -21,6 +21,7 @@ REVIEWED = "_reviewed"
 """A draft has this key, as false, until its owner has checked it."""
 NO_VALUE = "(no value)"
 """The category that a schema lists as null."""
+MISSING = "missing"
 OTHER = "other"
 """If it is listed, it takes the values that are not."""
 
@@ -41,6 +42,10 @@ class Schema:
 
     def _entry(self, column: str) -> Any:
         return self.entries[self.find(column)]
+
+    def takes_missing(self, column: str) -> bool:
+        """Whether the rows with no number or date have a cell of their own, in whole tables."""
+        return isinstance(entry := self._entry(column), dict) and entry.get(MISSING) is True
 
     def find(self, column: str) -> str:
         """Its name as the schema spells it."""
@@ -116,6 +121,8 @@ def _plain(end: float | str) -> float | str:
 
 def _axis(column: str, entry: Any) -> Axis:
     """It never depends on the data, so it is safe to publish."""
+    if isinstance(entry, dict) and isinstance(entry.get(MISSING), bool):
+        entry = {key: value for key, value in entry.items() if key != MISSING}
     match entry:
         case int(codes) if not isinstance(codes, bool):
             return Axis(column, 0, codes - 1, _cells(column, codes), 1)

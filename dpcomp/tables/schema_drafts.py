@@ -11,7 +11,7 @@ from dpcomp.tables.axes import Extent, unit_of_dates
 from dpcomp.tables.counting import read_ahead, read_records
 from dpcomp.tables.histogram import Axis
 from dpcomp.tables.identifiers import identifiers
-from dpcomp.tables.schema import Schema, entry_of
+from dpcomp.tables.schema import MISSING, Schema, entry_of
 from dpcomp.tables.table import Table
 from dpcomp.wording import listed
 
@@ -43,17 +43,21 @@ def draft_schema(
 def _entry(table: Table, name: str, bins: int) -> Any:
     records = read_records(table, [name], None, suggests_weight=False)
     (variable,) = records.variables
+    has_gaps = any(np.isnan(values).any() for (values,) in records.runs())
     if variable.labels:
-        has_gaps = any(np.isnan(values).any() for (values,) in records.runs())
         return [*variable.labels, *[None] * has_gaps]
     unit = unit_of_dates(x for (x,), _ in records.complete()) if variable.is_date else ""
     extent = Extent(variable, unit, None)
     for (values,), _ in records.complete([unit]):
         extent.add(values)
     axis = extent.axis(None, bins)
-    if unit or (axis.step and axis.values == axis.cells):
-        return entry_of(axis)
-    return _round_bins(axis, bins)
+    is_exact = unit or (axis.step and axis.values == axis.cells)
+    entry = entry_of(axis) if is_exact else _round_bins(axis, bins)
+    if not has_gaps:
+        return entry
+    return ({"bounds": [0, entry], "bins": entry} if isinstance(entry, int) else entry) | {
+        MISSING: True
+    }
 
 
 def _round_bins(axis: Axis, most: int) -> dict[str, Any]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dpcomp.bench.statistics import competitive_set, margin
+from dpcomp.bench.statistics import as_median, competitive_set, margin
 
 
 def units(values):
@@ -55,3 +55,12 @@ def test_constant_scores_are_separated_unless_equal(paired):
 
 def test_a_lone_entry_is_competitive():
     assert competitive_set({"only": units([1.0, 2.0])}, "only", paired=False) == {"only"}
+
+
+def test_a_median_keeps_its_value_and_gets_an_interval_that_covers():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(500):
+        observed = as_median(errors := np.abs(rng.standard_cauchy(200)))
+        assert observed.mean() == pytest.approx(np.median(errors))
+        covered.append(abs(observed.mean() - 1) <= margin(dict(enumerate(observed))))
+    assert 0.92 < np.mean(covered) < 0.98

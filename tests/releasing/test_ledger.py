@@ -73,9 +73,7 @@ def release_until(folder, source, out, lines=None, barrier=None):
     left = [lines]
 
     def count(frame, event, _):
-        if not frame.f_code.co_filename.endswith(
-            ("releasing/publishing.py", "releasing/ledger.py")
-        ):
+        if not frame.f_code.co_filename.endswith(("/publishing.py", "/ledger.py", "/folder.py")):
             return None
         left[0] -= event == "line"
         if left[0] < 0:

@@ -17,7 +17,7 @@ from dpcomp.releasing.records import read_records
 from dpcomp.tables.reading import AUTOMATIC
 from tests.releasing.support import HISTOGRAM, SCHEMA, SYNTHETIC, TABLES, release, visits
 
-pytestmark = pytest.mark.filterwarnings("ignore:For the file's owner")
+pytestmark = pytest.mark.filterwarnings("ignore:.*For the file's owner")
 EVERY_ALGORITHM = [
     *(HISTOGRAM | {"algorithm": name} for name in LISTED["ranges"]),
     *((SYNTHETIC if x in MAKE_ROWS else TABLES) | {"algorithm": x} for x in LISTED["marginals"]),

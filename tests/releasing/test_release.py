@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy.stats import norm
 
 import dpcomp
 from dpcomp.cli.main import main
@@ -66,19 +67,58 @@ def test_the_same_schema_reads_a_synthetic_copy(tmp_path):
     ("text", "reading"),
     [
         ("day,age\n2024-02-13,1.5\n", {}),
-        ("\ufeffVisits, by day\r\n\r\n DAY ;Age;\r\n13.02.2024;1,5;\r\n;;\r\n", {}),
+        (
+            "\ufeffVisits, by day\r\n\r\n DAY ;Age;\r\n13.02.2024;1,5;x\r\n;;\r\n",
+            {"header_line": 3},
+        ),
+        ("# A comment\nday,age,note\n2024-02-13,1\n", {}),
+        ('day,age,note\n2024-02-13,1,"two\n2024-03-01,5,more\r2024-04-01,6,lines"\n', {}),
+        ('day,age,note\n,,"never closed\n2024-02-13,1,"x"\n', {}),
         ('note\tage\tday\n"a\tb"\t 1 \tFeb 13, 2024 10:00\n', {}),
         ("day|age\r02/03/2024|1\r", {"dates": "month-first"}),
         ("day;age\n2024-02;1,500\n2024-02;-9\n", {"decimal": "comma", "missing": -9}),
     ],
 )
-@pytest.mark.filterwarnings("ignore:For the file's owner")
+@pytest.mark.filterwarnings("ignore:.*For the file's owner")
 def test_files_as_people_save_them_give_the_same_counts(tmp_path, text, reading):
     (tmp_path / "visits.csv").write_text(text, "utf-8", newline="")
     counts = exactly(
         tmp_path, tmp_path / "visits.csv", columns="day,age", algorithm="identity", reading=reading
     )
     assert counts.query("count > 0").to_numpy().tolist() == [["2024-02", "1 to under 2", 1]]
+
+
+def test_no_record_can_pass_for_the_header(tmp_path):
+    (source := tmp_path / "visits.csv").write_text("patient,gender,note\nb,F,sex\n")
+    with pytest.raises(dpcomp.InputError, match=r"line 1, has no column 'sex'.*--header-line 2"):
+        release(tmp_path, source, columns="sex")
+
+
+def test_people_in_floats_are_refused(tmp_path):
+    with pytest.raises(dpcomp.InputError, match="dtype=str"):
+        release(tmp_path, visits().assign(patient=1e17), **HISTOGRAM, person="patient", cap=1)
+
+
+def test_a_flag_that_is_given_twice_is_refused(tmp_path):
+    done = CliRunner().invoke(main, [*arguments(tmp_path), "--columns", "age"])
+    assert done.exit_code == 2 and "Give --columns once" in done.output
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_drafted_schema_keeps_the_rows_that_the_benchmark_kept(tmp_path):
+    table = visits().assign(band=lambda x: x["band"].where(x.index >= 40))
+    schema = dpcomp.schema(table, columns="band,sex") | {"_reviewed": True}
+    counts = exactly(tmp_path, table, schema=schema, ways=1).loc["band.csv"]
+    assert counts[["band", "count"]].iloc[-1].tolist() == ["(no value)", 40]
+
+
+@pytest.mark.parametrize(("epsilon", "delta"), [(0.5, 1e-9), (0.1, 1e-3)])
+def test_the_stated_chance_of_failure_is_above_the_true_one(tmp_path, epsilon, delta):
+    dpcomp.ledger(tmp_path / "budget.jsonl", create=True, epsilon=1, delta=delta)
+    given = {"algorithm": "gaussian", "epsilon": epsilon, "delta": delta}
+    statement = release(tmp_path, visits(), columns="sex", **given).attrs["release"]
+    rho, stated = statement["rho"], float(statement["protection"][2].split()[-1][:-1])
+    assert delta < norm.sf(epsilon, rho, (2 * rho) ** 0.5) < stated < 0.2
 
 
 def test_a_dry_run_tells_the_owner_what_the_fixed_rules_do(tmp_path):
@@ -111,6 +151,7 @@ def test_a_dry_run_tells_the_owner_what_the_fixed_rules_do(tmp_path):
         (HISTOGRAM | {"epsilon": None}, "value for epsilon"),
         (HISTOGRAM | {"ledger": "nowhere/budget.jsonl"}, "--create"),
         (HISTOGRAM | {"out": "."}, "never overwritten"),
+        (HISTOGRAM | {"person": "band", "cap": 1, "reading": {"sheet": 1}}, "does not apply"),
         (HISTOGRAM | TABLES, "one of columns"),
         ({"columns": "age,sex,band"}, "one or two"),
         ({"columns": "patient"}, "no entry for 'patient'"),
@@ -170,6 +211,7 @@ def test_the_margin_of_raw_counts_is_the_noises_own(kind, margin):
         "--columns day,region --epsilon 1 --delta 1e-9 --algorithms optimal-gaussian",
         "--task marginals --tables band*sex --epsilon 1 --for-release",
         "--task marginals --columns band,sex --epsilon 1 --algorithms privbayes",
+        "--task marginals --columns band,sex,age --epsilon 1 --algorithms laplace",
     ],
 )
 @pytest.mark.slow

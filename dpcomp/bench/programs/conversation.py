@@ -61,12 +61,22 @@ class Conversation:
         """One reply for each of the request's seeds."""
         if self._lines:
             raise TrialError("it sent more replies than it was given seeds")
+        self._send(request)
+        trials = range(1, len(request["seeds"]) + 1)
+        return (self._receive(f"in trial {trial}", most_bytes) for trial in trials)
+
+    def take_turn(self, request: Message, most_bytes: int, when: str) -> Message:
+        """One reply for all trials."""
+        if self._lines:
+            raise TrialError(f"it sent a reply too many, before its request {when}")
+        self._send(request)
+        return self._receive(when, most_bytes)
+
+    def _send(self, request: Message) -> None:
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
         if not self._unsent:
             self._selector.register(self.tree.input, selectors.EVENT_WRITE)
         self._unsent = memoryview(bytes(self._unsent) + orjson.dumps(request, option=options))
-        trials = range(1, len(request["seeds"]) + 1)
-        return (self._receive(f"in trial {trial}", most_bytes) for trial in trials)
 
     def check_memory(self) -> None:
         """Safe to call from another thread. The system limits each process, but not their sum."""

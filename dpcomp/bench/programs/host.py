@@ -4,6 +4,7 @@ It is copied beside that file and started in the program's own process, so it im
 DPComp's.
 """
 
+import copy
 import functools
 import hashlib
 import importlib.util
@@ -74,7 +75,7 @@ def _prepare(run: Callable[..., Any], request: Message, adapter: Any) -> Trial:
         ) from None
 
     def trial(rng: Any) -> Message:
-        fresh = (x.copy() if isinstance(x, np.ndarray) else x for x in given.values())
+        fresh = map(copy.copy, given.values())
         return adapter.reply(run(*fresh, rng, **parameters), request)  # type: ignore[no-any-return]
 
     return trial
@@ -95,8 +96,8 @@ def _noise_modules() -> list[Any]:
     return [_import(f"dpcomp.privacy.{name}", folder / f"{name}.py") for name in names]
 
 
-def _traced(trial: Trial, tape: Any, rename: Callable[[str], str]) -> Message:
-    reply, steps = trial(tape), []
+def _trace(tape: Any, rename: Callable[[str], str]) -> Message:
+    steps = []
     for step in tape.steps:
         is_scale = step.kind not in ("choice", "point") and step.frame.ndim
         frame = np.broadcast_to(step.frame, step.values.shape) if is_scale else step.frame
@@ -105,7 +106,7 @@ def _traced(trial: Trial, tape: Any, rename: Callable[[str], str]) -> Message:
         line = f"{number} of {rename(str(Path(file).resolve()))}"
         hexes = {name: numbers(each).data.hex() for name, each in arrays.items()}
         steps.append({"kind": step.kind, "line": line, **hexes})
-    return reply | {"steps": steps}
+    return {"steps": steps}
 
 
 def fixed(values: Any, kind: type) -> Any:
@@ -172,18 +173,32 @@ def _serve(path: Path, replies: BinaryIO, rename: Callable[[str], str]) -> None:
     adapter, run = _adapter(), _load(path)
     _send({"protocol": 1}, replies)
     replies.flush()
-    for line in sys.stdin.buffer:
-        request = orjson.loads(line)
+
+    def source(request: Message, number: int) -> Any:
+        seed = request["seeds"][number]
+        # For code that draws from the global generators, and should still repeat.
+        np.random.seed(seed % 2**32)  # noqa: NPY002
+        random.seed(seed)
+        if tape and "replay" in request:
+            return tape.Tape(seed, request["replay"][number])
+        rng = np.random.Generator(np.random.PCG64(_Seed(seed)))  # type: ignore[arg-type]
+        return noise.Stream(rng) if noise else rng
+
+    requests = map(orjson.loads, sys.stdin.buffer)
+    for request in requests:
         trial, flushed = _prepare(run, request, adapter), 0.0
-        for number, seed in enumerate(request["seeds"]):
-            # For code that draws from the global generators, and should still repeat.
-            np.random.seed(seed % 2**32)  # noqa: NPY002
-            random.seed(seed)
-            rng = np.random.Generator(np.random.PCG64(_Seed(seed)))  # type: ignore[arg-type]
-            if tape and "replay" in request:
-                _send(_traced(trial, tape.Tape(seed, request["replay"][number]), rename), replies)
-            else:
-                _send(trial(noise.Stream(rng) if noise else rng), replies)
+        sources = (source(request, number) for number in range(len(request["seeds"])))
+        is_traced = tape and "replay" in request
+        if hasattr(adapter, "take_turns"):
+            kept = list(sources)
+            for reply, is_last in adapter.take_turns([*map(trial, kept)], request, requests):
+                if is_traced and is_last:
+                    reply["traces"] = [_trace(each, rename) for each in kept]
+                _send(reply, replies)
+                replies.flush()
+            continue
+        for number, rng in enumerate(sources):
+            _send(trial(rng) | (_trace(rng, rename) if is_traced else {}), replies)
             if number < _SENT_SINGLY or time.monotonic() > flushed + _GROUP_SECONDS:
                 replies.flush()
                 flushed = time.monotonic()

@@ -38,6 +38,8 @@ class Manifest:
     """In place of a command: the file whose `run` is called."""
     build: tuple[str, ...] = ()
     dimensions: tuple[int, ...] = (1, 2)
+    problems: tuple[str, ...] = ()
+    """Those that it takes, of a task that has several."""
     public: tuple[str, ...] = ()
     guarantee: Guarantee = Guarantee.PURE_DP
     traced: bool = False
@@ -135,6 +137,10 @@ def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> 
         "dimensions" in declared and not hasattr(task.part("submissions").algorithm, "dimensions")
     ):
         raise InputError(f"In {where}, public and dimensions are not for the task {task.name}.")
+    known = getattr(task.part("submissions").algorithm, "problems", ())
+    if {*manifest.problems} - {*known} or (known and not manifest.problems):
+        wanted = f"list some of {', '.join(known)}" if known else f"be left out for {task.name}"
+        raise InputError(f"In {where}, problems must {wanted}.")
     if manifest.guarantee not in (Guarantee.PURE_DP, *task.further_guarantees):
         raise InputError(f"In {where}, the task {task.name} takes no other guarantee than its own.")
     if manifest.traced and not manifest.python:
@@ -207,6 +213,7 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "build": (_words, _COMMAND),
     "python": (_text, "a file's name"),
     "dimensions": (lambda given: _some_of(given, (1, 2), least=1), "[1], [2] or [1, 2]"),
+    "problems": (_words, 'a list of names, as in ["edge-triangles"]'),
     "public": (
         lambda given: _some_of(given, _MAY_BE_PUBLIC),
         f"[] or {json.dumps(_MAY_BE_PUBLIC)}",

@@ -5,7 +5,7 @@ import functools
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -38,12 +38,26 @@ class Program:
         self, request: Message, most_bytes: int, read: Callable[[Message], Reply]
     ) -> list[Reply]:
         """`read` of each seed's reply. Trials are charged its time, but not its launch."""
+        request = {"task": self.manifest.task, **request}
+        return self._converse(lambda talk: [*map(read, talk.ask(request, most_bytes))])
+
+    def ask_in_turns(
+        self, requests: Sequence[Message], most_bytes: int, read: Callable[[Message], Reply]
+    ) -> list[Reply]:
+        """`read` of each request's one reply. The next is sent only then."""
+        turns = enumerate(({"task": self.manifest.task, **each} for each in requests), 1)
+        return self._converse(
+            lambda talk: [
+                read(talk.take_turn(each, most_bytes, f"at step {n}")) for n, each in turns
+            ]
+        )
+
+    def _converse(self, exchange: Callable[[Conversation], list[Reply]]) -> list[Reply]:
         with self._lock:
             try:
                 conversation = self._conversation or self._launch()
                 before = conversation.tree.cpu_seconds()
-                lines = conversation.ask({"task": self.manifest.task, **request}, most_bytes)
-                replies = list(map(read, lines))
+                replies = exchange(conversation)
                 clock.charge(max(0.0, conversation.tree.cpu_seconds() - before))
             except BaseException:
                 self.close()

@@ -43,7 +43,7 @@ class Submitted(Algorithm):
             "summary",
             "citation",
             "guarantee",
-            *["dimensions"] * hasattr(self, "dimensions"),
+            *(kind for kind in ("dimensions", "problems") if hasattr(self, kind)),
         ):
             object.__setattr__(self, name, getattr(manifest, name))
 
@@ -72,17 +72,42 @@ class Submitted(Algorithm):
         **facts: Any,
     ) -> list[Reply]:
         """Send `facts` with a seed from each stream, and `read` the reply to each seed."""
-        streams, most_bytes = list(streams), _SPARE_BYTES + _BYTES_PER_NUMBER * most_numbers
-        # Below 2^53, a whole number is exact in every language's JSON reader.
-        seeds = [int(each.coins.random() * 2**53) for each in streams]
-        request = {"parameters": self.parameters, **facts, "seeds": seeds}
-        if not (tapes := [each for each in streams if isinstance(each, Tape)]):
+        request, tapes = self._request(list(streams), facts)
+        most_bytes = _SPARE_BYTES + _BYTES_PER_NUMBER * most_numbers
+        if not tapes:
             return self.program.ask(request, most_bytes, read)
-        request["replay"] = [[np.ravel(result) for result in x.results or ()] for x in tapes]
         replies = self.program.ask(request, most_bytes + _TRACE_BYTES, lambda reply: reply)
         for tape, reply in zip(tapes, replies, strict=True):
             tape.steps += read_steps(reply)
         return [*map(read, replies)]
+
+    def ask_in_turns(
+        self, streams: Sequence[Stream], turns: Sequence[Message], **facts: Any
+    ) -> Floats:
+        """Send each turn after the reply to the one before. Returns trials × turns.
+
+        `facts` go with the first. A reply has a number for each stream, under the key `output`.
+        """
+        first, tapes = self._request(streams, facts)
+        most_bytes = _SPARE_BYTES + _BYTES_PER_NUMBER * len(streams) + _TRACE_BYTES * bool(tapes)
+        traces: list[Any] = []
+
+        def read(reply: Message) -> Floats:
+            traces[:] = reply.get("traces", ()) if tapes else ()
+            return read_output(reply, len(streams))
+
+        outputs = self.program.ask_in_turns([first | turns[0], *turns[1:]], most_bytes, read)
+        for tape, trace in zip(tapes, traces + [{}] * len(tapes), strict=False):
+            tape.steps += read_steps(trace)
+        return np.transpose(outputs)
+
+    def _request(self, streams: Sequence[Stream], facts: Message) -> tuple[Message, list[Tape]]:
+        # Below 2^53, a whole number is exact in every language's JSON reader.
+        seeds = [int(each.coins.random() * 2**53) for each in streams]
+        request = {"parameters": self.parameters, **facts, "seeds": seeds}
+        if tapes := [each for each in streams if isinstance(each, Tape)]:
+            request["replay"] = [[np.ravel(result) for result in x.results or ()] for x in tapes]
+        return request, tapes
 
     def ask_numbers(self, stream: Stream, size: int, **facts: Any) -> Floats:
         """Run one trial, whose reply has `size` numbers under the key `output`."""

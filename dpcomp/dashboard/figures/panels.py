@@ -78,11 +78,11 @@ def _draw(panel: Panel, style: _Style, *, as_strips: bool, has_legend: bool) -> 
     order = sorted(lines, key=lambda label: (label == style.pick, label in style.coloured, label))
     traces = [*_limits(panel.places), *(_line(label, lines[label], style) for label in order)]
     is_share = any(place.records for place in panel.places)
-    values = axis(style.metric.title)
-    if is_share:
+    values = axis(title := "Share of the records" if is_share else style.metric.title)
+    if is_share or style.metric.is_logarithmic:
         ticks = _log_ticks([y for trace in traces for y in trace["y"] if y > 0])
-        names = [f"{tick:,.10f}".rstrip("0").removesuffix(".") + "%" for tick in ticks]
-        values = axis("Share of the records", type="log", tickvals=ticks, ticktext=names)
+        names = [f"{tick:,.10f}".rstrip("0").removesuffix(".") + "%" * is_share for tick in ticks]
+        values = axis(title, type="log", tickvals=ticks, ticktext=names)
     layout = {"showlegend": has_legend, "shapes": _held_line(panel, as_strips)}
     if not as_strips:
         return figure(traces, xaxis=_along(panel), yaxis=values, **layout)
@@ -163,7 +163,7 @@ def _line(label: str, points: Sequence[tuple[Place, Result]], style: _Style) -> 
         trace["customdata"] = [{**place.holds, "pick": label} for place, _ in points]
     if is_pick:
         margins = [_drawn(style.metric.margin_of(each.row) or 0, place) for place, each in points]
-        is_log = bool(points[0][0].records)
+        is_log = bool(points[0][0].records) or style.metric.is_logarithmic
         trace["error_y"] = error_bars(values, margins, is_log=is_log) | {"color": colour}
     return trace
 

@@ -59,6 +59,21 @@ _MARKS = {
     "privbayes": (_VIOLET, "hexagon"),
     "mst": (_GREEN, "triangle-left"),
     "aim": (_RED, "star"),
+    "histogram": (_AMBER, "square"),
+    "cumulative": (_BLUE, "triangle-up"),
+    "sorted-sequence": (_GREEN, "diamond"),
+    "smooth": (_SKY, "diamond"),
+    "ladder": (_RED, "star"),
+    "edge-addition": (_VIOLET, "hexagon"),
+    "flow": (_GREEN, "triangle-right"),
+    "linear-program": (_INDIGO, "pentagon"),
+    "per-step": (INK, "circle"),
+    "binary-tree": (_AMBER, "triangle-down"),
+    "honaker": (_BLUE, "triangle-up"),
+    "k-ary-tree": (_RED, "star"),
+    "square-root": (_GREEN, "square"),
+    "sparse": (_SKY, "diamond"),
+    "pegasus": (_VIOLET, "hexagon"),
     "knn": (_BLUE, "circle"),
     "nb": (_RED, "square"),
     "mlp": (_GREEN, "diamond"),
@@ -84,6 +99,11 @@ def mark_of(label: str) -> Mark:
         return Mark(_MARKS[stem][0], _MARKS[stem][1] + _OF_GAUSSIAN_FORMS[form])
     colour, symbol = _MARKS.get(name, (spare_colour, spare_symbol))
     return Mark(colour, spare_symbol if parameters else symbol)
+
+
+def colour_beside_truth(label: str) -> str:
+    """The truth is drawn in ink, as a baseline is elsewhere."""
+    return HIGHLIGHT if (colour := mark_of(label).colour) == INK else colour
 
 
 def class_mark(label: int) -> Mark:

@@ -29,7 +29,7 @@ class LabelledForm(OptionsForm):
     """The option that holds out test records without a split column, and its default."""
 
     def defaults(self) -> dict[str, Any]:
-        if example := self.dataset.table_example:
+        if (example := self.dataset.table_example) and example.target:
             return super().defaults() | {"target": example.target, "split": example.split}
         names = [name for name in self.dataset.column_names if name.lower() != "split"]
         likely = [name for name in names if name.lower() in _LIKELY_TARGETS]

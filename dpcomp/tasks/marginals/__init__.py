@@ -22,7 +22,7 @@ TASK = Task(
         "L1 error",
         "L1 error for each record",
         meaning="The L1 error is the sum of a table's errors over the number of records, as a "
-        "mean over the tables. At 0.1, they add up to a tenth of the records.",
+        "mean over the tables and any subtotals. At 0.1, they add up to a tenth of the records.",
         is_logarithmic=True,
     ),
     submissions="dpcomp.tasks.marginals.submissions:SUBMISSIONS",

@@ -16,11 +16,11 @@ from dpcomp.planning.advice_words import choice_words, level_words, unit_sentenc
 from dpcomp.planning.advisers import NOT_PRIVATE, Adviser, Answer
 from dpcomp.planning.runs import RunContext
 from dpcomp.privacy.targets import Target
-from dpcomp.releasing.suggestions import usable_for
+from dpcomp.releasing.listed import LISTED
 from dpcomp.spelling import as_number
 from dpcomp.tasks.marginals.options import EPSILONS, TableOptions
 from dpcomp.tasks.marginals.plan import MarginalRun, plan_marginals
-from dpcomp.tasks.marginals.problem import L1, WORST_CELL, MarginalProblem
+from dpcomp.tasks.marginals.problem import L1, WORST_CELL, WORST_TABLE, MarginalProblem
 
 ADVISER_VERSION = 1
 """Raise it when a question would get another answer, so that the site asks it anew."""
@@ -31,8 +31,8 @@ _USUAL_CAPS = slice(-4, None)
 
 def _parse_share(given: Any) -> float:
     text = str(given).strip()
-    if not 0 < (share := as_number(text.removesuffix("%")) / (100 if "%" in text else 1)) < 2:
-        raise InputError(f"Give an error for each record below 2, as in 0.05 or 5%, not “{given}”.")
+    if not 0 < (share := as_number(text.removesuffix("%")) / (100 if "%" in text else 1)) < 1:
+        raise InputError(f"Give an error for each record below 1, as in 0.05 or 5%, not “{given}”.")
     return share
 
 
@@ -77,10 +77,8 @@ def plan_advice(options: AdviceOptions, context: RunContext) -> tuple[Consultati
     searched = advisers.searched_ends(options, SEARCHED)
     trials = max(options.trials or 0, PACE.least_confirming)
     if options.for_release and not options.algorithms:
-        usable = usable_for(options.tables)
-        listed = advisers.admitted(MarginalProblem.task_name, usable, options.privacy_target)
-        if not listed:
-            raise InputError("A synthetic copy needs a δ. Give one, or name the tables.", "delta")
+        task = MarginalProblem.task_name
+        listed = advisers.admitted(task, LISTED[task], options.privacy_target)
         options = options.changed(algorithms=listed)
     run = plan_marginals(options.changed(epsilons=EPSILONS, trials=trials), context)
     target, problem = options.privacy_target, run.problem
@@ -137,6 +135,7 @@ def _figures(verdict: Verdict, asked: Consultation) -> dict[str, Any]:
         "epsilon": verdict.level,
         "l1_mean": float(verdict.errors.mean()),
         "l1_p95_bound": verdict.bound,
+        "worst_l1_mean": float(verdict.scores[WORST_TABLE].mean()),
         "worst_cell_mean": float(verdict.scores[WORST_CELL].mean()),
         "trials": len(verdict.errors),
         "public": None,
@@ -153,8 +152,9 @@ def error_sentences(best: Mapping[str, Any]) -> str:
     share, worst = figure_text(100 * best["l1_p95_bound"]), figure_text(best["worst_cell_mean"])
     return (
         f"In 95% of releases, a table's errors add up to at most {share}% of the records, as a "
-        "mean over the tables. That is no promise about each count: the worst is off by about "
-        f"{worst} records."
+        "mean over the tables and any subtotals. That is no promise about each: the worst table "
+        f"has about {figure_text(100 * best['worst_l1_mean'])}%, and the worst count is off by "
+        f"about {worst} records."
     )
 
 
@@ -167,13 +167,15 @@ def _message(best: Mapping[str, Any], accepted: float | None, is_met: bool) -> s
             "comes closest."
         )
     else:
-        opening = f"Use {choice} at {level}."
+        within = f"To stay within {100 * accepted:.6g}%, use" if accepted else "Use"
+        opening = f"{within} {choice} at {level}."
     return f"{opening} {error_sentences(best)} {unit_sentence(best)}"
 
 
 _HEADINGS = {
     "l1_mean": "L1 error",
     "l1_p95_bound": "bound on its 95th pct",
+    "worst_l1_mean": "worst table",
     "worst_cell_mean": "worst cell, in records",
 }
 ADVISER = Adviser(AdviceOptions, plan_advice, advise, _HEADINGS)

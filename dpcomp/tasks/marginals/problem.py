@@ -23,15 +23,15 @@ from dpcomp.privacy.noise import Floats, Noise, Stream
 from dpcomp.tables.people import People
 from dpcomp.tasks.marginals.scores import accuracy, errors_of, majority_accuracy
 
-L1, WORST_CELL = "l1", "max_error"
-_ALWAYS = ("total_variation", "worst_l1", "cell_rmse", WORST_CELL, "rows")
+L1, WORST_CELL, WORST_TABLE = "l1", "max_error", "worst_l1"
+_ALWAYS = ("total_variation", WORST_TABLE, "cell_rmse", WORST_CELL, "rows")
 _IF_ASKED = ("accuracy", "real_accuracy", "majority", "lost_rows", "lost_l1", "noise_l1")
 
 
 @dataclass(frozen=True, eq=False)
 class MarginalProblem(Problem):
     task_name = "marginals"
-    advised_scores = L1, WORST_CELL
+    advised_scores = L1, WORST_CELL, WORST_TABLE
 
     table: CodedTable
     workload: Workload

@@ -55,6 +55,6 @@ class MarginalExplorer(Explorer):
         super().__init__(task)
         self.metrics = self.metrics | by_name(
             Metric("distance", "Total variation", "total_variation"),
-            Metric("worst", "L1 error of the worst table", "worst_l1"),
-            Metric("cell", "Error in a cell (records)", "cell_rmse"),
+            Metric("worst", "L1 error of the worst table", "worst_l1", is_logarithmic=True),
+            Metric("cell", "Error in a cell (records)", "cell_rmse", is_logarithmic=True),
         )

@@ -25,7 +25,7 @@ class WithExactTotal(Mst):
 class WithoutNoiseInSelection(Mst):
     def _spanning_pairs(self, table, unrelated, rho, stream):
         class Greedy:
-            def pick(self, scores):
+            def pick_best(self, scores, epsilon):
                 return scores.argmax()
 
         return super()._spanning_pairs(table, unrelated, rho, Greedy())

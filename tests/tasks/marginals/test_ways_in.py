@@ -250,4 +250,4 @@ def test_the_site_and_the_api_advise(stored, frame, as_owner, api, drain):
     assert Advice.objects.get().answer["message"] == local.message[0]
     assert f"ε = {local.epsilon[0]:g}" in as_owner.get(page).text
     assert "--task marginals" in as_owner.get(page).text
-    assert "Use laplace" in as_owner.get("/advice/").text
+    assert "%, use laplace" in as_owner.get("/advice/").text

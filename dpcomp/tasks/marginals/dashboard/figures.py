@@ -22,8 +22,9 @@ from dpcomp.dashboard.figures.theme import (
 from dpcomp.privacy.noise import Floats
 
 _WARM = [[0, "#fff7ec"], [0.5, "#fc8d59"], [1, "#7f0000"]]
+_DIVERGING = [[0, "#0072b2"], [0.5, "#ffffff"], [1, "#d55e00"]]
 _BAR = {"thickness": 10, "outlinewidth": 0}
-_LONGEST_LABEL = 22
+_LONGEST_LABEL = 24
 
 
 def pair_errors(release: Release, truth: CodedTable) -> Floats:
@@ -49,7 +50,8 @@ def error_map(errors: Floats, names: Sequence[str], link: str) -> Figure:
         "colorscale": _WARM,
         "colorbar": _BAR | {"title": {"text": "L1 error for each record", "side": "right"}},
     }
-    return figure([heat], xaxis=_named("", names), yaxis=_named("", names, autorange="reversed"))
+    down = _named("", names, autorange="reversed")
+    return figure([heat], xaxis=_named("", names), yaxis=down, plot_bgcolor="#c9ced6")
 
 
 def measured_graph(measured: Workload, names: Sequence[str], label: str) -> Figure:
@@ -91,7 +93,7 @@ def marginal_figures(
     labels: Sequence[Sequence[str]],
     label: str,
 ) -> list[Figure]:
-    """One figure for one column, and else two. Further columns share the upright axis."""
+    """One figure for one column. Else three, in which further columns share the upright axis."""
     if true.ndim == 1:
         bars = [
             {"type": "bar", "name": as_text(name), "y": counts.round(1).tolist()}
@@ -106,10 +108,10 @@ def marginal_figures(
             figure(bars, xaxis=_named(names[0], labels[0]), yaxis=axis("Records"), showlegend=True)
         ]
     upright = [", ".join(each) for each in itertools.product(*labels[1:])]
-    top = math.log1p(max(1, true.max()))
+    top = math.log1p(max(1, true.max(), released.max()))
     ticks = [0, *(10**power for power in range(int(top / math.log(10)) + 1))]
     bar = _BAR | {"tickvals": np.log1p(ticks).tolist(), "ticktext": [f"{tick:,}" for tick in ticks]}
-    figures = []
+    figures, across, up = [], _named(names[0], labels[0]), _named(", ".join(names[1:]), upright)
     for counts in (each.reshape(len(each), -1).T for each in (true, released)):
         heat = {
             "type": "heatmap",
@@ -127,9 +129,16 @@ def marginal_figures(
             "colorscale": SHADES,
             "colorbar": bar | {"title": {"text": "Records in a cell", "side": "right"}},
         }
-        across, up = _named(names[0], labels[0]), _named(", ".join(names[1:]), upright)
         figures.append(figure([heat], xaxis=across, yaxis=up))
-    return figures
+    errors = {
+        "type": "heatmap",
+        "z": (released - true).reshape(len(true), -1).T.round().tolist(),
+        "hovertemplate": "%{z:+,} records<extra></extra>",
+        "zmid": 0,
+        "colorscale": _DIVERGING,
+        "colorbar": _BAR | {"title": {"text": "Released minus true", "side": "right"}},
+    }
+    return [*figures, figure([errors], xaxis=across, yaxis=up)]
 
 
 def _named(title: str, labels: Sequence[str], **more: object) -> dict[str, object]:

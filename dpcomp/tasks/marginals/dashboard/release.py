@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Mapping
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from dpcomp.algorithms.marginals.common.table import CodedTable, Release, cells_of
+from dpcomp.algorithms.marginals.common.table import CodedTable, Release, Workload, cells_of
 from dpcomp.dashboard.pages import Context
 from dpcomp.dashboard.trials import REPLAYS_KEPT, Trial, find_trial, number_in, shown_or_refused
 from dpcomp.experiments.models import Experiment
@@ -22,20 +23,24 @@ class _Replay(NamedTuple):
     truth: CodedTable
     release: Release
     pair_errors: Floats
+    workload: Workload
 
 
 def release_context(experiment: Experiment, asked: Mapping[str, str]) -> Context:
     trial, names = find_trial(experiment, asked), experiment.details["columns"]
     labels, replay = experiment.details["labels"], _replay(trial)
     numbers = [number_in(asked, menu, len(names)) for menu in _MENUS]
-    worst = np.unravel_index(np.nanargmax(replay.pair_errors), replay.pair_errors.shape)
-    chosen = list(dict.fromkeys([number - 1 for number in numbers if number] or map(int, worst)))
+    pairs = (
+        x for table in replay.workload if table for x in combinations(table, min(2, len(table)))
+    )
+    worst = max(pairs, key=lambda pair: replay.pair_errors[pair[0], pair[-1]])
+    chosen = list(dict.fromkeys([number - 1 for number in numbers if number] or worst))
     address = {menu: column + 1 for menu, column in zip(_MENUS, chosen, strict=False)}
     context = {
         "trial": trial,
-        "about": trial.setting.algorithm,
         "names": names,
         "menus": [(menu, title, address.get(menu)) for menu, title in _MENUS.items()],
+        "is_scored": any({*chosen} <= {*table} for table in replay.workload),
         "shown": [names[column] for column in chosen],
         "next_trial": trial.link(trial=trial.following, **address),
         "error_map": figures.error_map(replay.pair_errors, names, trial.link()),
@@ -76,4 +81,6 @@ def _replay(trial: Trial) -> _Replay:
     given = problem.sample(setting.seed, trial.number - 1)
     with shown_or_refused():
         release = problem.release(setting.algorithm, setting.allowance, given, stream)
-    return _Replay(problem.table, release, figures.pair_errors(release, problem.table))
+    return _Replay(
+        problem.table, release, figures.pair_errors(release, problem.table), problem.workload
+    )

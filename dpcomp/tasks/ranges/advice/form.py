@@ -20,7 +20,7 @@ class AdviceForm(QuestionForm, WorkloadForm):
 
     @classmethod
     def tab(cls, task: Task) -> Tab:
-        purpose = "Find the ε and the algorithm for an error you accept"
+        purpose = "Find the ε and the algorithm for one or two columns"
         return Tab("advice", "Advice", purpose, task, cls)
 
     @classmethod

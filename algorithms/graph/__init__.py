@@ -1,0 +1,1 @@
+"""Algorithms for a graph's degrees and counts, under edge and node privacy."""

@@ -1,0 +1,1 @@
+"""Algorithms that release a running total, or a window's sum, after each step of a stream."""
