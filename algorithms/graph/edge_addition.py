@@ -29,7 +29,7 @@ class EdgeAddition(GraphAlgorithm):
     citation = "Day, Li and Lyu, SIGMOD 2016"
     problems = ("node-degrees", "node-stars")
 
-    rho: float = parameter(0.25, "the share of epsilon that chooses the bound", low=0.01, high=0.99)
+    rho: float = parameter(0.5, "the share of epsilon that chooses the bound", low=0.01, high=0.99)
 
     def release(self, graph: Graph, question: Question, budget: Budget, noise: Noise) -> Floats:
         bounds, k = powers_of_two(question.nodes - 1), question.k
@@ -74,7 +74,7 @@ def star_sensitivity(bounds: np.ndarray, k: int) -> Floats:
 
 def _scores(piles: Floats, sensitivities: Floats, choosing: float, measuring: float) -> Floats:
     """Each bound's harm against its best rival's, in units that one node moves by at most one."""
-    harms = piles + sensitivities * (2 / measuring + math.log(len(piles)) / choosing)
+    harms = piles + sensitivities * (2 / measuring + 2 * math.log(len(piles)) / choosing)
     gaps = (harms - harms[:, np.newaxis]) / (sensitivities + sensitivities[:, np.newaxis])
     return np.asarray(gaps.min(axis=1))
 

@@ -31,7 +31,7 @@ def _parse_delta(given: object) -> float:
 class ReleaseOptions(SchemaOptions):
     columns: str | tuple[str, ...] = option(
         (),
-        "One or two columns to count. With --synthetic or --ways, any number, or else all of the schema's.",
+        "One or two columns to count. With --synthetic or --ways, any of the schema's, or all.",
         shape="A[,B]",
         parse=parse_columns,
     )

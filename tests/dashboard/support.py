@@ -45,3 +45,10 @@ def sent(form):
 def figures(response):
     scripts = parse(response).select("script[id^=figure-]")
     return {each["id"].removeprefix("figure-"): json.loads(each.string) for each in scripts}
+
+
+def submitted(client, dataset, tab, **changes):
+    form = parse(client.get(dataset.get_absolute_url(), {"task": tab})).select_one(
+        "form.evaluation"
+    )
+    return client.post(form["action"], sent(form) | changes).url

@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from dpcomp.bundled.table_examples import table_examples
 from tests.system import browser
 
 FEW = "algorithms=hb,mwem&shapes=8,1"
@@ -131,6 +132,25 @@ def test_a_data_owner_goes_from_a_whole_table_to_any_marginal(page, site, table)
     expect(page.locator("#measured .textpoint").first).to_be_attached()
     page.get_by_label("Up", exact=True).select_option("")
     expect(page.locator("#bars .barlayer .trace")).to_have_count(2)
+    assert flaws(page) == []
+
+
+@pytest.mark.parametrize(
+    ("task", "example", "plot"),
+    [("graph", "country-borders", "shares"), ("stream", "alerts", "curve")],
+)
+def test_a_data_owner_goes_from_a_graph_or_a_stream_to_a_release(
+    page, site, tmp_path, task, example, plot
+):
+    (file := tmp_path / "data.csv").write_bytes(table_examples()[example].csv())
+    browser.upload(page, site, file)
+    page.locator(f".tabs a[href$={task}]").click()
+    page.locator("#id_epsilons").fill("1")
+    browser.press_evaluate(page)
+    browser.wait_until_finished(page)
+    expect(page.locator(browser.drawn_lines(plot))).to_have_count(2)
+    page.get_by_role("link", name="Next trial").click()
+    expect(page.locator("#release")).to_contain_text("Trial 2 of")
     assert flaws(page) == []
 
 

@@ -13,6 +13,7 @@ from dpcomp.dashboard.figures.theme import (
     axis,
     error_bars,
     figure,
+    log_axis,
     mark_of,
     scatter,
 )
@@ -21,7 +22,6 @@ from dpcomp.export import entry_name, figure_text
 from dpcomp.privacy.targets import PURE, Target
 
 _MOST_LABELLED_EPSILONS = 10
-_LOGARITHMIC = {"type": "log", "minorloglabels": "complete"}
 
 
 def frontier_figure(
@@ -37,6 +37,7 @@ def frontier_figure(
     ordered = sorted(lines.values(), key=_ever_contends)
     epsilons = sorted({target.level(epsilon_of(row)) for row in rows} - {0})
     score = task.score_words
+    means = [row[f"{task.ranked_by}_mean"] for points in ordered for row in points]
     ticks = {"tickvals": epsilons, "ticktext": [f"{each:g}" for each in epsilons]}
     return figure(
         [_line(points, task, target, has_links) for points in ordered],
@@ -45,7 +46,7 @@ def frontier_figure(
             type="log",
             **(ticks if len(epsilons) <= _MOST_LABELLED_EPSILONS else {}),
         ),
-        yaxis=axis(score.axis, **(_LOGARITHMIC if score.is_logarithmic else {})),
+        yaxis=log_axis(score.axis, means) if score.is_logarithmic else axis(score.axis),
         showlegend=True,
         # Keeps the reader's zoom while results arrive.
         uirevision="frontier",

@@ -144,6 +144,13 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
     }
 
 
+def log_axis(title: str, values: Iterable[float | None]) -> dict[str, Any]:
+    """Over two or three powers of ten, Plotly would label every digit, and they would overlap."""
+    drawn = [value for value in values if value and value > 0] or [1.0]
+    ticks = {"dtick": "D2"} if 10 < max(drawn) / min(drawn) < 10_000 else {}
+    return axis(title, type="log", minorloglabels="complete", **ticks)
+
+
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
     defaults = {
         "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},

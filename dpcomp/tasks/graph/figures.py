@@ -11,11 +11,13 @@ from dpcomp.dashboard.figures.theme import (
     HIGHLIGHT,
     INK,
     Figure,
+    Trace,
     as_text,
     axis,
     colour_beside_truth,
     error_bars,
     figure,
+    log_axis,
     mark_of,
     scatter,
 )
@@ -24,14 +26,13 @@ from dpcomp.privacy.noise import Floats
 from dpcomp.tasks.graph.problem import ERROR
 
 _MOST_POINTS = 1500
-_LOG = {"type": "log", "minorloglabels": "complete"}
 _DEGREE = "Degree: a node's number of edges"
 
 
 def degree_figure(truth: Floats, released: Floats, label: str) -> Figure:
     """Logarithmic axes have no place for the degree 0, or for under half a node."""
 
-    def points(counts: Floats, name: str, **marker: object) -> dict[str, object]:
+    def points(counts: Floats, name: str, **marker: object) -> Trace:
         degrees = np.flatnonzero(counts[1:] >= 0.5) + 1
         degrees = degrees[_spread(len(degrees))]
         hover = "%{y:,.1f} nodes of degree %{x:,}"
@@ -43,7 +44,8 @@ def degree_figure(truth: Floats, released: Floats, label: str) -> Figure:
         points(truth, "True", color=INK, size=8, symbol="circle-open"),
         points(released, "Released", color=colour_beside_truth(label), size=5),
     ]
-    return figure(traces, xaxis=axis(_DEGREE, type="log"), yaxis=axis("Nodes", type="log"))
+    along, up = ([value for trace in traces for value in trace[side]] for side in "xy")
+    return figure(traces, xaxis=log_axis(_DEGREE, along), yaxis=log_axis("Nodes", up))
 
 
 def shares_figure(truth: Floats, released: Floats, label: str) -> Figure:
@@ -56,7 +58,7 @@ def shares_figure(truth: Floats, released: Floats, label: str) -> Figure:
         for name, (shares, colour) in lines.items()
     ]
     shares = axis("Share of nodes up to that degree", range=[0, 1.02], tickformat=".0%")
-    return figure(traces, xaxis=axis(_DEGREE, type="log"), yaxis=shares)
+    return figure(traces, xaxis=log_axis(_DEGREE, [1, len(truth)]), yaxis=shares)
 
 
 def count_figure(
@@ -94,7 +96,8 @@ def units_figure(bests: Mapping[str, Sequence[Row]], score: ScoreWords) -> Figur
     levels = sorted({row["epsilon"] for rows in bests.values() for row in rows})
     ticks = {"tickvals": levels, "ticktext": [f"{each:g}" for each in levels]}
     along = axis("Epsilon (ε): smaller is more private", type="log", **ticks)
-    return figure(traces, xaxis=along, yaxis=axis(score.axis, **_LOG), showlegend=True)
+    up = log_axis(score.axis, (value for trace in traces for value in trace["y"]))
+    return figure(traces, xaxis=along, yaxis=up, showlegend=True)
 
 
 def _spread(length: int) -> np.ndarray:

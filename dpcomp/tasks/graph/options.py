@@ -25,7 +25,7 @@ class GraphOptions(TaskOptions, SettleOptions):
 
     statistic: str = option(
         DEGREES,
-        "How many nodes have each number of edges, or a count of one of the others.",
+        "degrees is the number of nodes with each number of edges. The others are one count each.",
         among=STATISTICS,
         is_essential=True,
     )

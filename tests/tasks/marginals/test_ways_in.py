@@ -14,7 +14,7 @@ from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.planning.planner import plan_local
 from dpcomp.tables.table import Table
 from dpcomp.tasks.marginals import TASK
-from tests.dashboard.support import parse, sent
+from tests.dashboard.support import parse, sent, submitted
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "synthesiser.py"
 QUICK = {"algorithms": "gaussian,mst", "epsilons": "1", "trials": "2"}
@@ -191,13 +191,6 @@ def test_advice_says_when_the_target_is_out_of_reach(frame):
 @pytest.fixture
 def stored(store, frame):
     return store(frame.to_csv(index=False).encode(), "visits.csv")
-
-
-def submitted(client, dataset, tab, **changes):
-    form = parse(client.get(dataset.get_absolute_url(), {"task": tab})).select_one(
-        "form.evaluation"
-    )
-    return client.post(form["action"], sent(form) | changes).url
 
 
 def test_the_site_gives_the_same_figures_and_shows_any_marginal(
