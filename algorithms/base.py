@@ -17,8 +17,8 @@ from dpcomp.released import SHOWN_PARAMETERS
 from dpcomp.spelling import option_text
 
 ParameterValue = bool | int | float | str
-_Value = TypeVar("_Value", bool, int, float)
-_WANTED = {bool: "true or false", int: "a whole number", float: "a number"}
+_Value = TypeVar("_Value", bool, int, float, str)
+_WANTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 def parameter(
@@ -48,6 +48,8 @@ def read_parameter(subject: str, kind: type, text: str) -> ParameterValue:
 
 
 def _is_of_kind(value: object, kind: type) -> bool:
+    if kind is str:
+        return isinstance(value, str)
     if isinstance(value, bool | np.bool_):
         return kind is bool
     return kind is not bool and isinstance(value, numbers.Integral if kind is int else numbers.Real)
@@ -80,7 +82,7 @@ class Algorithm(ABC):
                     f"{field.name} of {self.name} must be {_WANTED[kind]}, not {value!r}."
                 )
             low, high = field.metadata["low"], field.metadata["high"]
-            if not low <= value <= high:
+            if kind is not str and not low <= value <= high:
                 raise InputError(
                     f"{shown_parameter(field.name)} of {self.name} must be from {low:,.15g} to "
                     f"{high:,.15g}, not {value}."
@@ -120,6 +122,16 @@ class Algorithm(ABC):
             for name, text in texts.items()
         }
         return cls(**values)
+
+    @property
+    def is_seeded(self) -> bool:
+        """Whether the same seed gives the same output."""
+        return True
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """Those that it needs beyond DPComp's own, each with its version."""
+        return ()
 
     @property
     def is_traced(self) -> bool:

@@ -6,7 +6,11 @@ import itertools
 import pkgutil
 import re
 from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from importlib.metadata import entry_points
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
 
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.entry_points import load_or_report
@@ -15,6 +19,8 @@ from dpcomp.spelling import option_text
 
 # The plus of 1e+3 belongs to its number.
 _BETWEEN_VALUES = re.compile(r"(?<=[^+])(?<![\d.]e)\+")
+FUNCTIONS: ContextVar[Mapping[str, Any]] = ContextVar("functions")
+"""During a call from Python: the packages that were made of its functions, by name."""
 
 
 @functools.cache
@@ -41,21 +47,32 @@ def _built_in(task: str) -> Iterator[type[Algorithm]]:
                 yield member
 
 
-def is_path(name: str) -> bool:
-    """Whether a name means a program's file or folder, and no installed algorithm."""
+@functools.cache
+def libraries() -> dict[str, Path]:
+    """The bundled programs that run other projects' algorithms, by name."""
+    folder = Path(str(files("dpcomp"))) / "bundled" / "programs" / "libraries"
+    return {path.stem.replace("_", "-"): path for path in sorted(folder.glob("*.py"))}
+
+
+def is_program(name: str) -> bool:
+    """Whether a name means a file, a folder, a library or a function, not a built-in."""
+    if name in FUNCTIONS.get({}) or name.lower() in libraries():
+        return True
     return "/" in name or name.lower().endswith((".py", ".zip", ".tar", ".gz", ".tgz"))
 
 
 def _folded(text: str) -> str:
-    return text.strip() if is_path(text.strip()) else text.strip().lower()
+    return text.strip() if is_program(text.strip()) else text.strip().lower()
 
 
 def split_label(label: str) -> tuple[str, dict[str, str]]:
-    """Split `name:key=value:key=value` into the name and its parameters. Only paths keep case."""
+    """Split `name:key=value:key=value` into name and parameters. Only programs keep case."""
     name, *pairs = label.split(":")
     parameters = {}
     for pair in pairs:
         key, equals, value = map(_folded, pair.partition("="))
+        if is_program(name.strip()) and value not in ("true", "false"):
+            value = pair.partition("=")[2].strip()
         if not equals or key in parameters:
             raise InputError(
                 f"Cannot read “{label}”. Give each parameter once, as in name:parameter=value."

@@ -4,11 +4,14 @@ from typing import Any
 
 import pandas as pd
 
+from dpcomp.dashboard.paper.frames import figure as figure
+from dpcomp.dashboard.paper.frames import latex as latex
 from dpcomp.errors import InputError as InputError
-from dpcomp.planning.python_calls import Source
-from dpcomp.planning.python_calls import audit as audit
-from dpcomp.planning.python_calls import inspect as inspect
-from dpcomp.planning.python_calls import schema as schema
+from dpcomp.python_calls import Source
+from dpcomp.python_calls import audit as audit
+from dpcomp.python_calls import benchmark as benchmark
+from dpcomp.python_calls import inspect as inspect
+from dpcomp.python_calls import schema as schema
 from dpcomp.releasing.functions import ledger as ledger
 from dpcomp.releasing.functions import release as release
 

@@ -5,7 +5,7 @@ from dpcomp.bench.audit.by_neighbours import audit_by_neighbours
 from dpcomp.bench.options import column, option
 from dpcomp.bench.programs.submitted import Submissions, Submitted
 from dpcomp.bench.task import Problem, Task, content_key
-from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, Contest
+from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, BenchmarkSet
 from dpcomp.planning.common_options import TaskOptions
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
@@ -15,8 +15,8 @@ __all__ = [
     "Algorithm",
     "Benchmark",
     "BenchmarkCase",
+    "BenchmarkSet",
     "Budget",
-    "Contest",
     "Guarantee",
     "Noise",
     "Problem",

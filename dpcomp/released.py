@@ -37,7 +37,7 @@ TAKEN_COMMANDS = {
     *("run", "classify", "kde", "recommend", "reproduce", "audit", "submit", "replay", "inspect"),
     *("datasets", "serve", "worker", "supervise", "token", "backup", "restore", "schema"),
     *("check", "migrate", "makemigrations", "createsuperuser", "changepassword", "shell"),
-    *("release", "ledger"),
+    *("release", "ledger", "benchmark", "packages"),
 }
 """A task with such a name has no command of its own, and is reached by `run --task`."""
 

@@ -121,7 +121,7 @@ class _Stages:
         review, label = self._review, label_of(self._review.contestant)
         review.stage, review.progress = Stage.BENCHMARK, 0
         plans = [
-            (each.name, contestants.plan_case(label, self._algorithm, case, each.trials))
+            (each.name, contestants.plan_case(label, self._algorithm, case, each))
             for each in contestants.benchmarks_for(self._task, self._algorithm)
             for case in each.cases
         ]

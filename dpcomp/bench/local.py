@@ -40,9 +40,7 @@ def run_plan(
         processes_for(plan.seconds * (1 + _SETTLING * plan.settles), jobs),
     )
     while wanted:
-        _run_round(
-            [(settings[key], measured[key], n) for key, n in wanted.items()], jobs, on_trials
-        )
+        run_round([(settings[key], measured[key], n) for key, n in wanted.items()], jobs, on_trials)
         wanted = (
             next_round(problem.task, measured, most, problem.samples, plan.target) if most else {}
         )
@@ -50,7 +48,7 @@ def run_plan(
     return summarise(problem.task, rows, problem.samples, plan.headings, plan.target)
 
 
-def _run_round(
+def run_round(
     wanted: Sequence[tuple[Setting, Measured, int]], jobs: int, on_trials: Callable[[int], object]
 ) -> None:
     """Run the batches that each setting lacks of so many trials."""

@@ -94,8 +94,13 @@ class Plan:
         else:
             reasons = dict.fromkeys(self.declined.values())
             notes = [f"Some combinations were left out: {why}." for why in reasons]
-        if self.epsilons[0] and any(map(registry.is_path, ":".join(self.algorithms).split(":"))):
+        if self.epsilons[0] and any(map(registry.is_program, ":".join(self.algorithms).split(":"))):
             notes.append("Good accuracy never shows privacy. Test a program with dpcomp audit.")
+        for label, each in self.algorithms.items():
+            notes += [f"{label} runs on {', '.join(each.packages)}."] * bool(each.packages)
+            notes += [f"{label} takes no seed, so its figures do not repeat."] * (
+                not each.is_seeded
+            )
         runs = 1 if self.problem.samples == 1 else self.problem.task.runs_per_sample
         enough = _UNITS_TO_COMPARE * runs
         if len(self.algorithms) > 1 and self.trials < enough and not self.settles:

@@ -76,6 +76,8 @@ class Task:
     title: str = ""
     purpose: str = ""
     """One line, for menus and for the list of commands."""
+    takes: str = ""
+    """The file that it is for, in a few words, for the home page."""
     options: type[Options] | None = None
     from_table: Callable[[Any, Any], "Problem"] | None = None
     """Makes the problem, from a `TableReader` and the options."""
@@ -102,8 +104,8 @@ class Task:
     """A `Submissions`: the messages of a program."""
     audit: Any = None
     """An `AuditStages`: neighbouring inputs."""
-    contest: Any = None
-    """A `Contest`: the standard benchmarks, each with a leaderboard."""
+    benchmarks: Any = None
+    """A `BenchmarkSet`: the standard benchmarks, each with a leaderboard."""
     adviser: Any = None
     """An `Adviser`: the targets that its errors can be held to."""
     release: Any = None
@@ -174,6 +176,11 @@ class Problem(ABC):
     @property
     def task(self) -> Task:
         return get_task(self.task_name)
+
+    @property
+    def kind(self) -> int | str | None:
+        """Which of an algorithm's `dimensions` or `problems` it needs, if its task has such."""
+        return None
 
     def under(self, conditions: Conditions) -> Self:
         """The same problem with these conditions. It must be quick to make."""

@@ -58,7 +58,7 @@ def resolve_stored(task: str, label: str) -> Algorithm:
         return registry.resolve(task, label)
     if not (contestant := Contestant.objects.filter(pk=named[1], withdrawn=False).first()):
         raise InputError("It was withdrawn.")
-    entered: Algorithm = get_task(task).part("contest").as_entered(as_submitted(contestant))
+    entered: Algorithm = get_task(task).part("benchmarks").as_entered(as_submitted(contestant))
     return entered
 
 

@@ -22,8 +22,10 @@ from dpcomp.released import (
 _OWN = {
     "audit": ("audit", "Look for a privacy violation in an algorithm."),
     "backup": ("backups", "Write everything that the site stores to a file."),
+    "benchmark": ("benchmark", "Rank algorithms on a benchmark, as a site's leaderboard does."),
     "datasets": ("datasets", "Bring in published datasets."),
     "inspect": ("reading", "Show how a file is read."),
+    "packages": ("packages", "List or add the Python packages that a site offers to programs."),
     "recommend": ("advice", "Find the smallest epsilon for an error, and the algorithm."),
     "replay": ("replay", "Run a downloaded experiment again, or on your own file."),
     "restore": ("backups", "Load a backup into an empty database."),

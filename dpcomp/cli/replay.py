@@ -41,7 +41,7 @@ def replay(
     others: tuple[str, ...],
     trust_programs: bool,
     jobs: str | None,
-    report: Path | None,
+    report: tuple[Path, ...],
     output_format: str,
     **given: str | None,
 ) -> None:

@@ -5,6 +5,7 @@ import operator
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,40 +13,64 @@ from dpcomp.bench.plan import Plan
 from dpcomp.bench.results import Row, best_at_each_cap, best_choices, best_first
 from dpcomp.bench.standing import CLOSE, UNDECIDED
 from dpcomp.cli.output import print_notes, print_rows, print_table
+from dpcomp.dashboard.paper.files import KINDS, printed
+from dpcomp.dashboard.paper.sheets import Frontier, Sheet
 from dpcomp.errors import InputError
 from dpcomp.export import figure_text, remarks_on, score_texts
 from dpcomp.planning.common_options import SettleOptions
 from dpcomp.planning.runs import PlannedRun
 
-
-def _check_report(
-    context: click.Context, option: click.Parameter, path: Path | None
-) -> Path | None:
-    """Before any trial, and so that a slip cannot write over the data."""
-    if path and path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report is a web page. End its name with .html, not “{path}”.")
-    if path and not os.access(path.parent, os.W_OK):
-        raise InputError(
-            f"Cannot write to the folder {path.parent}. Choose another for the report."
-        )
-    return path
+_WRITTEN = "Wrote {}. It describes the data, and is not itself private."
 
 
-report_option = click.option(
-    "--report",
-    metavar="FILE.html",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    callback=_check_report,
-    help="Also write the interactive frontier as one offline file.",
-)
+def report_option_for(*further: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """It takes the kinds for print, and these."""
+    suffixes = [f".{kind}" for kind in (*further, *KINDS)]
+
+    def check(
+        context: click.Context, option: click.Parameter, paths: Sequence[Path]
+    ) -> Sequence[Path]:
+        # Before any trial, and so that a slip cannot write over the data.
+        for path in paths:
+            if path.suffix.lower() not in suffixes:
+                raise InputError(
+                    f"End a report's name with one of {', '.join(suffixes)}, not “{path}”."
+                )
+            if not os.access(path.parent, os.W_OK):
+                raise InputError(
+                    f"Cannot write to the folder {path.parent}. Choose another for the report."
+                )
+        return paths
+
+    page = " .html is the interactive frontier, as one offline page." * bool(further)
+    return click.option(
+        "--report",
+        metavar="FILE",
+        multiple=True,
+        type=click.Path(dir_okay=False, writable=True, path_type=Path),
+        callback=check,
+        help=f"Also write a file.{page} .tex is a LaTeX table, .pdf or .svg a figure for print.",
+    )
 
 
-def write_report(path: Path | None, title: str, run: PlannedRun, rows: Sequence[Row]) -> None:
-    if path:
+report_option = report_option_for("html", "htm")
+
+
+def write_report(paths: Sequence[Path], title: str, run: PlannedRun, rows: Sequence[Row]) -> None:
+    plan = run.plan
+    for path in paths:
+        if path.suffix.lower()[1:] in KINDS:
+            write_print(path, Frontier(rows, plan.problem.task, plan.target, plan.condition_names))
+            continue
         from dpcomp.dashboard.report import report_page  # Most runs need no figure.
 
-        path.write_text(report_page(title, run.plan, [run.headline, *run.notes], rows), "utf-8")
-        print_notes([f"Wrote {path}. It describes the data, and is not itself private."])
+        path.write_text(report_page(title, plan, [run.headline, *run.notes], rows), "utf-8")
+        print_notes([_WRITTEN.format(path)])
+
+
+def write_print(path: Path, sheet: Sheet) -> None:
+    path.write_bytes(printed(sheet, path.suffix.lower()[1:]))
+    print_notes([_WRITTEN.format(path)])
 
 
 def print_results(

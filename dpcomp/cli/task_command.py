@@ -27,7 +27,7 @@ def task_command(own: Task) -> click.Command:
         source: str,
         reading: Overrides,
         jobs: str | None,
-        report: Path | None,
+        report: tuple[Path, ...],
         output_format: str,
         **given: Any,
     ) -> None:

@@ -9,6 +9,7 @@ from django.db.models import F, Sum
 from django.db.models.functions import Now
 
 from dpcomp.algorithms.base import Algorithm
+from dpcomp.bench.programs.environments import site_environment
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.sandbox import Sandbox
@@ -57,6 +58,7 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
         for_these = "".join(f" for {each}" for each in problems_of(algorithm))
         raise InputError(f"The task {task} has no leaderboard to enter{for_these}.", "file")
     check_sandbox()
+    site_environment(package.manifest.packages)
     with transaction.atomic():
         take_turn(owner)
         versions = owner.submissions.filter(name__iexact=name).order_by("version")
@@ -186,6 +188,8 @@ def _about(algorithm: Algorithm) -> dict[str, Any]:
         "citation": algorithm.citation,
         "dimensions": dimensions_of(algorithm),
         **({"problems": problems} if (problems := problems_of(algorithm)) else {}),
+        **({"packages": algorithm.packages} if algorithm.packages else {}),
+        **({} if algorithm.is_seeded else {"seeded": False}),
         "public": algorithm.public,
         "guarantee": algorithm.guarantee.name,
         "parameters": algorithm.parameters,

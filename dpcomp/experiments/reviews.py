@@ -108,7 +108,7 @@ def _follow(review: Review) -> None:
                 failure = failure or f"on {case.title}, {measured[key].failure}"
         if not owed and not failure:
             results[benchmark.name] = [
-                case_result(task, measured[x], stored[x].samples) for x in keys
+                case_result(benchmark, measured[x], stored[x].samples) for x in keys
             ]
     if seconds > STAGE_SECONDS and not review.contestant.is_built_in:
         failure = f"it was stopped at the limit of {STAGE_SECONDS} s for a stage"

@@ -122,5 +122,5 @@ def confirming_option(least: int) -> Any:
 
 
 def program_notes(labels: Iterable[str]) -> list[str]:
-    has_program = any(registry.is_path(label.partition(":")[0]) for label in labels)
+    has_program = any(registry.is_program(label.partition(":")[0]) for label in labels)
     return ["Good accuracy never shows privacy. Test a program with dpcomp audit."] * has_program

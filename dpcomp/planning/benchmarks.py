@@ -1,11 +1,12 @@
-"""The standard benchmarks, on which algorithms are ranked.
+"""Benchmarks, on which algorithms are ranked.
 
 A name stands for its cases for good. To change any, add a benchmark with the next version.
 """
 
 import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 from dpcomp.algorithms.base import Algorithm
@@ -13,6 +14,7 @@ from dpcomp.bench.plan import Plan
 from dpcomp.bench.task import Problem, get_task, installed_tasks
 from dpcomp.bundled import examples
 from dpcomp.bundled.table_examples import table_examples
+from dpcomp.errors import InputError
 from dpcomp.planning.planner import options_of, plan_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
@@ -30,6 +32,8 @@ class BenchmarkCase:
     source: str
     options: Mapping[str, int | str]
     epsilon: float | None
+    is_hidden: bool = False
+    """Only the close of a contest uses it."""
 
     @property
     def title(self) -> str:
@@ -38,11 +42,16 @@ class BenchmarkCase:
     @property
     def plan(self) -> Plan:
         """Its problem and conditions. The algorithms and epsilons are the command's defaults."""
-        return _planned(self.task, self.source, **self.options)[0]
+        return self._planned()[0]
 
     @property
     def problem(self) -> Problem:
-        return _planned(self.task, self.source, **self.options)[1]
+        return self._planned()[1]
+
+    def _planned(self) -> tuple[Plan, Problem]:
+        path = Path(self.source)
+        edited = path.stat().st_mtime if path.is_absolute() and path.exists() else 0
+        return _planned(self.task, self.source, edited, **self.options)
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,8 @@ class Benchmark:
     problem: str = ""
     """With it, only the algorithms that have this among their `problems` enter."""
     unit: str = "row"
+    score: str = ""
+    """One of its set's `scores`, in place of that which the task ranks by."""
 
     def is_for(self, kinds: Collection[int | str]) -> bool:
         """`kinds` are an algorithm's dimensions and problems."""
@@ -86,7 +97,7 @@ class Benchmark:
 
 
 @dataclass(frozen=True)
-class Contest:
+class BenchmarkSet:
     """A task's leaderboards. They rank its score, or 1 minus that if higher is better."""
 
     benchmarks: Sequence[Benchmark]
@@ -101,27 +112,36 @@ class Contest:
     """The options of the task's command that run one contestant."""
     variants: Sequence[str] = ()
     """Built-ins that also enter with other parameters."""
+    scores: Mapping[str, str] = field(default_factory=dict)
+    """Further errors that a benchmark may rank by, each with its words."""
 
 
-@functools.cache
-def _planned(task_name: str, source: str, **options: int | str) -> tuple[Plan, Problem]:
+@functools.lru_cache(maxsize=256)
+def _planned(
+    task_name: str, source: str, edited: float, **options: int | str
+) -> tuple[Plan, Problem]:
     # Not by `open_source`, for which a file of an example's name comes first.
     table, counts, task = table_examples().get(source), examples().get(source), get_task(task_name)
     data = table.table() if table else counts.histogram() if counts else open_source(source)
-    plan = plan_run(task, options_of(task).parse(**options), RunContext(data, table)).plan
-    (conditions,) = plan.conditions
-    return plan, plan.problem.under(conditions)
+    plan = plan_run(task, options_of(task).parse_local(**options), RunContext(data, table)).plan
+    return plan, posed(plan)
 
 
-def contests() -> dict[str, Contest]:
+def posed(plan: Plan) -> Problem:
+    if len(plan.conditions) > 1:
+        raise InputError(f"A case needs one value of {', '.join(plan.condition_names)}.")
+    return plan.problem.under(plan.conditions[0])
+
+
+def benchmark_sets() -> dict[str, BenchmarkSet]:
     """By task."""
     return {
-        name: part for name, task in installed_tasks().items() if (part := task.part("contest"))
+        name: part for name, task in installed_tasks().items() if (part := task.part("benchmarks"))
     }
 
 
 def all_benchmarks() -> dict[str, Benchmark]:
-    return {each.name: each for contest in contests().values() for each in contest.benchmarks}
+    return {each.name: each for own in benchmark_sets().values() for each in own.benchmarks}
 
 
 def benchmarks_of(task: str, kinds: Collection[int | str] = (1, 2)) -> list[Benchmark]:
@@ -130,5 +150,5 @@ def benchmarks_of(task: str, kinds: Collection[int | str] = (1, 2)) -> list[Benc
 
 
 def leaderboard_benchmarks(task: str, kinds: Collection[int | str]) -> list[Benchmark]:
-    contest: Contest = get_task(task).part("contest") or Contest(())
-    return [each for each in contest.benchmarks if each.is_for(kinds)]
+    own: BenchmarkSet = get_task(task).part("benchmarks") or BenchmarkSet(())
+    return [each for each in own.benchmarks if each.is_for(kinds)]

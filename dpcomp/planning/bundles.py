@@ -103,12 +103,14 @@ class Bundle:
                 place(row), 0
             )
 
+        unseeded = [label for label, each in plan.algorithms.items() if not each.is_seeded]
         found = {place(row): row[score] for row in rows}
         trials = {place(row): row["trials"] for row in rows}
         pairs = [
             (row[score], found.get(place(row)))
             for row in self.results
             if is_finished(row) and isinstance(row.get(score), float)
+            if row.get("algorithm") not in unseeded
         ]
         same = (
             new is not None and math.isclose(old, new, rel_tol=_SAME_WITHIN) for old, new in pairs

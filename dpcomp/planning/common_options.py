@@ -26,7 +26,7 @@ MAX_TRIALS, MAX_SEED = 100_000, 2**63 - 1
 def parse_algorithms(given: Any) -> tuple[str, ...]:
     labels = map(str, as_items(given))
     typed = dict.fromkeys(
-        label if registry.is_path(label.partition(":")[0]) else "".join(label.split())
+        label if registry.is_program(label.partition(":")[0]) else "".join(label.split())
         for label in labels
     )
     swept = itertools.chain.from_iterable(map(registry.sweep, typed))

@@ -34,13 +34,16 @@ def check_conformance(
     for number, (title, run) in enumerate(runs.items()):
         outputs[title] = _attempt(title, run, few)
         on_progress(number / len(runs) / 3)
+    if not algorithm.is_seeded:
+        return
     algorithm.program.close()
     for number, (title, run) in enumerate(runs.items()):
         again = _attempt(title, run, range(_TRIALS))[few.start :]
         if not all(map(np.array_equal, outputs[title], again)):
             raise TrialError(
                 f"on {title}, one seed gave two different outputs. Draw all randomness from the "
-                "trial's seed (in Python, from rng), and keep no state between trials"
+                "trial's seed (in Python, from rng), and keep no state between trials. If that "
+                "cannot be, declare seeded as false"
             )
         on_progress((1 + 2 * number / len(runs)) / 3)
 

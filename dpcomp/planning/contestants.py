@@ -1,6 +1,7 @@
 """Who enters the standard benchmarks, and how each is audited and measured on them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
 
@@ -8,12 +9,12 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench import audit
 from dpcomp.bench.plan import Plan
-from dpcomp.bench.results import Measured, ranking_units, summarise
+from dpcomp.bench.results import Measured, ranking_units, summarise, units_of
 from dpcomp.bench.setting import TrialError
-from dpcomp.bench.task import Task, get_task
+from dpcomp.bench.task import get_task
 from dpcomp.bundled import examples
 from dpcomp.errors import InputError
-from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, benchmarks_of, contests
+from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, benchmark_sets, benchmarks_of
 from dpcomp.released import TASK_COMMANDS
 
 
@@ -29,8 +30,8 @@ class CaseResult(TypedDict):
 def built_in_contestants() -> dict[str, str]:
     """The task of each label. Those of another package's task start with its name and a point."""
     found: dict[str, str] = {}
-    for task, contest in contests().items():
-        for name in (*registry.installed(contest.family or task), *contest.variants):
+    for task, own in benchmark_sets().items():
+        for name in (*registry.installed(own.family or task), *own.variants):
             if get_task(task).problem_type.objection(name):
                 continue
             found[f"{task}.{name}" if name in found or task not in TASK_COMMANDS else name] = task
@@ -38,7 +39,7 @@ def built_in_contestants() -> dict[str, str]:
 
 
 def resolve_contestant(task: str, label: str) -> Algorithm:
-    family = get_task(task).part("contest").family or task
+    family = get_task(task).part("benchmarks").family or task
     return registry.resolve(family, label.removeprefix(f"{task}."))
 
 
@@ -50,8 +51,12 @@ def problems_of(algorithm: Algorithm) -> tuple[str, ...]:
     return getattr(algorithm, "problems", ())
 
 
+def kinds_of(algorithm: Algorithm) -> tuple[int | str, ...]:
+    return *dimensions_of(algorithm), *problems_of(algorithm)
+
+
 def benchmarks_for(task: str, algorithm: Algorithm) -> list[Benchmark]:
-    return benchmarks_of(task, (*dimensions_of(algorithm), *problems_of(algorithm)))
+    return benchmarks_of(task, kinds_of(algorithm))
 
 
 def cases_for(task: str, algorithm: Algorithm) -> list[BenchmarkCase]:
@@ -65,35 +70,42 @@ def seconds_per_trial(task: str, algorithm: Algorithm) -> float:
 
 
 def audit_contestant(
-    task: str, algorithm: Algorithm, epsilon: float = 1.0, **options: Any
+    task: str,
+    algorithm: Algorithm,
+    epsilon: float = 1.0,
+    on: Sequence[BenchmarkCase] = (),
+    **options: Any,
 ) -> audit.Report:
-    """On small inputs, and on every case that it would be ranked on."""
+    """On small inputs, and on every case that it would be ranked on, or else `on` these."""
     if not (stages := get_task(task).part("audit")):
         raise InputError(f"The task {task} has no audit.")
-    cases = [(c.title, c.problem, c.epsilon) for c in cases_for(task, algorithm) if c.epsilon]
+    cases = [(c.title, c.problem, c.epsilon) for c in on or cases_for(task, algorithm) if c.epsilon]
     algorithm.warm_up()
     return audit.audit(stages, algorithm, epsilon, cases, **options)
 
 
 def entered_label(task: str, label: str) -> str:
     """That of the algorithm which runs a contestant."""
-    return str(get_task(task).part("contest").entered_label.format(label.removeprefix(f"{task}.")))
-
-
-def plan_case(label: str, algorithm: Algorithm, case: BenchmarkCase, trials: int) -> Plan:
-    """The very trials that the task's command runs with the case's options."""
-    entered = case.problem.task.part("contest").as_entered(algorithm)
-    if reason := case.problem.declined_by(entered):
-        raise TrialError(f"on {case.title}, {reason}")
-    algorithms = {entered_label(case.task, label): entered}
-    return replace(
-        case.plan, algorithms=algorithms, declined={}, epsilons=[case.epsilon], trials=trials
+    return str(
+        get_task(task).part("benchmarks").entered_label.format(label.removeprefix(f"{task}."))
     )
 
 
-def case_result(task: Task, measured: Measured, samples: int | None) -> CaseResult:
+def plan_case(label: str, algorithm: Algorithm, case: BenchmarkCase, benchmark: Benchmark) -> Plan:
+    """The very trials that the task's command runs with the case's options."""
+    entered = case.problem.task.part("benchmarks").as_entered(algorithm)
+    if reason := case.problem.declined_by(entered):
+        raise TrialError(f"on {case.title}, {reason}")
+    algorithms = {entered_label(case.task, label): entered}
+    plan = replace(case.plan, epsilons=[case.epsilon], target=benchmark.target)
+    return replace(plan, algorithms=algorithms, declined={}, trials=benchmark.trials)
+
+
+def case_result(benchmark: Benchmark, measured: Measured, samples: int | None) -> CaseResult:
+    task, other = get_task(benchmark.task), benchmark.score
     (row,) = summarise(task, [measured], samples)
-    scores = ranking_units(task, measured, samples).values()
+    units = units_of(measured, other, samples) if other else ranking_units(task, measured, samples)
+    scores = units.values()
     return CaseResult(
         errors=[1 - score if task.higher_is_better else score for score in scores],
         traded=row[task.traded_against] if task.traded_against else None,

@@ -49,7 +49,9 @@ def run_audit(
     try:
         return audit_contestant(task, algorithm, **dict(options), on_progress=on_progress)
     except TrialError as error:
-        may_be_1d = registry.is_path(label) and dimensions_of(algorithm) and "shape" in str(error)
+        may_be_1d = (
+            registry.is_program(label) and dimensions_of(algorithm) and "shape" in str(error)
+        )
         hint = f" {ONLY_1D}" if may_be_1d else ""
         raise InputError(f"{label} cannot be audited: {error}.{hint}") from error
 
@@ -64,7 +66,7 @@ def summary_of(label: str, report: Report) -> dict[str, Any]:
 
 def _resolve(label: str) -> tuple[str, Algorithm]:
     name, texts = registry.split_label(label)
-    if registry.is_path(name):
+    if registry.is_program(name):
         program = own_program(open_package(name))
         return program.manifest.task, as_algorithm(program, texts)
     tasks = built_in_contestants()

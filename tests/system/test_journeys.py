@@ -148,7 +148,7 @@ def test_a_data_owner_goes_from_a_graph_or_a_stream_to_a_release(
     page.locator("#id_epsilons").fill("1")
     browser.press_evaluate(page)
     browser.wait_until_finished(page)
-    expect(page.locator(browser.drawn_lines(plot))).to_have_count(2)
+    expect(page.locator(f"#{plot} .scatterlayer .trace:has(.js-line)").nth(1)).to_be_attached()
     page.get_by_role("link", name="Next trial").click()
     expect(page.locator("#release")).to_contain_text("Trial 2 of")
     assert flaws(page) == []

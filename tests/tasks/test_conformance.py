@@ -15,12 +15,14 @@ from dpcomp.algorithms import registry
 from dpcomp.algorithms.ranges.identity import Identity
 from dpcomp.bench.setting import Setting
 from dpcomp.bench.task import installed_tasks
-from dpcomp.planning.benchmarks import contests
+from dpcomp.planning.benchmarks import benchmark_sets
 from dpcomp.planning.contestants import benchmarks_for
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.guarantees import Guarantee
 
-FAMILIES = {(task, each) for task, x in contests().items() for each in (task, x.family or task)}
+FAMILIES = {
+    (task, each) for task, x in benchmark_sets().items() for each in (task, x.family or task)
+}
 KINDS = [
     pytest.param(task, kind, id=f"{family}-{name}")
     for task, family in sorted(FAMILIES)
@@ -31,7 +33,7 @@ CALLS = itertools.count()
 
 def settings_of(task, kind):
     is_whole = kind in registry.installed(task).values()
-    algorithm = kind() if is_whole else contests()[task].as_entered(kind())
+    algorithm = kind() if is_whole else benchmark_sets()[task].as_entered(kind())
     benchmarks = benchmarks_for(task, algorithm)
     assert benchmarks
     for benchmark in benchmarks:

@@ -87,8 +87,8 @@ def test_one_shared_file_names_the_tasks():
 
 
 def test_a_part_that_fails_to_load_is_reported_and_left_out(caplog):
-    task = replace(get_task("ranges"), contest="nowhere:CONTEST")
-    assert task.part("contest") is None
+    task = replace(get_task("ranges"), benchmarks="nowhere:BENCHMARKS")
+    assert task.part("benchmarks") is None
     assert "“ranges.contest” of nowhere is left out" in caplog.text
 
 

@@ -17,7 +17,7 @@ from dpcomp.bench.programs.manifest import PROTOCOL
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.process import PIPE_BYTES, ProcessTree
 from dpcomp.bench.setting import LimitError, TrialError
-from dpcomp.errors import printable
+from dpcomp.errors import InputError, printable
 
 LOG_BYTES_PER_TRIAL = MIB
 _CHUNK_BYTES = 2**16
@@ -37,7 +37,7 @@ class Conversation:
     def __init__(self, package: Package, launcher: Launcher, log: Callable[[str], object]) -> None:
         try:
             self.tree = ProcessTree(package, launcher)
-        except OSError as error:
+        except (OSError, InputError) as error:
             raise TrialError(f"it could not be started: {error}") from error
         self._launcher, self._log = launcher, log
         self._flushes_itself = not package.manifest.python

@@ -4,9 +4,11 @@ import math
 import os
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dpcomp.bench.programs.environments import own_environment, site_environment
 from dpcomp.errors import InputError
 from dpcomp.spelling import as_number
 
@@ -20,7 +22,10 @@ REPEATABLE = {
     "MKL_NUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
 }
-PYTHON_FOLDER = Path(sys.executable).parent
+
+
+def python_in(environment: Path | None) -> Path:
+    return environment / "bin" / "python" if environment else Path(sys.executable)
 
 
 def _trial_seconds() -> float:
@@ -42,9 +47,14 @@ class Launcher(ABC):
     """For starting, and then for each trial."""
     memory_bytes: int | None = None
     """For all of the program's processes together."""
+    is_on_site: bool = True
+    """Whether programs get only the packages that the operator offers."""
+
+    def environment_for(self, packages: Collection[str]) -> Path | None:
+        return (site_environment if self.is_on_site else own_environment)(packages)
 
     @abstractmethod
-    def launch(self, folder: Path, script: str) -> Launch:
+    def launch(self, folder: Path, script: str, environment: Path | None = None) -> Launch:
         """How to run a shell script among the program's files. It starts in `folder`."""
 
 
@@ -52,6 +62,8 @@ class Launcher(ABC):
 class PlainProcess(Launcher):
     """With all the rights of whoever runs DPComp, so only for code that they trust."""
 
-    def launch(self, folder: Path, script: str) -> Launch:
-        path = os.pathsep.join([str(PYTHON_FOLDER), os.environ.get("PATH", os.defpath)])
+    def launch(self, folder: Path, script: str, environment: Path | None = None) -> Launch:
+        path = os.pathsep.join(
+            [str(python_in(environment).parent), os.environ.get("PATH", os.defpath)]
+        )
         return Launch(["/bin/sh", "-c", script], os.environ | REPEATABLE | {"PATH": path})

@@ -26,6 +26,8 @@ ONLY_1D = "If it is not meant for 2D data, declare dimensions as [1] in its mani
 _NO_LITERAL = 'MANIFEST must be a dict of plain values, as in {"dimensions": [1]}.'
 _MAX_TEXT, _MAX_PARAMETERS, _MAX_WORDS = 500, 32, 256
 _MAX_TOML_BYTES = 8 * 2**10
+_MAX_PACKAGES = 16
+_PIN = re.compile(r"[a-z0-9][a-z0-9.-]*(\[[a-z0-9,-]+\])?==\d[a-z0-9.]*")
 _PARAMETER_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
@@ -44,7 +46,10 @@ class Manifest:
     guarantee: Guarantee = Guarantee.PURE_DP
     traced: bool = False
     """Whether `run` gets a `Stream` in place of a generator, and draws its noise from that."""
-    parameters: Mapping[str, bool | int | float] = field(default_factory=dict)
+    seeded: bool = True
+    """Without it, one seed may give different outputs."""
+    packages: tuple[str, ...] = ()
+    parameters: Mapping[str, bool | int | float | str] = field(default_factory=dict)
     summary: str = ""
     citation: str = ""
 
@@ -91,8 +96,13 @@ def manifest_of_python(source: bytes, name: str) -> Manifest:
         raise InputError("The file cannot be read as Python or as an archive.") from error
     summary = " ".join((ast.get_docstring(module) or "").partition("\n\n")[0].split())
     declared = {"summary": summary[:_MAX_TEXT], **_literal_manifest(module)}
+    return manifest_of_declared(declared, name)
+
+
+def manifest_of_declared(declared: Mapping[str, Any], name: str) -> Manifest:
+    """Of the Python file `name`."""
     keys = [each.name for each in fields(Manifest) if each.name not in ("command", "build")]
-    return _checked(declared | {"python": name}, "MANIFEST", keys)
+    return _checked({**declared, "python": name}, "MANIFEST", keys)
 
 
 def _literal_manifest(module: ast.Module) -> dict[str, Any]:
@@ -143,8 +153,10 @@ def _checked(declared: Mapping[str, Any], where: str, keys: Collection[str]) -> 
         raise InputError(f"In {where}, problems must {wanted}.")
     if manifest.guarantee not in (Guarantee.PURE_DP, *task.further_guarantees):
         raise InputError(f"In {where}, the task {task.name} takes no other guarantee than its own.")
-    if manifest.traced and not manifest.python:
-        raise InputError(f"In {where}, traced is only for a Python file with a run function.")
+    if manifest.traced and not (manifest.python and manifest.seeded):
+        raise InputError(
+            f"In {where}, traced is only for a seeded Python file with a run function."
+        )
     return manifest
 
 
@@ -180,13 +192,21 @@ def _guarantee(given: Any) -> Guarantee:
     return _GUARANTEES[keyword]
 
 
+def pinned_packages(given: Any) -> tuple[str, ...]:
+    """Raises ValueError. A version is required, since it joins the key of every result."""
+    pins = sorted({each.lower().replace("_", "-").replace(" ", "") for each in _words(given)})
+    if len(pins) > _MAX_PACKAGES or not all(map(_PIN.fullmatch, pins)):
+        raise ValueError
+    return tuple(pins)
+
+
 def _flag(given: Any) -> bool:
     if not isinstance(given, bool):
         raise ValueError
     return given
 
 
-def _parameters(given: Any) -> dict[str, bool | int | float]:
+def _parameters(given: Any) -> dict[str, bool | int | float | str]:
     if not isinstance(given, dict) or len(given) > _MAX_PARAMETERS:
         raise ValueError
     for name, default in given.items():
@@ -197,6 +217,8 @@ def _parameters(given: Any) -> dict[str, bool | int | float]:
 
 def is_parameter_value(value: Any) -> bool:
     """Whole numbers stay within what every language's JSON reader keeps exact."""
+    if isinstance(value, str):
+        return len(value) <= _MAX_TEXT and value.isprintable()
     if isinstance(value, float):
         return math.isfinite(value)
     return isinstance(value, int) and abs(value) < 2**53
@@ -219,10 +241,15 @@ _KEYS: dict[str, tuple[Any, str]] = {
         f"[] or {json.dumps(_MAY_BE_PUBLIC)}",
     ),
     "guarantee": (_guarantee, '"pure", "zcdp" or "approximate"'),
+    "seeded": (_flag, "true or false"),
+    "packages": (
+        pinned_packages,
+        f'up to {_MAX_PACKAGES} Python packages with their versions, as in ["opendp==0.16.0"]',
+    ),
     "traced": (_flag, "true or false"),
     "parameters": (
         _parameters,
-        f"up to {_MAX_PARAMETERS} lower-case names, each with a number, true or false",
+        f"up to {_MAX_PARAMETERS} lower-case names, each with a number, a text, true or false",
     ),
     "summary": (_text, f"text of up to {_MAX_TEXT} characters"),
     "citation": (_text, f"text of up to {_MAX_TEXT} characters"),

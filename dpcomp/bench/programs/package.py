@@ -6,7 +6,9 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
+from dpcomp.algorithms import registry
 from dpcomp.bench.programs import archives
 from dpcomp.bench.programs.manifest import Manifest, manifest_of_archive, manifest_of_python
 from dpcomp.bench.task import content_key
@@ -25,10 +27,13 @@ class Package:
     manifest: Manifest
     shown_name: str = ""
     """What tracebacks call a lone file. It is no part of the program's identity."""
+    identity: str = ""
+    """In place of its files' hash, where those hold more than decides its results."""
 
     @functools.cached_property
     def digest(self) -> str:
-        return content_key({name: hashlib.sha256(b).hexdigest() for name, b in self.files.items()})
+        hashes = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        return self.identity or content_key(hashes)
 
     @property
     def suffix(self) -> str:
@@ -69,8 +74,11 @@ def check_size(size: int) -> None:
 
 
 def open_package(name: str) -> Package:
-    """A file or a folder on this machine, so the site never calls this."""
+    """A file, a folder, a library or a function on this machine, so the site never calls this."""
+    if name in (functions := registry.FUNCTIONS.get({})):
+        return cast(Package, functions[name])
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    path = registry.libraries().get(name.lower(), path)
     try:
         if path.is_dir():
             return _with_manifest(archives.read_folder(path))

@@ -6,7 +6,6 @@ import os
 import shlex
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from dpcomp.bench.programs.host import ADAPTER_COPY, NOISE_COPIES, NOISE_MODULES
-from dpcomp.bench.programs.launchers import Launcher
+from dpcomp.bench.programs.launchers import Launcher, python_in
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.task import get_task
 from dpcomp.privacy import noise
@@ -26,11 +25,12 @@ _HOST_COPY = ".dpcomp-host.py"
 
 class ProcessTree:
     def __init__(self, package: Package, launcher: Launcher) -> None:
+        environment = launcher.environment_for(package.manifest.packages)
         self._scratch = tempfile.TemporaryDirectory(prefix="dpcomp-", ignore_cleanup_errors=True)
         try:
             folder = Path(self._scratch.name, "program")
             _write_files(package, folder)
-            launch = launcher.launch(folder, _script(package))
+            launch = launcher.launch(folder, _script(package, environment), environment)
             pipe = subprocess.PIPE
             self._root = subprocess.Popen(
                 launch.arguments,
@@ -108,9 +108,9 @@ def _write_files(package: Package, folder: Path) -> None:
         path.chmod(0o755)
 
 
-def _script(package: Package) -> str:
+def _script(package: Package, environment: Path | None) -> str:
     manifest = package.manifest
     hosted = (_HOST_COPY, manifest.python, package.shown_name or manifest.python)
-    command = manifest.command or (sys.executable, "-P", "-u", *hosted)
+    command = manifest.command or (str(python_in(environment)), "-P", "-u", *hosted)
     build = f"{shlex.join(manifest.build)} >&2 </dev/null && " if manifest.build else ""
     return f"{build}exec {shlex.join(command)}"

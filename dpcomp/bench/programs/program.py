@@ -103,4 +103,6 @@ def own_program(package: Package) -> Program:
 @functools.lru_cache(maxsize=64)
 def _own_program(package: Package, shown_name: str) -> Program:
     """`shown_name` keeps a renamed file from reporting under its earlier name."""
-    return _OwnProgram(package, PlainProcess(), lambda text: sys.stderr.write(text))
+    launcher = PlainProcess(is_on_site=False)
+    launcher.environment_for(package.manifest.packages)
+    return _OwnProgram(package, launcher, lambda text: sys.stderr.write(text))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from dpcomp.bench.programs.launchers import (
     MIB,
-    PYTHON_FOLDER,
     REPEATABLE,
     SITE_MEMORY_BYTES,
     Launch,
     Launcher,
+    python_in,
 )
 from dpcomp.folders import data_folder
 
@@ -27,25 +27,26 @@ _CODE = "/code"
 class Sandbox(Launcher):
     memory_bytes: int = SITE_MEMORY_BYTES
 
-    def launch(self, folder: Path, script: str) -> Launch:
-        environment = REPEATABLE | {
-            "PATH": f"{PYTHON_FOLDER}:/usr/local/bin:/usr/bin:/bin",
+    def launch(self, folder: Path, script: str, environment: Path | None = None) -> Launch:
+        shared = [*_shared_paths(), *filter(None, [environment])]
+        variables = REPEATABLE | {
+            "PATH": f"{python_in(environment).parent}:/usr/local/bin:/usr/bin:/bin",
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
         }
-        if java := shutil.which("java", path=environment["PATH"]):
+        if java := shutil.which("java", path=variables["PATH"]):
             # Java finds its libraries beside itself, and without /proc must be told where that is.
-            environment["LD_ORIGIN_PATH"] = str(Path(java).resolve().parent)
+            variables["LD_ORIGIN_PATH"] = str(Path(java).resolve().parent)
         is_root = os.geteuid() == 0
         arguments = [
-            *(_as_nobody(folder) if is_root else []),
+            *(_as_nobody(folder, shared) if is_root else []),
             _find("bwrap"),
             *("--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "sandbox"),
             *("--uid", _NOBODY, "--gid", _NOBODY, "--cap-drop", "ALL"),
             *("--die-with-parent", "--new-session"),
             # First, or it would hide a Python that is installed under /tmp.
             *("--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp", "--dir", "/tmp/program"),
-            *_programs(),
+            *_programs(shared),
             *("--ro-bind", _CODE if is_root else str(folder), _CODE),
             *("--dev", "/dev", "--remount-ro", "/dev"),
             *("--remount-ro", "/", "--chdir", "/tmp/program", "--"),
@@ -55,22 +56,22 @@ class Sandbox(Launcher):
             *("/bin/sh", "-c", f"cp -R {_CODE}/. . && {script}"),
         ]
         # No --clearenv: bubblewrap's own process must not hold the site's secrets either.
-        return Launch(arguments, environment)
+        return Launch(arguments, variables)
 
 
-def _as_nobody(folder: Path) -> list[str]:
+def _as_nobody(folder: Path, shared: list[Path]) -> list[str]:
     """Root is exempt from the limit on processes, so it hands over to another user.
 
     That user may not be allowed into the folders above Python's, so root first mounts what the
     sandbox needs under folders that are open to all.
     """
-    parents = {parent for path in _shared_paths() for parent in path.parents}
+    parents = {parent for path in shared for parent in path.parents}
     return [
         _find("bwrap"),
         # Its own process tree, which ends as one whoever owns the processes.
         *("--die-with-parent", "--unshare-pid"),
         *(word for each in sorted(parents)[1:] for word in ("--perms", "755", "--dir", str(each))),
-        *_programs(),
+        *_programs(shared),
         *("--ro-bind", str(folder), _CODE, "--dev", "/dev", "--proc", "/proc", "--dir", "/tmp"),
         *("--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--"),
         *(_find("setpriv"), "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups", "--"),
@@ -91,10 +92,10 @@ def _shared_paths() -> list[Path]:
     return [path for path in [*map(Path, system), *java, *python] if path.exists()]
 
 
-def _programs() -> list[str]:
-    shared, data = _shared_paths(), data_folder().resolve()
-    arguments = [word for path in shared for word in ("--ro-bind", str(path), str(path))]
+def _programs(shared: list[Path]) -> list[str]:
+    arguments, data = [], data_folder().resolve()
     for path in shared:
+        arguments += ["--ro-bind", str(path), str(path)]
         if data.is_dir() and data.is_relative_to(path.resolve()):
             hidden = str(path / data.relative_to(path.resolve()))
             arguments += ["--tmpfs", hidden, "--remount-ro", hidden]

@@ -59,6 +59,14 @@ class Submitted(Algorithm):
     def is_traced(self) -> bool:
         return self.program.manifest.traced
 
+    @property
+    def is_seeded(self) -> bool:
+        return self.program.manifest.seeded
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        return self.program.manifest.packages
+
     def privacy_facts(self, budget: Budget) -> dict[str, float]:
         """Hand the whole budget over, as a request's `epsilon`, with `delta`, or `rho`."""
         delta = {"delta": budget.delta} if budget.delta else {}
@@ -151,9 +159,9 @@ def as_algorithm(program: Program, texts: Mapping[str, str] | None = None) -> Su
 def resolve_local(task: str, label: str) -> Algorithm:
     """`registry.resolve`, where a label may also hold a path. The site never calls this."""
     name, texts = registry.split_label(label)
-    if registry.is_path(name):
+    if registry.is_program(name):
         return as_algorithm(open_program(name, task), texts)
-    names_program = any(map(registry.is_path, texts.values()))
+    names_program = any(map(registry.is_program, texts.values()))
     submissions = get_task(task).part("submissions") if names_program else None
     return (submissions and submissions.within_label(label)) or registry.resolve(task, label)
 

@@ -142,7 +142,7 @@ def _commands(contestant: Contestant) -> str:
     case = benchmark.cases[0]
     chooses = (
         get_task(contestant.task)
-        .part("contest")
+        .part("benchmarks")
         .choosing(label.removeprefix(f"{contestant.task}."))
     )
     asked = {**case.options, **chooses, "epsilons": case.epsilon, "trials": benchmark.trials}

@@ -19,7 +19,7 @@ from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import contestants
 from dpcomp.experiments.code_downloads import program_response
 from dpcomp.experiments.contestants import check_sandbox
-from dpcomp.planning.benchmarks import contests
+from dpcomp.planning.benchmarks import benchmark_sets
 
 
 @Limit("uploads", costly=True)
@@ -59,7 +59,7 @@ def _is_draft(request: HttpRequest, name: str) -> bool:
 def _page(request: HttpRequest, form: SubmissionForm, status: int = 200) -> HttpResponse:
     context: dict[str, object] = {
         "form": form,
-        "tasks": [task for task in contests() if get_task(task).submissions],
+        "tasks": [task for task in benchmark_sets() if get_task(task).submissions],
         "starters": starters(),
         "licence": contestants.LICENCE,
     }

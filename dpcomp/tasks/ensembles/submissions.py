@@ -81,7 +81,7 @@ def _awkward(publisher: Publisher) -> dict[str, Trials]:
 
 def _scheme_with_program(label: str) -> Algorithm | None:
     name, texts = registry.split_label(label)
-    if not registry.is_path(texts.get("publisher", "")):
+    if not registry.is_program(texts.get("publisher", "")):
         return None
     program = open_program(texts.pop("publisher"), EnsembleProblem.task_name)
     if "specializations" not in program.manifest.parameters:

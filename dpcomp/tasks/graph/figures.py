@@ -82,7 +82,7 @@ def count_figure(
 
 def units_figure(bests: Mapping[str, Sequence[Row]], score: ScoreWords) -> Figure:
     """`bests` has, for each unit of privacy, the best row at each epsilon."""
-    traces = []
+    traces: list[Trace] = []
     for unit, rows in sorted(bests.items()):
         colour, epsilons = GREY if unit == "edge" else INK, [row["epsilon"] for row in rows]
         errors, margins = ([row[f"{ERROR}_{x}"] or 0 for row in rows] for x in ("mean", "margin"))

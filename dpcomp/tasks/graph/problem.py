@@ -80,6 +80,10 @@ class GraphProblem(Problem):
     def task(self) -> Task:
         return with_words_for(self.statistic, super().task)
 
+    @property
+    def kind(self) -> str:
+        return self.question.problem
+
     def under(self, conditions: Conditions) -> Self:
         return replace(self, protects=str(conditions.get("neighbours", self.protects)))
 

@@ -47,7 +47,7 @@ def algorithms_option(default: tuple[str, ...], noun: str, family: str, **facts:
     """Installed algorithms, or on the user's own machine the paths of programs."""
 
     def parse(given: Any) -> str:
-        if registry.is_path((text := str(given).strip()).partition(":")[0].strip()):
+        if registry.is_program((text := str(given).strip()).partition(":")[0].strip()):
             return text
         if text.lower() not in (known := registry.installed(family)):
             raise InputError(f"There is no {noun} “{given}”. Choose from {', '.join(known)}.")

@@ -1,37 +1,12 @@
-"""The standard benchmark. Its tables are narrow, so that a submission's review takes minutes."""
+"""The standard benchmark of whole tables."""
 
-from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, Contest
-from dpcomp.privacy.targets import USUAL_DELTA
+from dpcomp.planning.benchmark_files import standard_benchmarks
 
-_TABLES = {
-    "Adult's work and family, in pairs": (
-        "adult",
-        "workclass,marital-status,occupation,relationship,sex,income",
-        2,
-    ),
-    "Adult's age and hours, in threes": ("adult", "age,education,race,hours-per-week,income", 3),
-    "Breast-Cancer, in pairs": (
-        "breast-cancer",
-        "clump_thickness,cell_size_uniformity,bare_nuclei,class",
-        2,
-    ),
-}
-_CASES = [
-    BenchmarkCase(title, f"ε = {e:g}", "marginals", source, {"columns": names, "ways": ways}, e)
-    for title, (source, names, ways) in _TABLES.items()
-    for e in (0.3, 2.0)
-]
-
-CONTEST = Contest(
-    [
-        Benchmark(
-            "marginals-v1",
-            "Whole tables",
-            "marginals",
-            _CASES,
-            trials=10,
-            error_words="The L1 error for each record",
-            delta=USUAL_DELTA,
-        )
-    ]
+BENCHMARKS = standard_benchmarks(
+    __file__,
+    scores={
+        "worst_l1": "The worst table's L1 error",
+        "total_variation": "The total variation",
+        "max_error": "The worst cell's error",
+    },
 )

@@ -184,6 +184,10 @@ class RangeProblem(Problem):
     ) -> list[Floats]:
         return [*self.release(algorithm, epsilon, self.sample(0, 0), noise)]
 
+    @property
+    def kind(self) -> int:
+        return self.counts.ndim
+
     def score(
         self, algorithm: Algorithm, epsilon: Allowance | None, seed: int, sample: int, noise: Noise
     ) -> Scores:

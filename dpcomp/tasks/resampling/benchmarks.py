@@ -1,17 +1,9 @@
 """The standard benchmark of resampling."""
 
-from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, Contest
+from dpcomp.planning.benchmark_files import standard_benchmarks
 
-_CASES = [
-    BenchmarkCase(
-        source, f"{sites} sites", "resampling", source, {"sites": sites, "learners": "knn"}, None
-    )
-    for source in ("iris", "breast-cancer", "ionosphere")
-    for sites in (2, 6)
-]
-
-CONTEST = Contest(
-    [Benchmark("resampling-v1", "Distributed resampling", "resampling", _CASES)],
+BENCHMARKS = standard_benchmarks(
+    __file__,
     choosing=lambda label: {"resampler": label},
     # One resampler alone would make no Pareto set.
     variants=("kde:bandwidth=0.5", "kde:bandwidth=2", "kde:kernel=gaussian"),

@@ -14,6 +14,7 @@ TASK = Task(
     runs_per_sample=25,
     title="Streams",
     purpose="Publish a running total or a sliding window at every step",
+    takes="A table with a column of times",
     options=StreamOptions,
     plan=plan_stream,
     further_guarantees=(Guarantee.ZCDP, Guarantee.APPROXIMATE_DP),
@@ -28,7 +29,7 @@ TASK = Task(
     ),
     submissions="dpcomp.tasks.stream.submissions:SUBMISSIONS",
     audit="dpcomp.tasks.stream.audit:STAGES",
-    contest="dpcomp.tasks.stream.benchmarks:CONTEST",
+    benchmarks="dpcomp.tasks.stream.benchmarks:BENCHMARKS",
     site="dpcomp.tasks.stream.site:StreamSite",
     pages="dpcomp.tasks.stream.pages:StreamPages",
 )

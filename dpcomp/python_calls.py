@@ -14,22 +14,27 @@ from numpy.typing import ArrayLike
 from dpcomp.bench.advice.trials import Runner
 from dpcomp.bench.local import run_plan
 from dpcomp.bench.options import Option
+from dpcomp.bench.programs.functions import as_programs
 from dpcomp.bench.task import get_task
+from dpcomp.dashboard.paper.frames import frame_of
+from dpcomp.dashboard.paper.sheets import Board, Frontier
 from dpcomp.planning.advisers import consult_local, options_of_advisers
 from dpcomp.planning.common_options import SEED, TaskOptions, parse_jobs
 from dpcomp.planning.local_audit import AuditOptions, run_audit, summary_of
+from dpcomp.planning.local_benchmarks import BenchmarkOptions, find_benchmark, run_benchmark
 from dpcomp.planning.overrides import Overrides
 from dpcomp.planning.planner import options_of, plan_local
 from dpcomp.planning.schemas import drafted
 from dpcomp.planning.sources import describe, open_source
-from dpcomp.released import DEFAULT_TASK, command_of
+from dpcomp.released import DEFAULT_TASK, command_of, task_of
 
 Source = str | os.PathLike[str] | pd.DataFrame | ArrayLike
 
 _SOURCE = """\
 `source` is an example's name, a path, a DataFrame or Series of records, or an array of counts.
-Options are given as text or as values, and None takes the default. `jobs` is the number of
-processes. The result's `attrs["notes"]` says what was dropped, clamped or declined.
+Options are given as text or as values, and None takes the default. An algorithm may be a
+function. `jobs` is the number of processes.
+The result's `attrs["notes"]` says what was dropped, clamped or declined.
 
 Raises `InputError` for data or options that cannot be used."""
 _ADVICE = """Find the least epsilon, and the algorithm, that meet `max_error` in 95% of releases.
@@ -45,12 +50,13 @@ def task_function(name: str) -> Callable[..., pd.DataFrame]:
 
     def run(source: Source, given: dict[str, Any], jobs: Any, reading: Any) -> pd.DataFrame:
         processes, planned = parse_jobs(jobs), plan_local(own, source, reading, given)
-        frame = pd.DataFrame(run_plan(planned.plan, processes))
-        frame.attrs["notes"] = planned.notes
-        return frame
+        plan = planned.plan
+        rows = run_plan(plan, processes)
+        sheet = Frontier(rows, plan.problem.task, plan.target, plan.condition_names)
+        return frame_of(sheet, planned.notes)
 
     summary, more = f"{own.purpose or own.title}.", ["task"] if name == DEFAULT_TASK else []
-    return with_options(run, command_of(name), options_of(own).declared(), summary, more)
+    return with_options(run, command_of(name), options_of(own).declared(), summary, name, more)
 
 
 @functools.cache
@@ -64,7 +70,9 @@ def adviser_function() -> Callable[..., pd.DataFrame]:
         frame.attrs.update(more)
         return frame
 
-    return with_options(recommend, "recommend", options_of_advisers(), _ADVICE, ["task"])
+    return with_options(
+        recommend, "recommend", options_of_advisers(), _ADVICE, DEFAULT_TASK, ["task"]
+    )
 
 
 def with_options(
@@ -72,6 +80,7 @@ def with_options(
     name: str,
     declared: Mapping[str, Option],
     summary: str,
+    usual_task: str,
     more: Sequence[str] = (),
 ) -> Callable[..., pd.DataFrame]:
     """A function with a keyword and a line of help for each option."""
@@ -85,7 +94,8 @@ def with_options(
         if not given.get("task") and (unknown := given.keys() - defaults.keys()):
             raise TypeError(f"{name}() got an unexpected keyword argument {min(unknown)!r}")
         jobs, reading = given.pop("jobs", None), given.pop("reading", None)
-        return run(source, given, jobs, reading)
+        with as_programs(given, _task_named(given.get("task"), usual_task)) as named:
+            return run(source, named, jobs, reading)
 
     lines = [
         textwrap.fill(f"{key}: {each.described}", 96, subsequent_indent="    ")
@@ -98,14 +108,19 @@ def with_options(
     return function
 
 
+def _task_named(given: Any, usual: str) -> str:
+    return task_of(str(given or usual).strip().lower())
+
+
 def _shown_default(declared: Option) -> Any:
     is_plain = declared.name in TaskOptions.declared() or declared.item_type is bool
     return declared.default if is_plain else None
 
 
 def audit(
-    algorithm: str | os.PathLike[str],
+    algorithm: str | os.PathLike[str] | Callable[..., Any],
     *,
+    task: str | None = None,
     epsilon: float = 1,
     delta: float | None = None,
     effort: float = 1,
@@ -113,18 +128,34 @@ def audit(
 ) -> pd.DataFrame:
     """Look for a privacy violation, and return one row with the `verdict` and its figures.
 
-    `algorithm` is a built-in's name or a program's path. The result's `attrs["report"]` is the
-    whole report, with the evidence. Finding no violation does not prove privacy.
+    `algorithm` is a built-in's name, a program's path, or a function. A function is for range
+    queries, unless `task` names another. The result's `attrs["report"]` is the whole report, with
+    the evidence. Finding no violation does not prove privacy.
 
     Raises `InputError` for an algorithm or options that cannot be used.
     """
-    label = os.fspath(algorithm)
-    report = run_audit(
-        label, AuditOptions.parse(epsilon=epsilon, delta=delta, effort=effort, seed=seed)
-    )
+    options = AuditOptions.parse(epsilon=epsilon, delta=delta, effort=effort, seed=seed)
+    with as_programs({"algorithm": algorithm}, _task_named(task, DEFAULT_TASK)) as named:
+        report = run_audit(label := os.fspath(named["algorithm"]), options)
     frame = pd.DataFrame([summary_of(label, report)])
     frame.attrs["report"] = report.to_json()
     return frame
+
+
+def benchmark(
+    name: str | os.PathLike[str], *, algorithms: Any = None, fresh: bool = False, jobs: Any = None
+) -> pd.DataFrame:
+    """Rank algorithms on a standard benchmark, or on one in a file, as a site's leaderboard does.
+
+    `algorithms` are names, programs' paths or functions. Unless a built-in is among them, all the
+    built-ins join in. Finished trials are kept on disk, and `fresh` runs them again.
+
+    Raises `InputError` for a benchmark or algorithms that cannot be used.
+    """
+    found = find_benchmark(name)
+    with as_programs({"algorithms": algorithms}, found.task) as named:
+        board = run_benchmark(found, BenchmarkOptions.parse(**named, fresh=fresh), parse_jobs(jobs))
+    return frame_of(Board(board.rows, get_task(found.task), found.name), board.notes)
 
 
 def inspect(source: Source, *, reading: Overrides | None = None) -> pd.DataFrame:

@@ -1,0 +1,28 @@
+"""OpenDP's AIM, with few rounds, since each compiles its model again."""
+
+import numpy as np
+import opendp.prelude as dp
+import polars as pl
+
+MANIFEST = {
+    "task": "marginals",
+    "guarantee": "zcdp",
+    "packages": ["opendp[mbi]==0.16.0"],
+    "seeded": False,
+    "parameters": {"rounds": 10},
+    "citation": "The OpenDP Library",
+}
+dp.enable_features("contrib")
+
+
+def run(rows, sizes, workload, rho, rng, rounds):
+    keys = {f"c{column}": list(range(size)) for column, size in enumerate(sizes)}
+    context = dp.Context.compositor(
+        data=pl.LazyFrame(dict(zip(keys, rows.T, strict=True))),
+        privacy_unit=dp.unit_of(contributions=1),
+        privacy_loss=dp.loss_of(rho=rho),
+    )
+    algorithm = dp.mbi.AIM(queries=max(1, *map(len, workload)), rounds=rounds)
+    query = context.query(rho=rho).select(*keys).contingency_table(keys=keys, algorithm=algorithm)
+    # OpenDP adds a category for no value to each column, and these tables have none.
+    return np.array(query.release().synthesize().select(*keys).drop_nulls().to_numpy(), int)
