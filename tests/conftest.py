@@ -19,7 +19,6 @@ from dpcomp.experiments.submit import submit_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.tasks.ranges.options import RangeOptions
 from dpcomp.tasks.ranges.plan import plan_ranges
-from dpcomp.workers import review
 from dpcomp.workers.execute import run_next
 from tests.needs import needed
 from tests.programs.support import python
@@ -157,8 +156,8 @@ def sandbox():
 
 
 @pytest.fixture
-def brief_audits(monkeypatch):
-    monkeypatch.setattr(review, "SUBMISSION_EFFORT", 1 / 16)
+def brief_audits(settings):
+    settings.AUDIT_EFFORT = 1 / 16
 
 
 @pytest.fixture

@@ -10,10 +10,12 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, connection, transaction
 
 from dpcomp.bench.setting import LimitError, TrialError
+from dpcomp.contests import judging
 from dpcomp.errors import one_line
 from dpcomp.experiments import fairness, queue, reviews, settling
 from dpcomp.experiments.models import Batch, Setting
 from dpcomp.workers.advice import answer
+from dpcomp.workers.final_audit import audit_finalist
 from dpcomp.workers.review import run_review
 from dpcomp.workers.turn import TurnEnded
 
@@ -40,9 +42,15 @@ def run_next(pool: int | None = None, lane: str = "") -> bool:
     logger.debug("Ran %d of %d claimed batches.", len(outcomes), len(claim.batches))
     if not pool:
         # Otherwise the supervisor does.
-        reviews.follow_benchmarks()
-        settling.follow_settling()
+        follow_up()
     return True
+
+
+def follow_up() -> None:
+    """Take the next step of whatever waits for batches, or for a time."""
+    reviews.follow_benchmarks()
+    settling.follow_settling()
+    judging.follow_contests()
 
 
 @transaction.atomic
@@ -68,8 +76,9 @@ def _run(batch: Batch, claim: queue.Claim) -> queue.Outcome:
     logger.info("Taking a turn at the %s.", batch)
     if batch.review:
         return run_review(batch.review, claim)
-    assert batch.advice
-    return answer(batch.advice, claim)
+    if batch.advice:
+        return answer(batch.advice, claim)
+    return audit_finalist(batch.contest_entry, claim)
 
 
 def _run_trials(batch: Batch, setting: Setting) -> queue.Outcome:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from django.conf import settings
 from django.db import Error
 from django.utils.crypto import salted_hmac
 
@@ -15,7 +16,7 @@ from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.submissions import label_of
-from dpcomp.errors import InputError
+from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
 from dpcomp.experiments.queue import Claim, Outcome
@@ -28,10 +29,8 @@ from dpcomp.workers.turn import Turn
 logger = logging.getLogger(__name__)
 
 BUILT_IN_EFFORT = 0.25
-# The same however slow a program is, or slowness would buy it a weaker test.
-SUBMISSION_EFFORT = 2.0
 # Going on with an audit repeats a tenth of it, so its turns are long.
-_TURN_SECONDS = 3
+TURN_SECONDS = 3
 
 Stage = Review.Stage
 Status = Review.Status
@@ -44,7 +43,7 @@ _FAILED = {
 
 def run_review(review: Review, claim: Claim) -> Outcome:
     """Every ending is stored with its reason. Only a lost database leaves it to the lease."""
-    turn = Turn(claim, _TURN_SECONDS)
+    turn = Turn(claim, TURN_SECONDS)
     journal = Journal(review, turn)
     try:
         with _algorithm(review, journal) as algorithm:
@@ -54,10 +53,13 @@ def run_review(review: Review, claim: Claim) -> Outcome:
     except Exception as error:
         if isinstance(error.__cause__, Error):
             raise
-        if not isinstance(error, TrialError | InputError):
-            logger.exception("The %s broke off.", review)
         reason = f"{_FAILED[Stage(review.stage)]}: {str(error).removesuffix('.')}."
         journal.end(reason)
+        if isinstance(error, UnavailableError) or not isinstance(error, TrialError | InputError):
+            logger.exception("The %s broke off.", review)
+            journal.store(Status.FAILED, reason)
+            turn.blame_site()
+            return TrialError(reason)
         return lambda: journal.store(Status.FAILED, reason)
 
 
@@ -104,7 +106,7 @@ class _Stages:
             self._task,
             self._algorithm,
             seed=0 if contestant.is_built_in else _secret_seed(contestant.digest),
-            effort=BUILT_IN_EFFORT if contestant.is_built_in else SUBMISSION_EFFORT,
+            effort=BUILT_IN_EFFORT if contestant.is_built_in else settings.AUDIT_EFFORT,
             on_progress=self._journal.advance,
             steps=self._steps,
         )

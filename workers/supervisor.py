@@ -17,12 +17,13 @@ from kombu.exceptions import OperationalError
 
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.errors import UnavailableError, one_line
-from dpcomp.experiments import leases, queue, recovery, reviews, settling
+from dpcomp.experiments import leases, queue, recovery
 from dpcomp.experiments.models import Lease, Pool
 from dpcomp.experiments.queue import QUICK, SLOW
 from dpcomp.experiments.requirements import SANDBOX
 from dpcomp.experiments.worker_status import BACKGROUND
 from dpcomp.workers.app import LANE_VARIABLE, POOL_VARIABLE, celery_queues, drain
+from dpcomp.workers.execute import follow_up
 from dpcomp.workers.watchdog import Watchdog
 
 logger = logging.getLogger(__name__)
@@ -78,8 +79,7 @@ class Supervisor:
             for lane in filter(celery_queues, (QUICK, SLOW)):
                 self._tend(lane, self._workers - busy[lane])
             if time.monotonic() > self._next_following:
-                reviews.follow_benchmarks()
-                settling.follow_settling()
+                follow_up()
                 self._next_following = time.monotonic() + _FOLLOWING_SECONDS
         except (Error, OperationalError, OSError) as error:
             logger.warning("Waiting for DATABASE_URL, REDIS_URL or the disk: %s", one_line(error))

@@ -1,8 +1,8 @@
-"""Submitting algorithms, following their review, and reading the leaderboards."""
+"""Submitting algorithms, and following their review."""
 
 from typing import Any, Literal
 
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
@@ -16,9 +16,7 @@ from dpcomp.catalog.uploads import read_program
 from dpcomp.experiments import contestants
 from dpcomp.experiments.code_downloads import source_response
 from dpcomp.experiments.review_state import describe
-from dpcomp.experiments.standings import leaderboard
 from dpcomp.explorer.profiles import profile_of
-from dpcomp.planning.benchmarks import all_benchmarks
 
 router = Router(tags=["Algorithms"])
 
@@ -70,15 +68,6 @@ class BuiltInProfile(Schema):
     argument: list[str] = Field(description="Where epsilon is spent, and why that is private.")
     stages: dict[str, float] = Field(description="Each stage's share of epsilon.")
     sweeps: list[dict[str, Any]] = Field(description="Its error against each parameter.")
-
-
-class Standings(Schema):
-    name: str
-    title: str
-    task: str
-    trials: int
-    cases: list[str]
-    entries: list[dict[str, Any]] = Field(description="Best first, then the unranked.")
 
 
 _OWN = {200: AlgorithmState, 400: Refusal, 401: Refusal, 404: Refusal}
@@ -167,14 +156,3 @@ def withdraw_algorithm(request: HttpRequest, algorithm_id: int) -> dict[str, Any
     contestant = get_object_or_404(signed_in(request).submissions, pk=algorithm_id)
     contestants.withdraw(contestant)
     return describe(contestant)
-
-
-@router.get("/leaderboards/{name}", response={200: Standings, 404: Refusal})
-@unlimited
-def get_leaderboard(request: HttpRequest, name: str) -> dict[str, Any]:
-    """The standings on a standard benchmark, by the name on its page."""
-    if not (benchmark := all_benchmarks().get(name)):
-        raise Http404
-    about = {key: getattr(benchmark, key) for key in ("name", "title", "task", "trials")}
-    cases = [case.title for case in benchmark.cases]
-    return about | {"cases": cases, "entries": leaderboard(benchmark).rows()}

@@ -10,14 +10,14 @@ from ninja import NinjaAPI, Router
 from ninja.errors import AuthenticationError, ValidationError
 
 from dpcomp.accounts.limits import unlimited
-from dpcomp.api import advice, algorithms, datasets, experiments, explorer
+from dpcomp.api import advice, algorithms, benchmarks, contests, datasets, experiments, explorer
 from dpcomp.bench.task import installed_tasks
 from dpcomp.errors import InputError
 
 api = NinjaAPI(title="DPComp", version="1", description=__doc__)
 _of_tasks = [router for task in installed_tasks().values() for router in task.part("routers") or ()]
 _shared = (datasets.router, experiments.router, explorer.router, advice.router)
-for router in (*_shared, *_of_tasks, algorithms.router):
+for router in (*_shared, *_of_tasks, algorithms.router, benchmarks.router, contests.router):
     api.add_router("", router)
 
 # A router of its own is tried after every route above, wherever a later one is written.

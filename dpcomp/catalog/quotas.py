@@ -32,6 +32,7 @@ def stored_bytes(owner: User) -> int:
         (owner.workloads, "content"),
         (owner.submissions, "file__content"),
         (owner.advice, "problem"),
+        (owner.benchmarks, "cases__problem"),
         (owner.experiments.filter(lead=None), "problem__content"),
     )
     sizes = (rows.aggregate(size=Sum(Length(field), default=0))["size"] for rows, field in files)

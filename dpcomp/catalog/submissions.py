@@ -4,15 +4,18 @@ import contextlib
 import functools
 import logging
 import re
+import threading
+from dataclasses import dataclass
 
 from django.utils.text import slugify
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
 from dpcomp.bench.programs.launchers import Launcher
+from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.program import Program
 from dpcomp.bench.programs.sandbox import Sandbox
-from dpcomp.bench.programs.submitted import as_algorithm
+from dpcomp.bench.programs.submitted import Submitted, as_algorithm
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.models import Contestant
@@ -52,13 +55,21 @@ def first_copies() -> dict[str, str]:
     return {label_of(each): firsts[each.digest] for each in copies}
 
 
-def resolve_stored(task: str, label: str) -> Algorithm:
-    """For a stored setting, which may be of a submission that is still under review."""
+def resolve_stored(task: str, label: str, data: str = "") -> Algorithm:
+    """For a stored setting, which may be of a submission that is still under review.
+
+    `data` names what it will meet. A program's process never goes on to other data, or it could
+    carry one user's data into another's results.
+    """
     if not (named := re.search(r"@(\d+)$", label)):
         return registry.resolve(task, label)
     if not (contestant := Contestant.objects.filter(pk=named[1], withdrawn=False).first()):
         raise InputError("It was withdrawn.")
-    entered: Algorithm = get_task(task).part("benchmarks").as_entered(as_submitted(contestant))
+    running = _running(contestant, contestant.digest, threading.get_ident())
+    if running.data != data:
+        running.algorithm.program.close()
+        running.algorithm, running.data = as_submitted(contestant), data
+    entered: Algorithm = get_task(task).part("benchmarks").as_entered(running.algorithm)
     return entered
 
 
@@ -71,15 +82,26 @@ def resolve_on_site(task: str, label: str) -> Algorithm:
     return as_submitted(contestant)
 
 
-def as_submitted(contestant: Contestant) -> Algorithm:
-    return _as_algorithm(contestant, contestant.digest)
-
-
-# A program that nobody asks ends its own process after a few seconds.
-@functools.lru_cache(maxsize=32)
-def _as_algorithm(contestant: Contestant, digest: str) -> Algorithm:
+def as_submitted(contestant: Contestant) -> Submitted:
+    """With a process of its own, which ends once nobody has asked it for a few seconds."""
     launcher: Launcher = Sandbox()
     # A host without a sandbox still plans trials for those that have one.
     with contextlib.suppress(UnavailableError):
         launcher = site_launcher()
-    return as_algorithm(Program(contestant.package(), launcher, logger.debug))
+    return as_algorithm(Program(_package(contestant, contestant.digest), launcher, logger.debug))
+
+
+@functools.lru_cache(maxsize=32)
+def _package(contestant: Contestant, digest: str) -> Package:
+    return contestant.package()
+
+
+@dataclass
+class _Running:
+    algorithm: Submitted
+    data: str = ""
+
+
+@functools.lru_cache(maxsize=32)
+def _running(contestant: Contestant, digest: str, thread: int) -> _Running:
+    return _Running(as_submitted(contestant))

@@ -12,6 +12,7 @@ from dpcomp.accounts.models import ApiToken
 from dpcomp.bundled import examples
 from dpcomp.bundled.table_examples import table_examples
 from dpcomp.catalog.models import Contestant, Dataset
+from dpcomp.contests.models import Contest, CustomBenchmark
 from dpcomp.experiments.blocking import delete_account
 from dpcomp.experiments.contestants import withdraw
 from dpcomp.experiments.submit import delete_dataset
@@ -80,3 +81,13 @@ class ContestantAdmin(_Removing, _Unchangeable):
     @admin.action(description="Withdraw the selected submissions", permissions=["delete"])
     def withdraw_selected(self, request: HttpRequest, queryset: QuerySet[Contestant]) -> None:
         self.delete_queryset(request, queryset.exclude(owner=None))
+
+
+@admin.register(CustomBenchmark)
+class BenchmarkAdmin(_Unchangeable):
+    list_display = fields = ("name", "owner", "task", "public", "created")
+
+
+@admin.register(Contest)
+class ContestAdmin(_Unchangeable):
+    list_display = fields = ("title", "host", "benchmark", "opens", "closes")

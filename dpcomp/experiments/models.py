@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from dpcomp.bench import setting, task
 from dpcomp.catalog.models import Contestant, Dataset, Viewer, public_or_own
-from dpcomp.catalog.submissions import resolve_stored
+from dpcomp.catalog.submissions import is_submission, resolve_stored
 from dpcomp.errors import InputError
 from dpcomp.planning.overrides import given_overrides
 from dpcomp.privacy.guarantees import Guarantee
@@ -67,7 +67,11 @@ class Setting(models.Model):
         """The setting as the referee runs it, if the installed algorithm is the one it means."""
         try:
             problem = load_problem(self.problem_id)
-            algorithm = resolve_stored(problem.task_name, self.algorithm)
+            # The standard benchmarks' data is public, so one process may meet all of it.
+            is_secret = is_submission(self.algorithm) and not self.review_cases.exists()
+            algorithm = resolve_stored(
+                problem.task_name, self.algorithm, self.problem_id * is_secret
+            )
         except Problem.DoesNotExist:
             raise setting.TrialError("its dataset was deleted") from None
         except InputError as error:
@@ -118,8 +122,8 @@ class Usage(models.Model):
 class Batch(models.Model):
     """The queue's one kind of work.
 
-    Most are the runs of a setting on one sample, and keep their scores. The others are a review's
-    checks or the adviser's search, which go in steps.
+    Most are the runs of a setting on one sample, and keep their scores. The others go in steps:
+    a review's checks, the adviser's search, or a contest's final audit.
     """
 
     class State(models.TextChoices):
@@ -179,7 +183,8 @@ class Batch(models.Model):
         indexes = [models.Index(fields=["state", "owner", "wave", "seconds", "id"], name="urgency")]
 
     def __str__(self) -> str:
-        return str(self.review or self.advice or f"sample {self.sample} of {self.setting}")
+        trials = self.setting and f"sample {self.sample} of {self.setting}"
+        return str(trials or self.review or self.advice or "final audit of a contest entry")
 
 
 class ExperimentQuerySet(models.QuerySet["Experiment"]):

@@ -16,6 +16,11 @@ logger = logging.getLogger(__name__)
 MAX_CRASHES = 5
 
 
+def failed_by_site(batches: QuerySet[Batch]) -> QuerySet[Batch]:
+    """Those that failed through the site's own fault."""
+    return batches.filter(state=Batch.State.FAILED, crashes__gte=MAX_CRASHES)
+
+
 def requeue_expired() -> None:
     release(Lease.objects.filter(expires__lt=Now()), crashed=True)
 

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import Error, transaction
-from django.db.models import F
+from django.db.models import Q
 
 from dpcomp.bench.plan import Plan
-from dpcomp.bench.results import Measured
-from dpcomp.bench.task import content_key, get_task, installed_tasks
+from dpcomp.bench.task import installed_tasks
 from dpcomp.catalog.models import Contestant
 from dpcomp.experiments import requirements
-from dpcomp.experiments.batches import add_batches, ask_again, lock_problem, store_settings
+from dpcomp.experiments.benchmark_trials import queue_cases, tally
 from dpcomp.experiments.control import drop_unwanted
-from dpcomp.experiments.models import Batch, Review, Setting
-from dpcomp.experiments.progress import add_scores
+from dpcomp.experiments.models import Batch, Review
 from dpcomp.experiments.queue import UNFINISHED, update_batches, wake
+from dpcomp.experiments.recovery import failed_by_site
 from dpcomp.planning.benchmarks import benchmarks_of
-from dpcomp.planning.contestants import case_result
 
 logger = logging.getLogger(__name__)
 
@@ -29,20 +27,31 @@ _CHECK_SECONDS = 30
 
 def queue_checks(review: Review, *, defer: bool = False) -> None:
     """From the start."""
-    contestant = review.contestant
-    built_in = requirements.need_of_review(contestant.digest)
     review.cases.all().delete()
     Batch.objects.filter(review=review).delete()
-    Batch.objects.create(
-        review=review,
+    state = Batch.State.DEFERRED if defer else Batch.State.QUEUED
+    queue_in_steps(review.contestant, review=review, state=state)
+
+
+def queue_in_steps(contestant: Contestant, **more: Any) -> Batch:
+    """A batch for checking or auditing a contestant."""
+    built_in = requirements.need_of_review(contestant.digest)
+    return Batch.objects.create(
         owner=contestant.owner,
         needs=built_in if contestant.is_built_in else requirements.SANDBOX,
-        state=Batch.State.DEFERRED if defer else Batch.State.QUEUED,
         sample=0,
         runs=0,
         wave=Batch.Wave.REST if contestant.is_built_in else Batch.Wave.FIRST,
         seconds=_CHECK_SECONDS,
+        **more,
     )
+
+
+def is_site_fault(review: Review) -> bool:
+    """Whether it failed through no fault of its contestant."""
+    own = Q(review=review) | Q(setting__in=review.cases.values("setting"))
+    is_failed = review.status == Review.Status.FAILED
+    return is_failed and failed_by_site(Batch.objects.filter(own)).exists()
 
 
 def wake_reviews(**which: Any) -> None:
@@ -52,17 +61,9 @@ def wake_reviews(**which: Any) -> None:
 
 def queue_benchmark(review: Review, plans: Sequence[tuple[str, Plan]]) -> None:
     """`plans` has each case's, with the name of its benchmark."""
-    owner = review.contestant.owner
-    # In one order, as every other writer locks them.
-    for _, plan in sorted(
-        plans, key=lambda each: content_key(each[1].problem.task_name, each[1].problem.key)
-    ):
-        store_settings(plan, lock_problem(plan))
-    for benchmark, plan in plans:
-        stored = Setting.objects.filter(key=plan.settings()[0][1].key)
-        review.cases.create(setting=stored.get(), benchmark=benchmark)
-        ask_again(plan, stored, owner)
-        add_batches(plan, owner, Batch.Wave.EARLY)
+    settings = queue_cases([plan for _, plan in plans], review.contestant.owner)
+    for (benchmark, _), setting in zip(plans, settings, strict=True):
+        review.cases.create(setting=setting, benchmark=benchmark)
 
 
 def follow_benchmarks() -> None:
@@ -81,38 +82,22 @@ def follow_benchmarks() -> None:
 
 
 def _follow(review: Review) -> None:
-    task, results = get_task(review.contestant.task), {}
-    done, total, seconds, failure, is_owed = 0, 0, 0.0, "", False
-    for benchmark in benchmarks_of(task.name, review.contestant.kinds):
+    contestant, tallies = review.contestant, {}
+    for benchmark in benchmarks_of(contestant.task, contestant.kinds):
         cases = review.cases.filter(benchmark=benchmark.name).order_by("pk")
-        settings = Setting.objects.annotate(samples=F("problem__samples"))
-        keys, sizes = (
-            list(cases.values_list("setting", flat=True)),
-            task.batch_sizes(benchmark.trials),
-        )
-        if len(keys) != len(benchmark.cases):
-            failure = "its benchmark has changed"
-            break
-        stored = settings.in_bulk(keys)
-        measured = {key: Measured(x.algorithm, x, x.epsilon) for key, x in stored.items()}
-        batches = Batch.objects.filter(setting__in=keys, sample__lt=len(sizes))
-        more, owed = add_scores(task, measured, batches, dict.fromkeys(keys, benchmark.trials))
-        done, total, is_owed = (
-            done + more,
-            total + len(stored) * benchmark.trials,
-            is_owed or bool(owed),
-        )
-        for case, key in zip(benchmark.cases, keys, strict=True):
-            seconds += sum(each["cpu_seconds"].sum() for each in measured[key].batches.values())
-            if measured[key].failure:
-                failure = failure or f"on {case.title}, {measured[key].failure}"
-        if not owed and not failure:
-            results[benchmark.name] = [
-                case_result(benchmark, measured[x], stored[x].samples) for x in keys
-            ]
-    if seconds > STAGE_SECONDS and not review.contestant.is_built_in:
+        if len(settings := list(cases.values_list("setting", flat=True))) != len(benchmark.cases):
+            return _note(review, 0, 0, "its benchmark has changed", None)
+        tallies[benchmark.name] = tally(benchmark, settings)
+    parts = tallies.values()
+    seconds, failure = (
+        sum(x.seconds for x in parts),
+        next((x.failure for x in parts if x.failure), ""),
+    )
+    if seconds > STAGE_SECONDS and not contestant.is_built_in:
         failure = f"it was stopped at the limit of {STAGE_SECONDS} s for a stage"
-    _note(review, done / max(total, 1), seconds, failure, None if is_owed else results)
+    progress = sum(x.done for x in parts) / max(1, sum(x.total for x in parts))
+    results = {name: each.results for name, each in tallies.items()}
+    return _note(review, progress, seconds, failure, results if all(results.values()) else None)
 
 
 @transaction.atomic

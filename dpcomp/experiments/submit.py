@@ -162,16 +162,21 @@ def delete_settings(settings: QuerySet[Setting]) -> None:
 
 def check_size(plan: Plan) -> None:
     """Call it before any transaction too: it works out what storing the plan needs."""
-    remedy = "Ask for fewer, or use the command line."
-    if plan.total_trials > MAX_TOTAL_TRIALS:
-        raise InputError(
-            f"That is {plan.total_trials:,} trials in all, past the site's limit of "
-            f"{MAX_TOTAL_TRIALS:,}. {remedy}",
-            "trials",
-        )
+    check_totals(0, plan.total_trials)
     for _, setting in plan.settings():
         setting.key  # noqa: B018
-    if (seconds := plan.seconds) > MAX_SECONDS:
+    check_totals(plan.seconds, 0)
+
+
+def check_totals(seconds: float, trials: int) -> None:
+    remedy = "Ask for fewer, or use the command line."
+    if trials > MAX_TOTAL_TRIALS:
+        raise InputError(
+            f"That is {trials:,} trials in all, past the site's limit of {MAX_TOTAL_TRIALS:,}. "
+            f"{remedy}",
+            "trials",
+        )
+    if seconds > MAX_SECONDS:
         raise InputError(
             f"These trials would take about {seconds / 3600:,.1f} hours, past the site's limit of "
             f"{MAX_SECONDS // 3600}. {remedy}",

@@ -34,7 +34,7 @@ class _WithOptions(pydantic.BaseModel, extra="allow", coerce_numbers_to_str=True
 
 class _Data(_WithOptions):
     source: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
-    hidden: bool = False
+    hidden: pydantic.StrictBool = False
 
 
 class _Level(_WithOptions):

@@ -18,6 +18,7 @@ from dpcomp.errors import InputError
 from dpcomp.planning.planner import options_of, plan_run
 from dpcomp.planning.runs import RunContext
 from dpcomp.planning.sources import open_source
+from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.privacy.targets import USUAL_DELTA, Target
 
 
@@ -42,13 +43,13 @@ class BenchmarkCase:
     @property
     def plan(self) -> Plan:
         """Its problem and conditions. The algorithms and epsilons are the command's defaults."""
-        return self._planned()[0]
+        return self.planned()[0]
 
     @property
     def problem(self) -> Problem:
-        return self._planned()[1]
+        return self.planned()[1]
 
-    def _planned(self) -> tuple[Plan, Problem]:
+    def planned(self) -> tuple[Plan, Problem]:
         path = Path(self.source)
         edited = path.stat().st_mtime if path.is_absolute() and path.exists() else 0
         return _planned(self.task, self.source, edited, **self.options)
@@ -77,6 +78,14 @@ class Benchmark:
     def is_for(self, kinds: Collection[int | str]) -> bool:
         """`kinds` are an algorithm's dimensions and problems."""
         return all(each in kinds for each in (self.dimensions, self.problem) if each)
+
+    def objection(self, kinds: Collection[int | str], guarantee: Guarantee) -> str | None:
+        """Why an algorithm with these cannot enter."""
+        if not self.is_for(kinds):
+            return "it does not take this kind of problem"
+        if get_task(self.task).guarantee is Guarantee.NONE or self.target.admits(guarantee):
+            return None
+        return f"it gives {guarantee.value}, which this benchmark does not take"
 
     @property
     def target(self) -> Target:

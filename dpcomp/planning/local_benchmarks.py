@@ -20,7 +20,6 @@ from dpcomp.planning.benchmark_files import open_benchmark
 from dpcomp.planning.benchmarks import Benchmark, BenchmarkCase, all_benchmarks
 from dpcomp.planning.common_options import parse_algorithms
 from dpcomp.planning.ranking import Placing, rank
-from dpcomp.privacy.guarantees import Guarantee
 from dpcomp.wording import counted
 
 
@@ -109,13 +108,7 @@ def _entries(benchmark: Benchmark, labels: Sequence[str]) -> dict[str, Algorithm
 
 
 def _objection(benchmark: Benchmark, algorithm: Algorithm) -> str | None:
-    if not benchmark.is_for(contestants.kinds_of(algorithm)):
-        return "it does not take this kind of problem"
-    if get_task(benchmark.task).guarantee is Guarantee.NONE or benchmark.target.admits(
-        algorithm.guarantee
-    ):
-        return None
-    return f"it gives {algorithm.guarantee.value}, which this benchmark does not take"
+    return benchmark.objection(contestants.kinds_of(algorithm), algorithm.guarantee)
 
 
 def _settings(

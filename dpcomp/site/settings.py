@@ -48,6 +48,8 @@ def _positive(name: str, default: float) -> float:
 
 LEASE_SECONDS = _positive("DPCOMP_LEASE_SECONDS", 15)
 BUILT_IN_SECONDS = _positive("DPCOMP_BUILT_IN_SECONDS", 600)
+# The same however slow a program is, or slowness would buy it a weaker test.
+AUDIT_EFFORT = _positive("DPCOMP_AUDIT_EFFORT", 2)
 
 
 def _switch(name: str, *, default: bool) -> bool:
@@ -123,6 +125,7 @@ INSTALLED_APPS = [
     "dpcomp.accounts",
     "dpcomp.catalog",
     "dpcomp.experiments",
+    "dpcomp.contests",
     "dpcomp.explorer",
     "dpcomp.dashboard",
 ]

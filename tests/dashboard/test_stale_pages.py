@@ -9,6 +9,7 @@ from django.db import connection
 from dpcomp.accounts.access import user_of_token
 from dpcomp.accounts.models import ApiToken
 from dpcomp.catalog.models import Dataset, SharedWorkload, WorkloadFile
+from dpcomp.dashboard.pages import tabs_for
 from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.experiments.submit import delete_dataset
 from tests.dashboard.support import parse, sent
@@ -105,7 +106,8 @@ def test_the_tabs_of_a_refused_form_lead_to_their_tasks(as_owner, dataset, actio
     assert refused.status_code == 400
     pages = [as_owner.get(tab["href"]) for tab in parse(refused).select(".tabs a")]
     tasks = [page.context["form"].tab_name for page in pages]
-    assert tasks == ["advice", "ranges", "ensembles", "resampling"]
+    assert tasks == list(tabs_for(dataset))
+    assert {"advice", "ranges", "ensembles", "resampling"} < {*tasks}
 
 
 @pytest.mark.slow

@@ -3,7 +3,7 @@ from django import forms
 from dpcomp.dashboard.forms.base import PlainForm, text_field
 
 
-class SubmissionForm(PlainForm):
+class ProgramForm(PlainForm):
     file = forms.FileField(
         label="Your program",
         help_text="One Python file, or a .zip or .tar.gz with a dpcomp.toml.",
@@ -12,4 +12,7 @@ class SubmissionForm(PlainForm):
     name = text_field(
         "Its name", "By default the file's. A name you used before gets a new version."
     )
+
+
+class SubmissionForm(ProgramForm):
     draft = forms.BooleanField(label="Keep it as a private draft for now", required=False)

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import threading
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -17,6 +18,8 @@ _INCHES_WIDE, _LEGEND_LINES = 6.5, 20
 _FOR_PRINT = {"pdf.fonttype": 42, "svg.hashsalt": "dpcomp"}
 _TICKS_BY_SPAN = {300: (1,), 4: (1, 2, 5), 0: (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)}
 _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+# Matplotlib's settings are global, and a site draws in several threads.
+_settings_lock = threading.Lock()
 
 
 def drawn(sheet: Sheet) -> Figure:
@@ -36,7 +39,7 @@ def drawn(sheet: Sheet) -> Figure:
 
 def figure_bytes(figure: Figure, kind: str) -> bytes:
     """`kind` is pdf or svg."""
-    with rc_context(_FOR_PRINT):  # type: ignore[arg-type]
+    with _settings_lock, rc_context(_FOR_PRINT):  # type: ignore[arg-type]
         figure.savefig(file := io.BytesIO(), format=kind, metadata=_NO_DATE[kind])
     return file.getvalue()
 
@@ -78,7 +81,7 @@ def _frontier(figure: Figure, axes: Axes, sheet: Frontier) -> None:
         figure.legend(
             [*handles.values()],
             [*handles],
-            loc="outside right upper",
+            loc="outside right upper",  # type: ignore[call-overload]
             fontsize=7.5,
             frameon=False,
             ncols=columns,

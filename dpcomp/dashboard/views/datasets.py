@@ -98,7 +98,9 @@ def histogram(request: HttpRequest, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     if dataset := own_unless_gone(request, Dataset, pk):
         if request.method != "POST":
-            return render(request, "dataset/delete.html", {"dataset": dataset})
+            using = set(dataset.benchmark_cases.values_list("benchmark__name", flat=True))
+            context = {"dataset": dataset, "benchmarks": sorted(using)}
+            return render(request, "dataset/delete.html", context)
         delete_dataset(dataset)
     messages.success(request, "The dataset is deleted, with its experiments.")
     return redirect("home")

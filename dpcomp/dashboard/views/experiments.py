@@ -9,10 +9,13 @@ from django_htmx.http import push_url
 
 from dpcomp.accounts.limits import Limit
 from dpcomp.dashboard.pages import pages_of
+from dpcomp.dashboard.paper.sheets import Frontier
+from dpcomp.dashboard.views.common import print_response
 from dpcomp.experiments.control import wake_experiment
 from dpcomp.experiments.downloads import bundle_response, results_response
 from dpcomp.experiments.finding import names_huge_experiment, visible_experiment
-from dpcomp.experiments.models import Experiment
+from dpcomp.experiments.models import Experiment, load_problem
+from dpcomp.experiments.progress import progress_of
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.explorer.explorers import explorer_of
 from dpcomp.released import DEFAULT_TASK, TAKEN_COMMANDS, command_of
@@ -64,6 +67,19 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 @Limit(costly=True)
 def results_csv(request: HttpRequest, pk: int) -> HttpResponseBase:
     return results_response(visible_experiment(request, pk))
+
+
+@require_safe
+@Limit("previews", costly=True)
+def for_print(request: HttpRequest, pk: int, kind: str) -> HttpResponseBase:
+    wake_experiment(experiment := visible_experiment(request, pk))
+    conditions = experiment.entries.values_list("conditions", flat=True).first() or {}
+    rows, task = (
+        progress_of(experiment).abridged().results,
+        load_problem(experiment.problem_id).task,
+    )
+    sheet = Frontier(rows, task, experiment.privacy_target, list(conditions))
+    return print_response(sheet, f"experiment-{pk}", kind)
 
 
 @require_safe

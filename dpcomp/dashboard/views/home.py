@@ -73,6 +73,11 @@ def _page(request: HttpRequest, form: UploadForm, status: int = 200) -> HttpResp
             for task in installed_tasks()
             if (cards := [card for card in example_cards if card["experiment"].task == task])
         ],
+        "guide": [
+            (task, next((each for each in examples if each.task == name), None))
+            for name, task in installed_tasks().items()
+            if task.takes
+        ],
         "recent": recent_cards,
         "imported": [dataset for dataset in unevaluated if dataset.is_counts],
         "tables": [dataset for dataset in unevaluated if not dataset.is_counts],

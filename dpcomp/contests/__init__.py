@@ -1,0 +1,1 @@
+"""Benchmarks that users define on a site, and the contests that they host on them."""
