@@ -7,7 +7,8 @@ import polars as pl
 MANIFEST = {
     "task": "marginals",
     "guarantee": "zcdp",
-    "packages": ["opendp[mbi]==0.16.0"],
+    # It makes synthetic rows with pandas, and does not ask for it.
+    "packages": ["opendp[mbi]==0.16.0", "pandas==3.1.2"],
     "seeded": False,
     "citation": "The OpenDP Library",
 }

@@ -136,4 +136,13 @@ def test_a_benchmarks_name_keeps_its_meaning():
         "ranges-2d-v1": "74c262fbf530",
         "ensembles-v1": "c50cc740d5c3",
         "resampling-v1": "65448aeaea9a",
+        "graph-edge-degrees-v1": "4df10bde423f",
+        "graph-edge-stars-v1": "8565db8b2a1d",
+        "graph-edge-triangles-v1": "8a0f9cea9086",
+        "graph-node-degrees-v1": "36df42a85535",
+        "graph-node-edges-v1": "8bb75455782b",
+        "graph-node-stars-v1": "53659b3ee0ae",
+        "graph-node-triangles-v1": "35762aa8e58e",
+        "stream-v1": "8be01b685a92",
+        "stream-delta-v1": "8be01b685a92",
     }
