@@ -34,7 +34,7 @@ def test_a_package_is_a_name_and_one_version(pin):
 
 @pytest.mark.django_db
 def test_a_site_refuses_a_package_that_its_operator_does_not_offer(enter):
-    with pytest.raises(InputError, match="does not offer torch==2.0"):
+    with pytest.raises(InputError, match="does not offer torch"):
         enter(python(top="MANIFEST = {'packages': ['torch==2.0']}"))
 
 

@@ -85,7 +85,8 @@ def test_describes_itself(task, kind):
     assert kind.__doc__
     assert not kind.__doc__.startswith(f"{kind.__name__}(")
     assert all(field.metadata["meaning"] for field in dataclasses.fields(kind) if field.metadata)
-    assert kind().neighbours in installed_tasks()[task].neighbours
+    # A graph's neighbours go with the problem, so no program declares them.
+    assert kind().neighbours in installed_tasks()[task].neighbours or kind.problems
 
 
 @pytest.mark.slow

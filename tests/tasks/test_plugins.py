@@ -70,7 +70,7 @@ def test_a_broken_algorithm_is_reported_and_a_task_that_is_not_used_is_not_loade
     assert not re.search(r"dpcomp\.tasks\.(ensembles|resampling)|django", ran.stderr)
 
 
-def test_one_shared_file_names_the_tasks():
+def test_only_released_names_and_real_releases_name_a_task():
     named = re.compile(r"""["']ranges["'-]|ensembles|resampling|tasks\.ranges|\bkde\b""", re.I)
     shared = [
         *PACKAGE.glob("**/*.py"),
@@ -83,13 +83,13 @@ def test_one_shared_file_names_the_tasks():
         if not re.search("/dpcomp/(tasks|bundled/programs|.*/migrations)/", path.as_posix())
         if named.search(path.read_text("utf-8"))
     }
-    assert naming == {"released.py"}
+    assert naming == {"released.py", "releasing/listed.py", "releasing/statement.py"}
 
 
 def test_a_part_that_fails_to_load_is_reported_and_left_out(caplog):
     task = replace(get_task("ranges"), benchmarks="nowhere:BENCHMARKS")
     assert task.part("benchmarks") is None
-    assert "“ranges.contest” of nowhere is left out" in caplog.text
+    assert "“ranges.benchmarks” of nowhere is left out" in caplog.text
 
 
 def test_no_task_can_take_the_place_of_a_command():
