@@ -14,6 +14,7 @@ from dpcomp.contests import judging
 from dpcomp.errors import one_line
 from dpcomp.experiments import fairness, queue, reviews, settling
 from dpcomp.experiments.models import Batch, Setting
+from dpcomp.experiments.recovery import blame_site, is_of_site
 from dpcomp.workers.advice import answer
 from dpcomp.workers.final_audit import audit_finalist
 from dpcomp.workers.review import run_review
@@ -86,6 +87,8 @@ def _run_trials(batch: Batch, setting: Setting) -> queue.Outcome:
         scores = setting.runnable().run_batch(batch.sample, batch.runs)
     except TrialError as error:
         logger.warning("%s failed: %s", setting, error, exc_info=error.__cause__)
+        if is_of_site(error):
+            patiently(lambda: blame_site(Batch.objects.filter(pk=batch.pk)))
         if isinstance(error, LimitError):
             patiently(functools.partial(queue.fail, queue.waiting_like(batch), str(error)))
         return error

@@ -14,6 +14,7 @@ from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.contests.models import ContestEntry
 from dpcomp.experiments.queue import Claim, Outcome
+from dpcomp.experiments.recovery import blame_site, is_of_site
 from dpcomp.experiments.reviews import STAGE_SECONDS
 from dpcomp.planning.contestants import audit_contestant
 from dpcomp.privacy.guarantees import Guarantee
@@ -54,14 +55,12 @@ def audit_finalist(entry: ContestEntry, claim: Claim) -> Outcome:
                 on_progress=advance,
                 steps=turn.steps,
             ).has_passed
-    except Error:
-        raise
-    except TrialError as error:
-        if isinstance(error.__cause__, Error):
+    except Exception as error:
+        if isinstance(error, Error) or isinstance(error.__cause__, Error):
             raise
+        if is_of_site(error):
+            logger.exception("The audit of the %s broke off.", entry)
+            blame_site(turn.held)
+            return TrialError("the site failed")
         has_passed = False
-    except Exception:
-        logger.exception("The audit of the %s broke off.", entry)
-        turn.blame_site()
-        return TrialError("the site failed")
     return lambda: stored.update(has_passed=has_passed)

@@ -16,10 +16,10 @@ from dpcomp.bench.steps import Steps
 from dpcomp.bench.task import get_task
 from dpcomp.catalog.launching import site_launcher
 from dpcomp.catalog.submissions import label_of
-from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import reviews
 from dpcomp.experiments.models import Review
 from dpcomp.experiments.queue import Claim, Outcome
+from dpcomp.experiments.recovery import blame_site, is_of_site
 from dpcomp.planning import contestants
 from dpcomp.planning.conformance import check_conformance
 from dpcomp.privacy.guarantees import Guarantee
@@ -55,10 +55,10 @@ def run_review(review: Review, claim: Claim) -> Outcome:
             raise
         reason = f"{_FAILED[Stage(review.stage)]}: {str(error).removesuffix('.')}."
         journal.end(reason)
-        if isinstance(error, UnavailableError) or not isinstance(error, TrialError | InputError):
+        if is_of_site(error):
             logger.exception("The %s broke off.", review)
             journal.store(Status.FAILED, reason)
-            turn.blame_site()
+            blame_site(turn.held)
             return TrialError(reason)
         return lambda: journal.store(Status.FAILED, reason)
 

@@ -5,7 +5,6 @@ import time
 from dpcomp.bench.steps import Steps
 from dpcomp.experiments import queue
 from dpcomp.experiments.models import Batch
-from dpcomp.experiments.recovery import MAX_CRASHES
 
 _LOOK_SECONDS = 0.5
 
@@ -33,10 +32,6 @@ class Turn:
         if not self.held.exists() or (following and following.owner_id):
             raise TurnEnded
         return True
-
-    def blame_site(self) -> None:
-        """The work is about to fail through no fault of its own, which counts as crashes do."""
-        self.held.update(crashes=MAX_CRASHES)
 
     def _after_step(self) -> None:
         if time.monotonic() < self._stored + self._least_seconds:

@@ -21,6 +21,10 @@ class TrialError(RuntimeError):
     """An algorithm gave no usable result. The message says why."""
 
 
+class LaunchError(TrialError):
+    """This machine could not start a program, which is no fault of the program's."""
+
+
 class LimitError(TrialError):
     """A program passed a limit. Its other trials would only wait to do the same."""
 

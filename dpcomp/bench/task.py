@@ -54,7 +54,7 @@ class ScoreWords:
 
 @dataclass(frozen=True)
 class Task:
-    """A kind of contest. `docs/tasks.md` builds one."""
+    """A kind of problem. `docs/tasks.md` builds one."""
 
     name: str
     problem_type: type["Problem"]

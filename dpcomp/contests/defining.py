@@ -16,7 +16,7 @@ from dpcomp.bench.task import Problem, get_task
 from dpcomp.catalog.models import Dataset, Viewer
 from dpcomp.catalog.quotas import check_queue, check_storage, take_turn
 from dpcomp.contests.boards import ask_for_scorings
-from dpcomp.contests.models import CustomBenchmark
+from dpcomp.contests.models import Case, CustomBenchmark
 from dpcomp.errors import InputError, blame, refusing
 from dpcomp.experiments.site_task import site_of
 from dpcomp.experiments.submit import check_totals
@@ -50,10 +50,11 @@ def define(definition: Mapping[str, Any], owner: User) -> tuple[CustomBenchmark,
     datasets = {source: _dataset(source, owner) for source in sources}
     # By its file's name, the definition also runs on a machine that has the files.
     used = [datasets[str(each["source"])] for each in definition["data"]]
-    data = [x | {"source": y.source} for x, y in zip(definition["data"], used, strict=True)]
-    stored = json.loads(json.dumps({**definition, "data": data}, default=str))
-    given = benchmark_of(stored)
-    if known := owner.benchmarks.filter(name=given.name, definition=stored).first():
+    data = [x | _named(y, owner) for x, y in zip(definition["data"], used, strict=True)]
+    with refusing("A benchmark cannot hold nan or inf.", ValueError):
+        text = json.dumps({**definition, "data": data}, default=str, allow_nan=False)
+    given = benchmark_of(stored := json.loads(text.replace("\\u0000", " ")))
+    if (known := owner.benchmarks.filter(name=given.name).first()) and known.definition == stored:
         return known, False
     _check_name(given.name)
     levels = len(given.cases) // len(used)
@@ -86,6 +87,11 @@ def _dataset(source: str, owner: User) -> Dataset:
     )
 
 
+def _named(dataset: Dataset, owner: User) -> dict[str, str]:
+    is_unique = usable_datasets(owner).filter(source=dataset.source).count() == 1
+    return {"source": dataset.source if is_unique else str(dataset.pk)}
+
+
 def _check_name(name: str) -> None:
     if name in all_benchmarks() or CustomBenchmark.objects.filter(name=name).exists():
         raise _taken(name)
@@ -111,8 +117,11 @@ def _planned(case: BenchmarkCase, dataset: Dataset) -> _NewCase:
 def _check_hidden(cases: list[_NewCase]) -> None:
     if not (shown := {case.dataset for case in cases if not case.is_hidden}):
         raise InputError("Give at least one dataset that is not hidden.", "data")
+    if sealed := Case.objects.filter(dataset__in=shown, is_hidden=True).first():
+        raise InputError(f"“{sealed.dataset}” is hidden in {sealed.benchmark}.", "data")
     for dataset in (case.dataset for case in cases if case.is_hidden):
-        if dataset.example or dataset.public or dataset in shown:
+        is_met = dataset in shown or dataset.benchmark_cases.filter(is_hidden=False).exists()
+        if dataset.example or dataset.public or is_met:
             raise InputError(
                 f"Others can learn what “{dataset}” holds, so it cannot be hidden. Choose a "
                 "private dataset of yours that no public case uses.",

@@ -151,6 +151,11 @@ class Contest(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("contest", args=[self.pk])
 
+    def timely_entries(self) -> "models.QuerySet[ContestEntry]":
+        """Without any that failed, and that its entrant sent again as a submission too late."""
+        late = models.Q(contestant__review__requests__gt=1)
+        return self.entries.exclude(late, contestant__review__queued__gt=self.closes)
+
     @property
     def status(self) -> str:
         """Upcoming, open, judging, decided or cancelled."""
@@ -179,7 +184,7 @@ class ContestEntry(models.Model):
         help_text="The work of its final audit.",
     )
     audit_seconds = models.FloatField(default=0)
-    retry_at = models.DateTimeField(null=True, help_text="If the site failed to run that audit.")
+    retry_at = models.DateTimeField(null=True, help_text="If the site failed to run its work.")
     has_passed = models.BooleanField(null=True, help_text="All that is kept of its final audit.")
 
     class Meta:

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import time
 from collections.abc import Sequence
-from datetime import timedelta
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error, transaction
@@ -15,6 +14,7 @@ from dpcomp.bench.setting import TrialError
 from dpcomp.bench.task import installed_tasks
 from dpcomp.catalog.submissions import as_submitted, label_of
 from dpcomp.contests.models import Scoring
+from dpcomp.contests.retrying import PAUSE
 from dpcomp.errors import InputError
 from dpcomp.experiments.benchmark_trials import queue_cases, tally
 from dpcomp.experiments.models import Batch, Setting
@@ -26,8 +26,6 @@ from dpcomp.planning.contestants import CaseResult, plan_case, resolve_contestan
 
 logger = logging.getLogger(__name__)
 
-PAUSE_AFTER_FAULT = timedelta(minutes=10)
-"""What failed through the site's own fault is then tried again."""
 # A supervisor has heartbeats to send.
 _TURN_SECONDS = 0.3
 _WITHHELD = "It did not finish. The reason is withheld, since it could quote private data."
@@ -45,7 +43,7 @@ def follow_scorings() -> None:
             raise
         except Exception:
             logger.exception("The scoring %d broke off.", key)
-            due.filter(pk=key).update(due=timezone.now() + PAUSE_AFTER_FAULT)
+            due.filter(pk=key).update(due=timezone.now() + PAUSE)
         if time.monotonic() > until:
             break
 
@@ -59,7 +57,7 @@ def _follow(scoring: Scoring) -> None:
         _queue(scoring, benchmark)
     elif failed_by_site(batches).exists():
         discard_trials(scoring)
-        scoring.due += PAUSE_AFTER_FAULT
+        scoring.due += PAUSE
     else:
         so_far = tally(benchmark, [stored[key] for key in scoring.settings])
         if so_far.seconds > STAGE_SECONDS and not scoring.contestant.is_built_in:

@@ -1,10 +1,12 @@
 """A contest's two boards, and the state of its entries."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from dpcomp.bench.results import Row
+from dpcomp.bench.task import Task, get_task
 from dpcomp.catalog.models import Viewer
 from dpcomp.contests.boards import scored_board
 from dpcomp.contests.entering import entries_of
@@ -12,15 +14,16 @@ from dpcomp.contests.models import Contest, ContestEntry, Scoring
 from dpcomp.experiments.models import Review
 from dpcomp.experiments.reviews import is_site_fault
 from dpcomp.experiments.standings import Standing
+from dpcomp.planning.ranking import rank
 
 # A program can steer its error, so further digits could carry hidden data.
 _DIGITS = 3
-_FIGURES = ("rank", "tied", "regret", "regret_low", "regret_high", "error", "meets_target")
+_FIGURES = ("regret", "regret_low", "regret_high", "error", "meets_target")
 
 
 def passed_entries(contest: Contest) -> QuerySet[ContestEntry]:
     """Oldest first."""
-    passed = contest.entries.filter(contestant__review__status=Review.Status.RANKED)
+    passed = contest.timely_entries().filter(contestant__review__status=Review.Status.RANKED)
     return passed.select_related("contestant__owner").order_by("pk")
 
 
@@ -53,7 +56,8 @@ def final_rows(contest: Contest) -> list[Row]:
         if entry not in sound:
             withdrawn = entry.contestant.withdrawn
             reason = "It was withdrawn." if withdrawn else "It did not pass the final audit."
-        rows.append({"entry": entry.pk, **dict.fromkeys(_FIGURES), "unranked": reason})
+        blank = dict.fromkeys(["rank", "tied", *_FIGURES])
+        rows.append({"entry": entry.pk, **blank, "unranked": reason})
     return rows
 
 
@@ -62,7 +66,26 @@ def _rows(contest: Contest, entries: list[ContestEntry], *, hidden: bool) -> lis
         return []
     keys = {each.contestant: each.pk for each in entries}
     ranked = scored_board(contest.benchmark, keys, hidden=hidden).ranked
-    return [{"entry": keys[x.contestant], **_figures(x, contest), "unranked": None} for x in ranked]
+    places = _places(get_task(contest.benchmark.task), ranked)
+    return [
+        {"entry": keys[each.contestant], "rank": place, "tied": places.count(place) > 1}
+        | _figures(each, contest)
+        | {"unranked": None}
+        for each, place in zip(ranked, places, strict=True)
+    ]
+
+
+def _places(task: Task, ranked: Sequence[Standing]) -> list[int]:
+    """An entry shares a place if a test cannot separate it from the first in that place.
+
+    A leaderboard chains its ties, so that there one erratic entry could tie the whole field.
+    """
+    places: list[int] = []
+    for place, each in enumerate(ranked, 1):
+        first = ranked[places[-1] - 1] if places else None
+        pair = first and rank(task, {0: first.cases, 1: each.cases})[0].regret
+        places.append(places[-1] if pair and pair.is_tied else place)
+    return places
 
 
 def _figures(standing: Standing, contest: Contest) -> Row:
@@ -73,7 +96,7 @@ def _figures(standing: Standing, contest: Contest) -> Row:
         float(f"{x:.{_DIGITS}g}") for x in (regret.regret, regret.low, regret.high, error)
     )
     meets = None if contest.target is None else error <= contest.target
-    return dict(zip(_FIGURES, (regret.rank, regret.is_tied, *regrets, error, meets), strict=True))
+    return dict(zip(_FIGURES, (*regrets, error, meets), strict=True))
 
 
 def boards_for(contest: Contest, viewer: Viewer) -> dict[str, list[Row] | None]:
@@ -116,7 +139,8 @@ def _state(entry: ContestEntry) -> tuple[str, str]:
     if review.is_live:
         return "waiting", "It is being checked and audited."
     if is_site_fault(review):
-        return "out", "The site failed to review it, so it cost no entry. Enter it again."
+        state = "waiting" if entry.contest.status in ("open", "judging") else "out"
+        return state, "The site failed to review it, so it cost no entry. It is tried again."
     if review.status != Review.Status.RANKED:
         return "out", review.reason
     if not entry.contest.benchmark:

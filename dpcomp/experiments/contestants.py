@@ -21,7 +21,7 @@ from dpcomp.catalog.submissions import label_of
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments.models import Entry, Review, Setting
 from dpcomp.experiments.requirements import SANDBOX, digest_of
-from dpcomp.experiments.reviews import queue_checks, stop_batches, wake_reviews
+from dpcomp.experiments.reviews import queue_checks, start_again, stop_batches, wake_reviews
 from dpcomp.experiments.submit import delete_settings, pruning
 from dpcomp.experiments.worker_status import live_workers
 from dpcomp.planning.contestants import (
@@ -87,15 +87,8 @@ def enter(package: Package, name: str, owner: User, *, draft: bool) -> tuple[Con
 def _retry_if_failed(contestant: Contestant, owner: User) -> None:
     if (failed := Review.objects.filter(pk=contestant.pk, status=Review.Status.FAILED)).exists():
         _check_quotas(owner)
-        again = {"reason": "", "progress": 0, "journal": {}, "audit": None}
-        failed.update(
-            status=Review.Status.QUEUED,
-            stage=Review.Stage.CONFORMANCE,
-            queued=Now(),
-            requests=F("requests") + 1,
-            **again,
-        )
-        queue_checks(Review.objects.get(pk=contestant.pk))
+        failed.update(queued=Now(), requests=F("requests") + 1)
+        start_again(failed.get())
 
 
 def _checked_name(given: str, task: str, owner: User) -> str:

@@ -6,6 +6,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
+from dpcomp.bench.setting import LaunchError, TrialError
+from dpcomp.errors import InputError, UnavailableError
 from dpcomp.experiments import requirements
 from dpcomp.experiments.models import Batch, Lease
 from dpcomp.experiments.queue import fail, update_batches
@@ -14,6 +16,16 @@ logger = logging.getLogger(__name__)
 
 # Workers are also killed from outside, so only repeated crashes condemn a batch.
 MAX_CRASHES = 5
+
+
+def is_of_site(error: Exception) -> bool:
+    is_expected = isinstance(error, TrialError | InputError)
+    return not is_expected or isinstance(error, LaunchError | UnavailableError)
+
+
+def blame_site(batches: QuerySet[Batch]) -> None:
+    """They are about to fail through no fault of their own, which counts as crashes do."""
+    update_batches(batches, crashes=MAX_CRASHES)
 
 
 def failed_by_site(batches: QuerySet[Batch]) -> QuerySet[Batch]:

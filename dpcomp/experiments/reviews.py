@@ -33,6 +33,13 @@ def queue_checks(review: Review, *, defer: bool = False) -> None:
     queue_in_steps(review.contestant, review=review, state=state)
 
 
+def start_again(review: Review) -> None:
+    blank = {"reason": "", "progress": 0, "journal": {}, "audit": None}
+    stored = Review.objects.filter(pk=review.pk)
+    stored.update(status=Review.Status.QUEUED, stage=Review.Stage.CONFORMANCE, **blank)
+    queue_checks(review)
+
+
 def queue_in_steps(contestant: Contestant, **more: Any) -> Batch:
     """A batch for checking or auditing a contestant."""
     built_in = requirements.need_of_review(contestant.digest)

@@ -65,6 +65,10 @@ class Table(ABC):
         with blame("types"):
             self._types = {self.find(name): kind for name, kind in given.types.items()}
 
+    @property
+    def has_guessed_header(self) -> bool:
+        return bool(self.reading["header_line"]) and self._given.header_line is None
+
     def find(self, name: str) -> str:
         return find_column(self.names, name)
 

@@ -66,6 +66,7 @@ class FrameTable(_TypedTable):
             raise no_rows()
         limits.check_width(frame.shape[1])
         self._frame = frame.infer_objects()
+        self.has_times_as_index = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex)
         head = [_from_series(series) for _, series in self._frame.head(HEAD_LINES).items()]
         names = distinct_names(map(str, frame.columns))
         super().__init__(names, _customs(head), given, format="frame")

@@ -1,5 +1,6 @@
 """OpenDP's MST."""
 
+import collections
 import functools
 
 import numpy as np
@@ -15,6 +16,7 @@ MANIFEST = {
     "citation": "The OpenDP Library",
 }
 dp.enable_features("contrib")
+refusals = collections.Counter()
 
 
 def frame(rows):
@@ -35,9 +37,19 @@ def mechanism(sizes, rho):
     return query.resolve()
 
 
+def release(data, sizes, rho):
+    """At some ρ, whatever the data, OpenDP's shares round up past it, and nothing is released."""
+    while True:
+        try:
+            return mechanism(sizes, rho * (1 - refusals[sizes, rho] * 1e-9))(data)
+        except dp.OpenDPException as error:
+            refusals[sizes, rho] += 1
+            if "insufficient budget" not in str(error) or refusals[sizes, rho] > 10:
+                raise
+
+
 def run(rows, sizes, workload, rho, rng):
-    made = mechanism(tuple(map(int, sizes)), rho)
-    synthetic = made(frame(rows.astype(np.int64))).synthesize()
+    synthetic = release(frame(rows.astype(np.int64)), tuple(map(int, sizes)), rho).synthesize()
     # OpenDP adds a category for no value to each column, and these tables have none.
     return np.array(
         synthetic.select(frame(rows).collect_schema().names()).drop_nulls().to_numpy(), int

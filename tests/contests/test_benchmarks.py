@@ -132,3 +132,14 @@ def test_deleting_a_dataset_leaves_no_copy_of_it(rivals, wards, sealed, as_owner
     delete_dataset(sealed)
     assert not any(model.objects.exists() for model in (CustomBenchmark, Problem, Batch))
     assert Review.objects.exists()
+
+
+def test_hidden_data_is_public_in_no_other_benchmark(wards, owner):
+    with pytest.raises(InputError, match="is hidden in wards-v1"):
+        defining.define(definition(name="b-v1", data=[{"source": "sealed.csv"}]), owner)
+
+
+def test_two_uploads_of_one_name_go_by_their_numbers(store, owner):
+    data = [{"source": store(table([n, 1, 1, 1]), "d.csv").pk} for n in (5, 9)]
+    benchmark, _ = defining.define(definition(data=data), owner)
+    assert defining.define(benchmark.definition, owner) == (benchmark, False)

@@ -6,16 +6,18 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from dpcomp.bench.task import get_task
 from dpcomp.catalog.models import VISITOR, Contestant
 from dpcomp.catalog.submissions import label_of, resolve_stored
 from dpcomp.contests import entering
 from dpcomp.contests.models import Contest, ContestEntry, Scoring
-from dpcomp.contests.standings import boards_for, own_entries
+from dpcomp.contests.standings import _places, boards_for, own_entries
 from dpcomp.errors import InputError, QuotaError
 from dpcomp.experiments import queue, recovery
 from dpcomp.experiments.blocking import delete_account
 from dpcomp.experiments.models import Batch, Lease, Setting
 from dpcomp.experiments.submit import delete_dataset
+from dpcomp.planning.ranking import Placing
 from dpcomp.workers.execute import follow_up, run_next
 from tests.contests.support import HONEST, NOISY, ONLY_1D
 from tests.programs.support import python, streams
@@ -93,6 +95,36 @@ def test_the_daily_limit_spares_a_repeat_and_the_sites_own_failure(contest, send
         send(variant(3))
     ContestEntry.objects.update(created=timezone.now() - timedelta(hours=25))
     send(variant(3))
+
+
+@pytest.mark.slow
+def test_the_close_waits_for_a_review_that_the_site_failed(contest, send, settle, close):
+    send(HONEST)
+    close()
+    crash_the_next_batch()
+    settle()
+    assert final(contest) is None
+    ContestEntry.objects.update(retry_at=timezone.now())
+    settle()
+    assert [row["rank"] for row in final(contest)] == [1]
+
+
+def test_a_failed_entry_that_is_sent_again_late_delays_nothing(
+    contest, send, settle, close, enter, outsider
+):
+    send(broken := python("raise ValueError", ONLY_1D))
+    settle()
+    close()
+    assert enter(broken, by=outsider).review.is_live
+    follow_up(), follow_up()
+    assert final(contest) == []
+
+
+def test_one_erratic_entry_does_not_tie_the_field():
+    steady = [1.0, 1.1] * 5
+    errors = [*([x * factor for x in steady] for factor in (1, 1.4, 2)), [*steady[1:], 100]]
+    field = [Placing(cases=[{"errors": each}]) for each in errors]
+    assert _places(get_task("ranges"), field) == [1, 2, 3, 3]
 
 
 def test_an_entrys_code_is_private(contest, send, client, api):

@@ -16,7 +16,7 @@ def laplace(x, workload, epsilon, rng, shape="plain"):
 
 
 def test_functions_run_beside_built_ins_under_their_names():
-    given = [laplace, functools.partial(laplace, shape="far"), lambda x, **_: 0 * x, "identity"]
+    given = [laplace, functools.partial(laplace, shape="far"), lambda x, *_: 0 * x, "identity"]
     errors = dpcomp.run(COUNTS, algorithms=given, **FEW).set_index("algorithm").rmse_mean
     assert list(errors.index) == ["laplace", "laplace(shape=far)", "lambda", "identity"]
     assert errors["laplace"] < 10 < errors["lambda"] < 1000 < errors["laplace(shape=far)"]
@@ -40,7 +40,7 @@ def test_functions_serve_the_other_tasks():
         return group
 
     stream = dpcomp.stream(COUNTS, algorithms=[counter], **FEW)
-    assert stream.rms_error_mean.tolist() == [0]
+    assert stream.rms_error.tolist() == [0]
     kde = dpcomp.kde("iris", resampler=same, sites=1, learners="nb", trials=2)
     assert kde.trials.tolist() == [2]
 
@@ -48,11 +48,11 @@ def test_functions_serve_the_other_tasks():
 def test_a_function_that_cannot_travel_says_so():
     lock = threading.Lock()
     with pytest.raises(dpcomp.InputError, match="cannot be sent to another process"):
-        dpcomp.run(COUNTS, algorithms=lambda x, **_: lock and x, **FEW)
+        dpcomp.run(COUNTS, algorithms=lambda x, *_: lock and x, **FEW)
 
 
 def test_a_programs_parameter_may_be_text(tmp_path):
-    manifest, arguments = "MANIFEST = {'parameters': {'mode': 'a'}}", "x, mode, **_"
+    manifest, arguments = "MANIFEST = {'parameters': {'mode': 'a'}}", "x, *_, mode"
     (file := tmp_path / "p.py").write_bytes(
         python("return x + (mode == 'Big')", manifest, arguments)
     )
@@ -87,3 +87,18 @@ def test_a_standard_benchmark_gives_the_sites_figures(built_ins, drain, client):
     assert [(x["algorithm"], x["regret"], x["regret_low"]) for x in on_site] == list(
         zip(local.algorithm, local.regret, local.regret_low, strict=True)
     )
+
+
+def test_an_edit_to_what_a_function_imports_counts_too(tmp_path, monkeypatch):
+    def shifted(x, *_):
+        import outer_helper
+
+        return x + outer_helper.SHIFT
+
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "outer_helper.py").write_text("from inner_helper import SHIFT")
+    errors = []
+    for shift in (1, 100):
+        (tmp_path / "inner_helper.py").write_text(f"SHIFT = {shift}")
+        errors.append(dpcomp.run([5], algorithms=shifted, **FEW).rmse_mean[0])
+    assert errors == [1, 100]

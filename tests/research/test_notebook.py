@@ -14,7 +14,7 @@ def test_the_tutorial_goes_from_a_function_to_tables_that_compile(tmp_path):
     outputs = [each for cell in notebook.cells for each in cell.get("outputs", ())]
     frontier, audit, board = (each.data["text/html"] for each in outputs if "data" in each)
     assert frontier.startswith("<img")
-    assert "no violation found" in audit
+    assert "no-violation-found" in audit
     assert board.startswith("<img")
     assert "blocks" in (tmp_path / "ranking.tex").read_text()
     assert (tmp_path / "frontier.pdf").read_bytes().startswith(b"%PDF")

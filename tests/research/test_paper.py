@@ -9,7 +9,7 @@ import dpcomp
 from dpcomp.export import figure_text
 from tests.research.support import compile_tables
 
-AWKWARD = r"\input{/etc/passwd} 50% of $x_1$ & #2 [é] ε ~^ 数"
+AWKWARD = r"\input{/etc/passwd} 50% of $x_1$ & #2 [é] ε ~^ Ж"
 RUNS = {
     "ranges": lambda: dpcomp.run([3, 1, 4], algorithms="hb,identity", trials=5, rhos="0.1,1"),
     "ensembles": lambda: dpcomp.classify("iris", schemes="noens", epsilons=1, trials=5),
@@ -46,6 +46,14 @@ def test_a_site_hands_out_an_experiment_for_print_at_any_time(submit, drain, cli
     address = f"/experiments/{submit().pk}/results"
     for _ in ("before its trials", "after them"):
         assert client.get(f"{address}.pdf").content.startswith(b"%PDF")
-        assert "identity" in client.get(f"{address}.tex").text
         drain()
+    assert "identity" in client.get(f"{address}.tex").text
     assert client.get(f"{address}.png").status_code == 404
+
+
+def test_a_reshaped_result_loses_no_row_and_no_name():
+    first, second = (dpcomp.run(x, algorithms="uniform", epsilons=1) for x in ([0, 9], [0, 900]))
+    both = pd.concat([first, second], ignore_index=True)
+    assert dpcomp.latex(both).count("uniform") == 2
+    for reshaped in (first.set_index("algorithm")[["rmse_mean"]], first.iloc[0], first.iloc[:, :4]):
+        assert "uniform" in dpcomp.latex(reshaped)

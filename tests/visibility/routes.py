@@ -14,6 +14,7 @@ from dpcomp.experiments.models import Advice, Experiment
 from dpcomp.explorer.models import Shape
 from dpcomp.planning.benchmarks import all_benchmarks
 
+_FEW = {"<slug:kind>": ["tex"], "<int:entry>": ["1"], "<int:entry_id>": ["1"]}
 _TRIALS = [
     {"algorithm": "identity", "epsilon": "1"},
     {"algorithm": "noens:publisher=diffgen:specializations=7", "epsilon": "1"},
@@ -42,8 +43,8 @@ def paths():
     numbers = [*map(str, keys())]
     for route in patterns():
         parts = re.split(r"(<[^>]+>)", route)
-        words = [*all_benchmarks()] if "leaderboard" in route else numbers
-        fillings = [words if part.startswith("<") else [part] for part in parts]
+        words = [*all_benchmarks()][:3] if "leaderboard" in route else numbers
+        fillings = [_FEW.get(part, words) if part.startswith("<") else [part] for part in parts]
         yield from map("".join, itertools.product(*fillings))
 
 

@@ -16,7 +16,7 @@ from dpcomp.bench.programs.launchers import MIB, Launcher
 from dpcomp.bench.programs.manifest import PROTOCOL
 from dpcomp.bench.programs.package import Package
 from dpcomp.bench.programs.process import PIPE_BYTES, ProcessTree
-from dpcomp.bench.setting import LimitError, TrialError
+from dpcomp.bench.setting import LaunchError, LimitError, TrialError
 from dpcomp.errors import InputError, printable
 
 LOG_BYTES_PER_TRIAL = MIB
@@ -38,7 +38,7 @@ class Conversation:
         try:
             self.tree = ProcessTree(package, launcher)
         except (OSError, InputError) as error:
-            raise TrialError(f"it could not be started: {error}") from error
+            raise LaunchError(f"it could not be started: {error}") from error
         self._launcher, self._log = launcher, log
         self._flushes_itself = not package.manifest.python
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")

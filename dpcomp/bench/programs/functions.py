@@ -1,14 +1,17 @@
 """A plain Python function as a program, so that it runs just as a submitted file would."""
 
+import dis
 import functools
 import hashlib
 import inspect
+import itertools
 import re
 import sys
 import sysconfig
 import types
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
@@ -32,27 +35,19 @@ _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 def as_programs(given: Mapping[str, Any], task: str) -> Iterator[dict[str, Any]]:
     """These options, with a name in place of each function. Within it, the name means a program."""
     packages: dict[str, Package] = {}
-    family = (
-        getattr(get_task(task).part("benchmarks"), "family", "") if _has_function(given) else ""
-    )
 
     def named(item: Any) -> Any:
         if not callable(item):
             return item
-        stem, taken = (
-            _name(item),
-            {*packages, *registry.installed(family or task), *registry.libraries()},
-        )
-        name = next(
-            x for n in range(1, len(taken) + 2) if (x := stem + f"_{n}" * (n > 1)) not in taken
-        )
+        family = getattr(get_task(task).part("benchmarks"), "family", "") or task
+        taken = {*packages, *registry.installed(family), *registry.libraries()}
+        names = (_name(item) + f"_{n}" * (n > 1) for n in itertools.count(1))
+        name = next(each for each in names if each not in taken)
         packages[name] = _package(item, name, task)
         return name
 
     options = {
-        key: [*map(named, value)]
-        if _has_function({key: value}) and not callable(value)
-        else named(value)
+        key: [*map(named, value)] if _lists_function(value) else named(value)
         for key, value in given.items()
     }
     token = registry.FUNCTIONS.set(packages)
@@ -62,9 +57,8 @@ def as_programs(given: Mapping[str, Any], task: str) -> Iterator[dict[str, Any]]
         registry.FUNCTIONS.reset(token)
 
 
-def _has_function(given: Mapping[str, Any]) -> bool:
-    lists = (value if isinstance(value, list | tuple) else [value] for value in given.values())
-    return any(callable(item) for each in lists for item in each)
+def _lists_function(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(map(callable, value))
 
 
 def _name(function: Callable[..., Any]) -> str:
@@ -97,7 +91,7 @@ def _package(function: Callable[..., Any], name: str, task: str) -> Package:
     )
 
 
-def _fingerprint(value: Any, seen: set[int]) -> Any:
+def _fingerprint(value: Any, seen: set[Any]) -> Any:
     """What it computes, without the file and the line that a notebook changes at each start."""
 
     def of(*parts: Any) -> list[Any]:
@@ -111,12 +105,12 @@ def _fingerprint(value: Any, seen: set[int]) -> Any:
         case types.FunctionType(__code__=code):
             used = {x: value.__globals__[x] for x in sorted(_names(code)) if x in value.__globals__}
             closed = (cell.cell_contents for cell in value.__closure__ or ())
-            return of(code, value.__defaults__, value.__kwdefaults__, used, *closed)
+            own = [_own_sources(name, seen) for name in sorted(_imports(code))]
+            return of(code, value.__defaults__, value.__kwdefaults__, used, own, *closed)
         case types.CodeType():
             return [value.co_code.hex(), value.co_names, value.co_varnames, *of(*value.co_consts)]
         case types.ModuleType():
-            file = None if _is_installed(value) else getattr(value, "__file__", None)
-            return [value.__name__, file and hashlib.sha256(Path(file).read_bytes()).hexdigest()]
+            return [value.__name__, _own_sources(value.__name__, seen)]
         case functools.partial():
             return of(value.func, value.args, value.keywords)
         case type():
@@ -138,6 +132,28 @@ def _fingerprint(value: Any, seen: set[int]) -> Any:
     if hasattr(value, "__wrapped__"):
         return of(value.__wrapped__)
     return hashlib.sha256(cloudpickle.dumps(value)).hexdigest()
+
+
+def _own_sources(module: str, seen: set[Any]) -> list[Any]:
+    """Hashes of a user's module or package, and of those that it imports. None is run."""
+    name = module.partition(".")[0]
+    spec = PathFinder.find_spec(name) if name not in (*seen, "", "dpcomp") else None
+    seen.add(name)
+    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else ()
+    paths = [Path(each) for each in places if not each.startswith(_INSTALLED)]
+    hashes: list[Any] = []
+    for file in sorted(x for path in paths for x in (path, *path.rglob("*.py")) if x.is_file()):
+        hashes.append(hashlib.sha256(source := file.read_bytes()).hexdigest())
+        with suppress(SyntaxError, ValueError):
+            imported = _imports(compile(source, file, "exec"))
+            hashes += [_own_sources(each, seen) for each in sorted(imported)]
+    return hashes
+
+
+def _imports(code: types.CodeType) -> set[str]:
+    inner = (_imports(each) for each in code.co_consts if isinstance(each, types.CodeType))
+    steps = dis.get_instructions(code)
+    return {each.argval for each in steps if each.opname == "IMPORT_NAME"}.union(*inner)
 
 
 def _names(code: types.CodeType) -> set[str]:

@@ -149,7 +149,7 @@ class Migration(migrations.Migration):
                 (
                     "retry_at",
                     models.DateTimeField(
-                        help_text="If the site failed to run that audit.", null=True
+                        help_text="If the site failed to run its work.", null=True
                     ),
                 ),
                 (

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from dpcomp.bench.task import get_task
+from dpcomp.catalog.models import Dataset
 from dpcomp.contests.defining import read_definition, usable_datasets
 from dpcomp.dashboard.forms.base import PlainForm, offer, text_field
 from dpcomp.errors import InputError, refusing
@@ -42,8 +43,8 @@ class BenchmarkForm(PlainForm):
         super().__init__(*args)
         datasets, sets = usable_datasets(owner).order_by("example", "-pk"), benchmark_sets()
         offer(self.fields["task"], [(name, get_task(name).title) for name in sets])
-        offer(self.fields["public"], [(x.pk, x.source) for x in datasets])
-        offer(self.fields["hidden"], [(x.pk, x.source) for x in datasets.filter(public=False)])
+        offer(self.fields["public"], [(x.pk, _label(x)) for x in datasets])
+        offer(self.fields["hidden"], [(x.pk, _label(x)) for x in datasets.filter(public=False)])
         scores = [
             (score, f"{get_task(task).title}: {words}")
             for task, own in sets.items()
@@ -64,6 +65,10 @@ class BenchmarkForm(PlainForm):
             "epsilons": list(levels) if has_levels else [],
             "delta": parse_delta(given["delta"]) if given["delta"] else 0,
         }
+
+
+def _label(dataset: Dataset) -> str:
+    return dataset.source if dataset.example else f"{dataset.source} ({dataset.pk})"
 
 
 def _options(text: str) -> dict[str, str]:

@@ -32,13 +32,17 @@ def frame_of(sheet: Sheet, notes: Sequence[str]) -> pd.DataFrame:
     else:
         about |= {"target": sheet.target.to_json(), "conditions": list(sheet.conditions)}
         about["score"] = dataclasses.asdict(sheet.task.score_words)
+    about |= {"columns": [*frame], "rows": len(frame)}
     frame.attrs.update({"notes": list(notes), _ABOUT: about})
     object.__setattr__(frame, "_repr_html_", lambda: _in_notebook(frame))
     return frame
 
 
 def latex(results: pd.DataFrame, path: _Path = None) -> str:
-    """Any result, or some of its rows, as a LaTeX table. With a `path`, it is saved too."""
+    """Any result, or some of its rows, as a LaTeX table. With a `path`, it is saved too.
+
+    Any other DataFrame, such as several results joined, is set cell by cell.
+    """
     sheet = _sheet(results)
     text = printed(sheet, "tex").decode() if sheet else latex_table(_plain_cells(results), "")
     if path:
@@ -54,7 +58,7 @@ def figure(results: pd.DataFrame, path: _Path = None) -> "Figure":
     from dpcomp.dashboard.paper.drawing import drawn, figure_bytes  # Matplotlib is slow to load.
 
     if not (sheet := _sheet(results)):
-        raise InputError("Give rows of a run or of a benchmark, with all their columns.")
+        raise InputError("Give rows of one run or of one benchmark, with just its columns.")
     if path and (kind := Path(path).suffix.lower()[1:]) not in ("pdf", "svg"):
         raise InputError(f"End a figure's name with .pdf or .svg, not “{path}”.")
     made = drawn(sheet)
@@ -64,8 +68,11 @@ def figure(results: pd.DataFrame, path: _Path = None) -> "Figure":
 
 
 def _sheet(frame: pd.DataFrame) -> Sheet | None:
-    about = frame.attrs.get(_ABOUT)
-    if not about or frame.empty or {"algorithm", "unranked"} - {*frame}:
+    """None, unless these are some of one result's rows, whole."""
+    about = frame.attrs.get(_ABOUT) if isinstance(frame, pd.DataFrame) else None
+    if not about or frame.empty or [*frame] != about["columns"] or frame.index.has_duplicates:
+        return None
+    if len(frame) > about["rows"]:
         return None
     records = frame.astype(object).where(frame.notna(), None).to_dict("records")
     rows = [{str(key): x for key, x in row.items()} for row in records]
@@ -76,7 +83,11 @@ def _sheet(frame: pd.DataFrame) -> Sheet | None:
     return Frontier(rows, task, Target(**about["target"]), about["conditions"])
 
 
-def _plain_cells(frame: pd.DataFrame) -> list[list[str]]:
+def _plain_cells(results: "pd.DataFrame | pd.Series[Any]") -> list[list[str]]:
+    frame = pd.DataFrame(results)
+    if not pd.api.types.is_integer_dtype(frame.index) or any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+
     def text(value: Any) -> str:
         if value is None or value != value:
             return "–"

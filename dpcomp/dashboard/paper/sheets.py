@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dpcomp.bench.results import Row, best_choices, best_first, epsilon_of
 from dpcomp.bench.standing import BEST, CLOSE
 from dpcomp.bench.task import Task
+from dpcomp.errors import InputError
 from dpcomp.export import entry_name, figure_text
 from dpcomp.privacy.targets import Target
 
@@ -36,17 +37,21 @@ class Frontier:
 
     def lines(self) -> dict[str, dict[float, Row]]:
         """The best at the first level comes first. Each algorithm has its best cap."""
-        rows, along = best_choices(self.task, self.rows, "cap"), self.along
+        rows, along = self.rows, self.along
+        if "cap" in self.conditions:
+            rows = best_choices(self.task, rows, "cap")
         varied = [
             name
             for name in self.conditions
-            if name not in (*self.task.choices, along) and len({row.get(name) for row in rows}) > 1
+            if name not in ("cap", "post", along) and len({row.get(name) for row in rows}) > 1
         ]
         lines: dict[str, dict[float, Row]] = {}
         for row in best_first(self.task, rows):
             name = ", ".join([entry_name(row), *(f"{x} {row.get(x)}" for x in varied)])
             level = row[along] if along else self.target.level(epsilon_of(row))
-            lines.setdefault(name + " †" * bool(row["unranked"]), {})[level] = row
+            line = lines.setdefault(name + " †" * bool(row["unranked"]), {})
+            if line.setdefault(level, row) is not row:
+                raise InputError(f"{name} has two rows at {level:g}. Give one result at a time.")
         return lines
 
     def cells(self) -> list[list[str]]:

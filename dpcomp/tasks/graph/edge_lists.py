@@ -17,6 +17,7 @@ from dpcomp.tasks.graph.options import MAX_EDGES, MAX_NODES
 from dpcomp.wording import PublicNote, counted, listed
 
 _USUAL_ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("origin", "destination"))
+_ROW_NUMBERS, _ROWS_LOOKED_AT = ("column1", "id", "index", "row", "edge"), 50
 _WHAT_IT_TAKES = "An edge list has the names of two nodes in each row."
 
 
@@ -34,6 +35,7 @@ def read_edges(data: Data, columns: str | Sequence[str]) -> EdgeList:
         names, codes = np.unique(data.counts, return_inverse=True)
         return _checked(len(names), codes.reshape(-1, 2), (), [])
     table = data.with_totals()
+    _refuse_matrix(table)
     ends = _ends(table, columns)
     found = table.categories(dict.fromkeys(ends, ()), MAX_NODES)
     if not all(found):
@@ -42,14 +44,15 @@ def read_edges(data: Data, columns: str | Sequence[str]) -> EdgeList:
     sides = [(each.names, each.codes) for each in filter(None, found)]
     header = list(ends)
     if len(sides) == 1:
-        sides, header = _split_in_two(*sides[0]), ends[0].split()
+        sides, header = _split_in_two(*sides[0]), _ends_in(ends[0])
     keys = [[person_key(fold(name)) for name in names] for names, _ in sides]
     known, first = {*keys[0], *keys[1]}, [person_key(fold(name)) for name in header]
     # Among names alone, nothing else tells a header from a first edge.
-    if is_edge := len(first) == 2 and not known.isdisjoint(first):
+    is_guessed = table.has_guessed_header and not columns and (*first,) not in _USUAL_ENDS
+    if is_edge := is_guessed and len(first) == 2 and not known.isdisjoint(first):
         notes.append(f"The first line is read as an edge, from {' to '.join(map(quote, header))}.")
         known.update(first)
-    elif len(table.names) > 2:
+    elif len(table.names) > 2 or is_guessed:
         notes.append(PublicNote(f"Edges are read from the columns {listed(ends)}."))
     places = {name: place for place, name in enumerate(sorted(known, key=lambda x: (len(x), x)))}
     pairs = np.column_stack(
@@ -70,15 +73,41 @@ def _ends(table: Table, columns: str | Sequence[str]) -> tuple[str, ...]:
         return ends
     names = {fold(name) for name in table.names}
     usual = next((pair for pair in _USUAL_ENDS if names.issuperset(pair)), None)
-    return table.find_all(usual) if usual else table.names[:2]
+    if usual:
+        return table.find_all(usual)
+    return table.names[_starts_with_row_numbers(table) :][:2]
+
+
+def _starts_with_row_numbers(table: Table) -> bool:
+    """As pandas and R write them, or under a name such as id."""
+    if len(table.names) < 3 or not table.reading["header_line"]:
+        return False
+    (cells,) = table.first_cells(table.names[:1], _ROWS_LOOKED_AT)
+    counting = ([str(start + n) for n in range(len(cells))] for start in (0, 1))
+    return fold(table.names[0]) in _ROW_NUMBERS and cells in counting
+
+
+def _refuse_matrix(table: Table) -> None:
+    if (width := len(table.names)) < 4:
+        return
+    (firsts,) = table.first_cells(table.names[:1], width + 1)
+    is_labelled = [*map(fold, firsts)] == [*map(fold, table.names[1:])]
+    is_square = len(firsts) == width and not table.reading["header_line"]
+    if is_labelled or (is_square and firsts == table.preview(1)[0]):
+        raise InputError(f"This table is an adjacency matrix. {_WHAT_IT_TAKES}")
 
 
 def _split_in_two(texts: Sequence[str], codes: Ints) -> list[tuple[tuple[str, ...], Ints]]:
-    """Two words with a space between them are read as one column of text."""
-    words = [text.split() for text in texts]
+    """Two words with a space between them are read as one column of text, with any weight."""
+    words = [_ends_in(text) for text in texts]
     if {*map(len, words)} != {2}:
         raise InputError(f"This table has one column. {_WHAT_IT_TAKES}")
     return [(side, codes) for side in zip(*words, strict=True)]
+
+
+def _ends_in(line: str) -> list[str]:
+    words = line.split()
+    return words[:2] if len(words) == 3 and words[2].replace(".", "").isdecimal() else words
 
 
 def _checked(nodes: int, pairs: Ints, columns: tuple[str, ...], notes: list[str]) -> EdgeList:
@@ -98,5 +127,5 @@ def _checked(nodes: int, pairs: Ints, columns: tuple[str, ...], notes: list[str]
     }
     notes += [PublicNote(f"Dropped {counted(n, 'row')} {why}.") for why, n in dropped.items() if n]
     if not np.isin(whole[:, 0], whole[:, 1], kind="table").any():
-        notes.append(PublicNote("No node is at both ends of the list, so there are no triangles."))
+        notes.append(PublicNote("No node is in both columns, so there are no triangles."))
     return EdgeList(graph, columns, notes)

@@ -1,8 +1,9 @@
 """A column of times, or an array of counts, becomes a stream and a plan."""
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,9 +25,11 @@ from dpcomp.wording import PublicNote, counted
 if TYPE_CHECKING:
     from dpcomp.tables.table import Table
 
-_USUAL_STEPS, _BARS = 1024, 160
+_USUAL_STEPS, _LEAST_DAYS, _BARS = 1024, 3, 160
 _ADAPTIVE_YARDSTICK = "offline:adaptive=true"
 _UNITS = {"s": "second", "D": "day", "M": "month", "": "value"}
+_SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+_TIME_IN_TEXT = re.compile(r"\d:\d\d|\d{4}-?[WQ]\d")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +78,7 @@ class StreamRun(PlannedRun):
 
 def plan_stream(options: StreamOptions, context: RunContext) -> StreamRun:
     binned = _binned(context.data, options)
-    counts, people, (axis,) = binned.histogram.counts, binned.people, binned.histogram.axes
+    counts, people = binned.histogram.counts, binned.people
     if (options.window or 0) > len(counts):
         raise InputError(
             f"The stream has {counted(len(counts), 'step')}. Choose a window within that.", "window"
@@ -93,7 +96,7 @@ def plan_stream(options: StreamOptions, context: RunContext) -> StreamRun:
         plan=plan_trials(problem, chosen, context, cap_conditions(options, people)),
         options=options.changed(person=binned.person),
         binned=binned,
-        remarks=[*binned.notes, *(_step_notes(axis) if binned.columns else ())],
+        remarks=[*binned.notes, *_time_notes(context.data, binned, options)],
         cautions=delta_notes(target, *protected),
     )
 
@@ -107,9 +110,10 @@ def _binned(data: Data, options: StreamOptions) -> Binned:
         columns=time and (time,), weight=options.weight, bounds=options.bounds
     )
 
-    def with_steps(steps: int | None) -> Binned:
+    def with_steps(steps: int | None, **more: Any) -> Binned:
         try:
-            return bin_data(data, given.changed(domain=steps and (steps,)), None, options.person)
+            asked = given.changed(domain=steps and (steps,), **more)
+            return bin_data(data, asked, None, options.person)
         except InputError as error:
             raise InputError(
                 str(error), "steps" if error.field == "domain" else error.field
@@ -118,6 +122,13 @@ def _binned(data: Data, options: StreamOptions) -> Binned:
     if is_counts or options.steps:
         return with_steps(options.steps)
     (axis,) = (binned := with_steps(None)).histogram.axes
+    if axis.unit in ("s", "D"):
+        first, last = (np.datetime64(str(axis.end(end)), "D") for end in (axis.lo, axis.hi))
+        if _LEAST_DAYS <= (days := int((last - first).astype(int)) + 1) <= _USUAL_STEPS:
+            daily = with_steps(days, bounds=options.bounds or [(first, last)])
+            # The first look's say whether the bounds were read from the data.
+            kept = [x for x in binned.histogram.notes if "each cell holds" not in x]
+            return replace(daily, histogram=replace(daily.histogram, notes=tuple(kept)))
     # Steps of equal length, as far as the values allow.
     each = math.ceil(axis.values / _USUAL_STEPS) if axis.step else 0
     steps = math.ceil(axis.values / each) if each else _USUAL_STEPS
@@ -128,11 +139,21 @@ def _time_column(table: "Table", options: StreamOptions) -> str:
     kinds = {each.name: each.type for each in table.describe().columns}
     if options.columns:
         with blame("columns"):
-            if len(names := table.find_all(options.columns)) != 1 or kinds[names[0]] == "text":
+            names = table.find_all(options.columns)
+            _refuse_unread_times(table, [x for x in names if kinds[x] == "text"])
+            if len(names) != 1 or kinds[names[0]] == "text":
                 raise InputError("Choose one column, which holds dates or numbers.")
         return names[0]
+    if getattr(table, "has_times_as_index", False) and "date" not in kinds.values():
+        raise InputError(
+            "The times are this data's index, which is not read. Give its reset_index(), and name "
+            "any column of counts as the weight.",
+            "columns",
+        )
     taken = {table.find(name) for name in (options.weight, options.person) if name}
     for kind in ("date", "number"):
+        if kind == "number":
+            _refuse_unread_times(table, [x for x in kinds if kinds[x] == "text"])
         if len(found := [x for x in kinds if kinds[x] == kind and x not in taken]) == 1:
             return found[0]
         if found:
@@ -142,15 +163,41 @@ def _time_column(table: "Table", options: StreamOptions) -> str:
     raise InputError("No column holds dates or numbers, so there is no time to go by.", "columns")
 
 
-def _step_notes(axis: Axis) -> list[str]:
-    notes = []
-    if axis.step and axis.values != axis.cells:
-        about = "about " * bool(axis.values % axis.cells)
-        length = axis.values / axis.cells * (axis.step if axis.unit else 1)
-        notes.append(f"A step spans {about}{counted(length, _UNITS[axis.unit])}.")
+def _refuse_unread_times(table: "Table", texts: Sequence[str]) -> None:
+    """Or some column of numbers would be taken for the time."""
+    for name, cells in zip(texts, table.first_cells(texts, 3), strict=True):
+        if cells and all(map(_TIME_IN_TEXT.search, cells)):
+            raise InputError(
+                f"The times in {name!r}, such as {cells[0][:40]!r}, cannot be read. Write them as "
+                "2024-01-31 18:00, or choose a column of numbers as the time.",
+                "columns",
+            )
+
+
+def _time_notes(data: Data, binned: Binned, options: StreamOptions) -> list[str]:
+    if isinstance(data, Histogram):
+        return []
+    counts, (axis,), notes = binned.histogram.counts, binned.histogram.axes, list[str]()
+    if axis.step and (axis.values != axis.cells or axis.step > 1):
+        notes.append(f"A step spans {_duration(axis)}.")
+    if options.bounds:
+        notes.append("The unit of time was read from the data, which is not private.")
     if not axis.unit:
         notes.append(
             f"Each value of {axis.name} is read as a time. If it is a step's count, give a column "
             "of times too, and this one as the weight."
         )
+    elif counts.max() == 1 and not options.weight:
+        figures = (x.name for x in data.describe().columns if x.type == "number")
+        if figure := next((name for name in figures if name != binned.person), None):
+            hint = f"Each row is one record. If {figure} counts them, give it as the weight."
+            return [*map(PublicNote, notes), hint]
     return [*map(PublicNote, notes)]
+
+
+def _duration(axis: Axis) -> str:
+    length, unit = axis.values / axis.cells * (axis.step if axis.unit else 1), _UNITS[axis.unit]
+    if unit == "second":
+        unit = next(name for name, seconds in _SECONDS.items() if length >= seconds)
+        length /= _SECONDS[unit]
+    return f"about {length:,.1f} {unit}s" if length % 1 else counted(length, unit)

@@ -54,7 +54,7 @@ def test_what_is_dropped_is_said():
         (
             pd.DataFrame(nx.to_numpy_array(nx.path_graph(5), dtype=int)).add_prefix("n"),
             {},
-            "no matrix",
+            "adjacency matrix",
         ),
         (EDGES, {"columns": "source"}, "two different"),
         (EDGES, {"k": 3}, "size of a star"),

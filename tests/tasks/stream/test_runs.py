@@ -137,3 +137,24 @@ def run(counts, steps, window, epsilon, rng):
 @pytest.mark.slow
 def test_the_example_passes_the_audit():
     assert audit(STAGES, resolve_local("stream", "examples/counter.py"), effort=0.25).has_passed
+
+
+@pytest.mark.parametrize(
+    ("times", "counts"),
+    [
+        (["2024-01-01", "2024-01-01", "2024-01-03", "2024-01-05"], [2, 0, 1, 0, 1]),
+        (["2024-01-01 23:50:01", "2024-01-02 00:10:00", "2024-01-04 08:00:00"], [1, 1, 0, 1]),
+    ],
+)
+def test_a_step_is_a_calendar_day_however_the_times_fall(times, counts):
+    assert problem_of(pd.DataFrame({"at": times})).counts.tolist() == counts
+
+
+def test_counts_or_codes_are_not_taken_for_times():
+    daily = pd.Series([5, 0, 9], pd.date_range("2024-01-01", periods=3), name="cases")
+    with pytest.raises(dpcomp.InputError, match="index"):
+        problem_of(daily)
+    notes = dpcomp.stream(daily.reset_index(), algorithms="per-step", trials=1).attrs["notes"]
+    assert any("If cases counts them" in note for note in notes)
+    with pytest.raises(dpcomp.InputError, match="cannot be read"):
+        problem_of(pd.DataFrame({"at": ["[10/Oct/2000:13:55:36]"] * 3, "status": [200, 404, 200]}))
