@@ -80,11 +80,20 @@ def _ends(table: Table, columns: str | Sequence[str]) -> tuple[str, ...]:
 
 def _starts_with_row_numbers(table: Table) -> bool:
     """As pandas and R write them, or under a name such as id."""
-    if len(table.names) < 3 or not table.reading["header_line"]:
+    if len(table.names) < 3:
         return False
     (cells,) = table.first_cells(table.names[:1], _ROWS_LOOKED_AT)
-    counting = ([str(start + n) for n in range(len(cells))] for start in (0, 1))
-    return fold(table.names[0]) in _ROW_NUMBERS and cells in counting
+    if table.reading["header_line"]:
+        return fold(table.names[0]) in _ROW_NUMBERS and _counts_up(cells)
+    if cells[0] == "" and _counts_up(cells[1:]):
+        raise InputError(
+            "The first line seems to be a header above row numbers. Give its line as the header."
+        )
+    return False
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return cells in ([str(start + n) for n in range(len(cells))] for start in (0, 1))
 
 
 def _refuse_matrix(table: Table) -> None:

@@ -16,7 +16,7 @@ NAMED = PAIRS.map(["ann", "bob", "target", "dee"].__getitem__)
     [
         PAIRS,
         NAMED.to_csv(header=["source", "target"], index=False),
-        NAMED.to_csv(header=["a", "b"]),
+        PAIRS.to_csv(header=["a", "b"]),
         PAIRS.to_csv(header=["node1", "node2"], index_label="id"),
         NAMED.assign(weight=1).to_csv(header=False, index=False, sep=" "),
     ],
@@ -32,3 +32,10 @@ def test_an_adjacency_matrix_is_refused(labels):
     saved = pd.DataFrame(rows, [*"abcd"], [*"abcd"]).to_csv(header=labels, index=labels)
     with pytest.raises(InputError, match="adjacency matrix"):
         read_edges(open_content(saved.encode()), ())
+
+
+def test_row_numbers_under_a_header_that_looks_like_names_are_not_nodes():
+    saved = NAMED.to_csv(header=["a", "b"]).encode()
+    with pytest.raises(InputError, match="seems to be a header"):
+        read_edges(open_content(saved), ())
+    assert read_edges(open_content(saved, {"header_line": 1}), ()).graph.nodes == 4
