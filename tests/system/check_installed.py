@@ -31,7 +31,10 @@ def check(deployment: Deployment) -> None:
     assert _agree(json.loads(printed), expected)
 
     labelled = deployment.output("classify", "iris", "--epsilons=1", "--trials=1", "--format=json")
-    assert len(json.loads(labelled)) == 3, "A scheme or the bundled table is missing."
+    assert len(json.loads(labelled)) == 5, "A scheme or the bundled table is missing."
+
+    deployment.output("benchmark", "ranges-1d-v1", "--algorithms=identity", "--report=board.pdf")
+    assert (deployment.folder / "board.pdf").read_bytes().startswith(b"%PDF")
 
     with deployment.serve(workers=1) as site:
         assert 'class="card"' in site.get("/").text, "The home page shows no example."
