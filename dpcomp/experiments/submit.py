@@ -156,7 +156,7 @@ def delete_settings(settings: QuerySet[Setting]) -> None:
     keys = settings.values("pk")
     for relation in Setting._meta.related_objects:
         related: Any = relation.related_model
-        related._base_manager.filter(setting__in=keys).delete()
+        related._base_manager.filter(setting__in=keys)._raw_delete(settings.db)
     Setting.objects.filter(pk__in=keys)._raw_delete(settings.db)
 
 

@@ -19,7 +19,7 @@ ONLY_1D = "MANIFEST = {'dimensions': [1]}"
 @pytest.fixture
 def at_each_step(monkeypatch):
     """Do something whenever a review has stored a step."""
-    monkeypatch.setattr(review, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(review, "TURN_SECONDS", 0)
     return lambda action: monkeypatch.setattr(turn.Turn, "_is_awaited", lambda self: action())
 
 
@@ -65,7 +65,7 @@ def test_people_take_turns(enter, outsider):
 
 
 def test_an_audit_lets_another_person_pass(enter, outsider, monkeypatch):
-    monkeypatch.setattr(review, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(review, "TURN_SECONDS", 0)
     enter(python(top=ONLY_1D))
     enter(python("return None"), by=outsider)
     assert run_next() and run_next()

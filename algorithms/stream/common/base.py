@@ -9,6 +9,7 @@ import numpy as np
 
 from dpcomp.algorithms import registry
 from dpcomp.algorithms.base import Algorithm
+from dpcomp.algorithms.stream.common.segments import warm_up_loss
 from dpcomp.privacy.budget import Budget
 from dpcomp.privacy.noise import Floats, Noise, Stream
 from dpcomp.privacy.targets import PURE, Target
@@ -46,6 +47,7 @@ class StreamAlgorithm(Algorithm):
         if cls.is_compiled:
             noise = Noise([Stream(np.random.default_rng(0))])
             cls().release(np.arange(24.0), 24, Budget(PURE.allowance(cls.guarantee, 1)), noise)
+            warm_up_loss()
 
 
 def windowed(totals: Floats, window: int) -> Floats:

@@ -51,6 +51,10 @@ class Segmenter:
         return Loss(max(costs), rho=max(costs) ** 2 / 2)
 
 
+def warm_up_loss() -> None:
+    _figures(np.zeros(1), np.ones(1, bool), False)
+
+
 @kernel
 def _cut(
     x: Floats,

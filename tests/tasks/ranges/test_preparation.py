@@ -17,7 +17,8 @@ def test_after_warming_up_no_trial_compiles():
             if not kind().declines(usual_workload(shape)):
                 release(kind(), ragged(shape))
                 release(kind(), np.zeros(shape, order="F"))
-    assert {len(kernel.signatures) for kernel in compiled._kernels} == {1}
+    own = [kernel for kernel in compiled._kernels if ".ranges." in kernel.__module__]
+    assert {len(kernel.signatures) for kernel in own} == {1}
 
 
 def test_compiling_is_announced(caplog, monkeypatch):
