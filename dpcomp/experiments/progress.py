@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Self
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, QuerySet, Sum
 
 from dpcomp.bench.results import Measured, Row, is_contender, summarise
 from dpcomp.bench.task import Conditions, Task, get_task
@@ -115,8 +115,9 @@ def samples_of(experiment: Experiment) -> int | None:
 def batches_of(experiment: Experiment) -> QuerySet[Batch]:
     """Those that hold its trials."""
     first_trial = OuterRef("sample") * get_task(experiment.task).runs_per_sample
-    wanting = experiment.entries.alias(wanted=trials_of_entry()).filter(
-        setting=OuterRef("setting"), wanted__gt=first_trial
+    # The sum keeps SQLite from going through all of the experiment's entries for each batch.
+    wanting = Entry.objects.alias(wanted=trials_of_entry(), within=F("experiment") + 0).filter(
+        setting=OuterRef("setting"), within=experiment.pk, wanted__gt=first_trial
     )
     return Batch.objects.filter(Exists(wanting), setting__in=experiment.entries.values("setting"))
 
