@@ -42,7 +42,6 @@ def _follow(contest: Contest) -> None:
     elif contest.closes <= timezone.now() and not _is_waiting(contest):
         with transaction.atomic():
             held = Contest.objects.select_for_update(no_key=True).get(pk=contest.pk)
-            _score_entries(held)
             if held.status == "judging" and not _is_waiting(held) and not stalled_entries(held):
                 (_freeze if held.has_finalists else _start_finals)(held)
 
@@ -78,10 +77,10 @@ def _start_finals(contest: Contest) -> None:
     finalists = final_entries(contest)
     contest.entries.update(is_final=False)
     for entry in finalists:
-        owner = entry.contestant.owner
-        entry.is_final, entry.retry_at, entry.batch = True, None, queue_in_steps(entry.contestant)
+        contestant = entry.contestant
+        entry.is_final, entry.retry_at, entry.batch = True, None, queue_in_steps(contestant)
         entry.save()
-        add_scorings(_benchmark(contest), [entry.contestant], owner, hidden=True)
+        add_scorings(_benchmark(contest), [contestant], contestant.owner, hidden=True)
     contest.has_finalists = True
     contest.save(update_fields=["has_finalists"])
 

@@ -151,15 +151,13 @@ def _time_column(table: "Table", options: StreamOptions) -> str:
             "columns",
         )
     taken = {table.find(name) for name in (options.weight, options.person) if name}
-    for kind in ("date", "number"):
-        if kind == "number":
-            _refuse_unread_times(table, [x for x in kinds if kinds[x] == "text"])
-        if len(found := [x for x in kinds if kinds[x] == kind and x not in taken]) == 1:
-            return found[0]
-        if found:
-            raise InputError(
-                f"Choose the column of times, from {', '.join(found[:40])}.", "columns"
-            )
+    if not (found := [x for x in kinds if kinds[x] == "date" and x not in taken]):
+        _refuse_unread_times(table, [x for x in kinds if kinds[x] == "text"])
+        found = [x for x in kinds if kinds[x] == "number" and x not in taken]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"Choose the column of times, from {', '.join(found[:40])}.", "columns")
     raise InputError("No column holds dates or numbers, so there is no time to go by.", "columns")
 
 
